@@ -1,0 +1,13 @@
+"""The failures that a user is told about, in one line and with no traceback."""
+
+
+class VsumError(Exception):
+    """The work failed. The message names the file or plugin, and the cause."""
+
+
+class UsageError(VsumError):
+    """The request makes no sense as it was given."""
+
+
+class Cancelled(VsumError):
+    """The work was stopped through `Monitor.cancel`."""

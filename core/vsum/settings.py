@@ -1,0 +1,62 @@
+"""What a user may choose. Plain, picklable values, grouped by the stage that they change."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
+
+Options: TypeAlias = Mapping[str, Any]
+"""One plugin's options: its own `OPTIONS`, overridden by the user's."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Which plugins run, and with what resources."""
+
+    rankers: tuple[str, ...] = ("default",)
+    """Each is `NAME` or `FILE.py`, with an optional `=WEIGHT`."""
+    segmenter: str = "lasso"
+    selector: str = "knapsack"
+    plugins: tuple[str, ...] = ()
+    """More plugins to switch on, by name or as `.py` files."""
+    options: Mapping[str, Options] = field(default_factory=dict)
+    """By plugin name."""
+    model: Path | None = None
+    """A model from `vsum train`, for the ranker that made it."""
+    jobs: int | None = None
+    cache: bool = True
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What this viewer wants more or less of, as typed."""
+
+    like: tuple[str, ...] = ()
+    unlike: tuple[str, ...] = ()
+    person: tuple[str, ...] = ()
+    profile: str | None = None
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which summary of the footage is wanted, as typed."""
+
+    length: str | float | None = None
+    variant: int = 0
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    wishes: Wishes = field(default_factory=Wishes)
+
+
+@dataclass(frozen=True)
+class WriteSettings:
+    """How a summary is written."""
+
+    format: str | None = None
+    """By name; if None, the extension decides."""
+    overwrite: bool = False
+    reencode: bool = False
+    height: int | None = None
+    keep_location: bool = False
+    media_root: str | None = None
+    """Where the footage is on the machine that will open a timeline."""

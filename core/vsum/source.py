@@ -1,0 +1,64 @@
+"""What is known about one file of footage."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+
+from vsum.arrays import Ints
+
+EDGE = 0.0005
+"""Seconds of rounding forgiven: a frame is in a range when `start - EDGE <= time < end - EDGE`."""
+
+
+@dataclass(frozen=True)
+class PacketIndex:
+    """The video packets in decoding order. Times are ticks since the first displayed frame."""
+
+    time_base: Fraction
+    origin: int
+    """The file's own timestamp of the first displayed frame."""
+    ticks: Ints
+    """When each is shown. Unless `scanned`, reordered frames are off by a few frames' time."""
+    sizes: Ints
+    keys: Ints
+    """The numbers of the packets that the container calls keyframes."""
+    addresses: Ints
+    """For each keyframe, what to seek to: a timestamp or, with `by_bytes`, a file position."""
+    positions: Ints
+    """For each keyframe, its file position, by which a scanned packet is recognised."""
+    scanned: bool
+    """Whether every packet was read to make this, rather than the container's own index."""
+    by_bytes: bool
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file of footage. Its times are seconds from its first displayed frame."""
+
+    path: Path
+    duration: float
+    width: int
+    """As displayed: upright, with square pixels."""
+    height: int
+    rate: Fraction
+    """Frames a second; the usual rate where it varies."""
+    codec: str
+    has_sound: bool
+    fingerprint: str
+    """Identifies the content, wherever the file is moved."""
+    index: PacketIndex = field(repr=False, compare=False)
+    recorded: str | None = None
+    """When recording began, in ISO 8601."""
+    timecode: str | None = None
+    """The first frame's timecode, with `;` before the frames if it is drop-frame."""
+    highlights: tuple[float, ...] = ()
+    """The moments that were marked on the camera."""
+    damage: tuple[str, ...] = ()
+    """What could not be read, as notices for the user."""
+    number: int = 0
+    """Its place among the inputs of the run."""
+    offset: float = 0.0
+    """Seconds of footage before it in the run."""
+
+    def __fspath__(self) -> str:
+        return str(self.path)

@@ -1,0 +1,1 @@
+"""Stages that describe, label and segment footage."""

@@ -1,0 +1,1 @@
+"""Selectors: stages that fill the budget."""
