@@ -59,6 +59,8 @@ class Source:
     """Its place among the inputs of the run."""
     offset: float = 0.0
     """Seconds of footage before it in the run."""
+    continues: bool = False
+    """Whether it carries straight on from the source before it, as a GoPro's chapters do."""
 
     def __fspath__(self) -> str:
         return str(self.path)
