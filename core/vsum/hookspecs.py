@@ -83,7 +83,7 @@ def vsum_segment(samples: Samples, options: Options, monitor: Monitor) -> Sequen
 @hookspec
 def vsum_refine(
     spans: Sequence[tuple[int, int]],
-    edges: Floats,
+    samples: Samples,
     bad: Mask,
     cuts: Mask,
     options: Options,
@@ -91,9 +91,10 @@ def vsum_refine(
 ) -> Sequence[tuple[int, int]]:
     """Split, trim, drop and merge spans. Return those worth offering, in order, without overlap.
 
-    A span `(first, last)` holds the samples `first` to `last - 1`, and lasts from `edges[first]` to
-    `edges[last]`. `bad` marks the labelled samples, and `cuts` those with a cut after them. Each
-    refiner gets the result of the one before. What is left out stays in the list, flagged.
+    A span `(first, last)` holds the samples `first` to `last - 1`, and lasts from
+    `samples.edges[first]` to `samples.edges[last]`. `bad` marks the labelled samples, and `cuts`
+    those with a cut after them. Each refiner gets the result of the one before. What is left out
+    stays in the list, flagged.
     """
     raise NotImplementedError
 
@@ -108,6 +109,16 @@ def vsum_features(
     `segment.features` (the numbers) or `segment.vectors` and no earlier plugin has that name.
     Batches from one source arrive on several threads, so a segment's result must depend on that
     segment and its source alone.
+    """
+    raise NotImplementedError
+
+
+@hookspec
+def vsum_embed(pictures: Pixels, options: Options, monitor: Monitor) -> ArrayLike:
+    """Embed pictures by their meaning. Return one vector for each.
+
+    For a plugin whose `vsum_features` gives the vector `embedding`, which then serves to spot
+    repeats: this puts any other picture in the same space.
     """
     raise NotImplementedError
 

@@ -21,6 +21,8 @@ class Format:
     description: str
     streams: bool = False
     """Whether the writer can write to a pipe as it goes."""
+    links: bool = False
+    """Whether it is text that names the footage by path, as a timeline does."""
     several: bool = False
     """Whether it makes several files, named after the output, and none under that name itself."""
 

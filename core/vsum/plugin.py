@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import operator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -73,12 +74,27 @@ class Plugin:
             raise self.fault(hook, "returned NaN or infinity")
         return array
 
-    def columns(self, hook: str, count: int, monitor: Monitor, **arguments: Any) -> dict[str, Array]:
+    def columns(
+        self, hook: str, count: int, monitor: Monitor, **arguments: Any
+    ) -> dict[str, Array]:
         """Call a hook that returns named columns of `count` rows, and check them."""
         result = self.call(hook, monitor, **arguments)
         if not hasattr(result, "items"):
             raise self.fault(hook, "did not return a dict")
-        return {str(name): self.rows(hook, rows, count, vectors=True) for name, rows in result.items()}
+        return {
+            str(name): self.rows(hook, rows, count, vectors=True) for name, rows in result.items()
+        }
+
+    def indices(self, hook: str, values: Any, limit: int, *, pairs: bool = False) -> list[int]:
+        """Check a result: whole numbers from 0 to below `limit`. Pairs of them are flattened."""
+        try:
+            flat = [n for first, last in values for n in (first, last)] if pairs else values
+            numbers = [operator.index(number) for number in flat]
+        except (TypeError, ValueError) as error:
+            raise self.fault(hook, "did not return a list of indices") from error
+        if not all(0 <= number < limit for number in numbers):
+            raise self.fault(hook, f"returned an index outside 0 to {limit - 1}")
+        return numbers
 
     def fault(self, hook: str, what: str) -> VsumError:
         return VsumError(f"plugin {self.name}: {hook} {what}")

@@ -123,7 +123,9 @@ class Registry:
         except (Exception, SystemExit) as error:
             raise VsumError(f"plugin {name} failed to load: {_describe(error)}") from error
 
-    def _add(self, handle: str, name: str, origin: str, module: object, version: str | None) -> None:
+    def _add(
+        self, handle: str, name: str, origin: str, module: object, version: str | None
+    ) -> None:
         defaults = getattr(module, "OPTIONS", {})
         options = merge_options(name, defaults, self.settings.options.get(name, {}))
         try:

@@ -45,7 +45,7 @@ class Samples:
       as a share of full brightness per second
     - `loudness`: the loudest moment up to the next stop, in dB of full scale, without rumble
     - `onset`: the loudness at the sample itself
-    - `spike`: the size of the largest packet up to the next sample, over that of its neighbours
+    - `spike`: the size of the largest packet up to the next stop, over that of the usual large one
     - `scene_key`: 1 on a keyframe that the encoder put in early, as it does at a cut
     """
 
@@ -83,3 +83,22 @@ class Samples:
         """Return the samples in a range or, if it holds none, the last one before it."""
         first, last = (int(n) for n in np.searchsorted(self.times, [start - 1e-4, end - 1e-4]))
         return self.part(first, last) if first < last else self.part(max(last - 1, 0), max(last, 1))
+
+
+def join_samples(parts: Sequence[Samples]) -> Samples:
+    """Put samples of one source in order, dropping any that does not come after the one before."""
+    times = np.concatenate([part.times for part in parts])
+    order = np.argsort(np.concatenate([part.stops for part in parts]), kind="stable")
+    latest = np.maximum.accumulate(np.append(-1.0, times[order]))[:-1]
+    end = max(part.end for part in parts)
+    order = order[(times[order] > latest) & (times[order] < end)]
+    packed = [picture for part in parts for picture in part.packed]
+    filled = [part for part in parts if len(part)]
+    names = filled[0].measures if filled else {}
+    return Samples(
+        np.concatenate([part.stops for part in parts])[order],
+        times[order],
+        end,
+        [packed[row] for row in order],
+        {name: np.concatenate([part[name] for part in filled])[order] for name in names},
+    )

@@ -34,6 +34,10 @@ class Segment:
     score: float = 0.0
     """From 0 to 1, over all the footage of the run."""
     included: bool = False
+    favour: float = 0.0
+    """How much this viewer wants it, from -1 (leave it out) to 1. Selectors weigh it with `score`."""
+    pinned: bool = False
+    """Whether the user decided `included`, so that no selection may change it."""
     inspected: bool = True
     """Whether every stop in it has been seen. If not, it may still hide a fault or a cut."""
     evidence: Evidence | None = field(default=None, repr=False, compare=False)

@@ -1,0 +1,122 @@
+"""Results on disk, under keys that hold everything they depend on, so none can be stale."""
+
+import hashlib
+import json
+import os
+import shutil
+import zipfile
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from vsum.arrays import Array
+from vsum.atomic import replacing
+from vsum.version import __version__
+
+ANALYSIS_VERSION = 1
+"""Raise this when the engine's own sampling or layout changes within a release."""
+LARGEST = 4 * 2**30
+
+Entry: TypeAlias = Mapping[str, Array]
+
+
+def cache_folder() -> Path:
+    return user_cache_path("vsum", appauthor=False)
+
+
+def cache_key(*parts: object) -> str | None:
+    """Join what a result depends on. With a part that is None, it must not be cached."""
+    if any(part is None for part in parts):
+        return None
+    digest = hashlib.blake2b(f"{__version__} {ANALYSIS_VERSION}".encode(), digest_size=20)
+    for part in parts:
+        data = part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode()
+        digest.update(len(data).to_bytes(8) + data)
+    return digest.hexdigest()
+
+
+def file_key(path: Path) -> str | None:
+    """Identify a file as it is now. The change time catches an edit that restores the date."""
+    status = path.stat()
+    stamps = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return cache_key(os.fsencode(path.resolve()), stamps)
+
+
+def as_array(value: Any) -> Array:
+    """Hold a JSON-plain value in an entry."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def from_array(array: Array) -> Any:
+    return json.loads(array.tobytes())
+
+
+class Cache:
+    """Entries of named arrays. A damaged entry is a miss, and a failure to store is ignored."""
+
+    def __init__(self, *, enabled: bool = True) -> None:
+        self.enabled = enabled
+        self._folder = cache_folder() / "analysis"
+        self._has_grown = False
+
+    def load(self, key: str | None) -> Entry | None:
+        if not key or not self.enabled:
+            return None
+        path = self._folder / f"{key}.npz"
+        try:
+            with (
+                path.open("rb") as file,
+                np.load(file) as stored,
+            ):  # the zip's checksums are checked
+                entry = dict(stored)
+        except (OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
+            return None
+        with suppress(OSError):
+            path.touch()
+        return entry
+
+    def store(self, key: str | None, entry: Entry) -> None:
+        if not key or not self.enabled:
+            return
+        self._has_grown = True
+        with suppress(OSError):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)  # it holds pictures
+            path = self._folder / f"{key}.npz"
+            with (
+                replacing(path, durable=False) as partial,
+                zipfile.ZipFile(partial, "w") as archive,
+            ):
+                for name, array in entry.items():
+                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                        np.save(member, array, allow_pickle=False)
+
+    def remember(self, key: str | None, compute: Callable[[], Entry]) -> Entry:
+        if (entry := self.load(key)) is None:
+            self.store(key, entry := compute())
+        return entry
+
+    def prune(self, largest: int = LARGEST) -> None:
+        """Remove the entries that have gone unused the longest, until the rest fit."""
+        if not self._has_grown:
+            return
+        self._has_grown = False
+        with suppress(OSError):
+            files = [(path.stat(), path) for path in self._folder.iterdir()]
+            total = 0
+            for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+                total += status.st_size
+                if total > largest:
+                    path.unlink()
+
+
+def cache_size() -> int:
+    return sum(path.stat().st_size for path in cache_folder().rglob("*") if path.is_file())
+
+
+def clear_cache() -> None:
+    with suppress(FileNotFoundError):
+        shutil.rmtree(cache_folder().resolve())

@@ -1,0 +1,151 @@
+"""The cut list: a summary as JSON that people may edit."""
+
+import json
+import math
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from vsum.errors import UsageError, VsumError
+from vsum.monitor import Monitor
+from vsum.segment import Segment
+from vsum.source import EDGE, Source
+from vsum.stored import read_document
+from vsum.summary import Summary
+from vsum.times import format_time, parse_time
+
+FORMAT = 1
+_URL = re.compile(r"[a-z][a-z0-9+.,_-]+:", re.I)
+
+
+def cut_list_text(summary: Summary, reasons: list[str] | None = None) -> str:
+    """Return the JSON, with one line for each source and segment, so that it is easy to edit."""
+    sources = [{"path": str(s.path), "duration": round(s.duration, 6)} for s in summary.sources]
+    segments = [
+        {
+            "source": segment.source.number,
+            "start": round(segment.start, 6),
+            "end": round(segment.end, 6),
+            "score": round(segment.score, 4),
+            "included": segment.included,
+            "flags": segment.flags,
+            **({"reason": reasons[n]} if reasons and reasons[n] else {}),
+        }
+        for n, segment in enumerate(summary.segments)
+    ]
+    lines = [
+        f'"format": {FORMAT}',
+        f'"sources": {_rows(sources)}',
+        f'"length": {round(summary.length, 6)}',
+        f'"segments": {_rows(segments)}',
+    ]
+    text = "{\n  " + ",\n  ".join(lines) + "\n}\n"
+    return text.encode(errors="backslashreplace").decode()  # a name that is not UTF-8
+
+
+def _rows(rows: list[dict[str, Any]]) -> str:
+    return "[" + ",".join(f"\n    {json.dumps(row, ensure_ascii=False)}" for row in rows) + "\n  ]"
+
+
+def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor) -> Summary:
+    """Read a list exactly as it stands: overlapping and reordered ranges are the editor's choice."""
+    document = read_document(path, "cut list", FORMAT)
+    sources: list[Source] = []
+    for number, entry in enumerate(_entries(document, "sources", path)):
+        try:
+            source = _source(entry, path.parent, probe, monitor)
+        except VsumError as error:
+            raise VsumError(f"{path}: sources[{number}]: {error}") from error
+        offset = sources[-1].offset + sources[-1].duration if sources else 0.0
+        sources.append(replace(source, number=number, offset=offset))
+    segments = []
+    for number, entry in enumerate(_entries(document, "segments", path)):
+        where = f"{path}: segments[{number}]"
+        try:
+            segment = _segment(entry, sources)
+        except VsumError as error:
+            raise VsumError(f"{where}: {error}") from error
+        duration = segment.source.duration
+        if segment.end > duration + 0.1 and segment.included:
+            monitor.notice(f"{where}: stops where the footage does, at {format_time(duration)}")
+        if segment.start < duration - EDGE:
+            segments.append(replace(segment, end=min(segment.end, duration)))
+    used = sum(segment.duration for segment in segments if segment.included)
+    length = _number(document.get("length")) or used
+    return Summary(tuple(sources), length if length > 0 else used, tuple(segments), (path,))
+
+
+def _entries(document: dict[str, Any], name: str, path: Path) -> list[dict[str, Any]]:
+    entries = document.get(name)
+    if not isinstance(entries, list) or not entries:
+        raise VsumError(f'{path}: "{name}" must be a list with at least one entry')
+    for number, entry in enumerate(entries):
+        if not isinstance(entry, dict):
+            raise VsumError(f"{path}: {name}[{number}]: must be an object in braces")
+    return entries
+
+
+def _source(
+    entry: dict[str, Any], folder: Path, probe: Callable[[Path], Source], monitor: Monitor
+) -> Source:
+    name, listed = entry.get("path"), _number(entry.get("duration"))
+    if not isinstance(name, str) or not name or "\0" in name:
+        raise VsumError('"path" must be the name of a file')
+    path = folder / name
+    if path.exists():
+        source = probe(path)
+    elif _URL.match(name):
+        raise VsumError(f"{name}: an input must be a local file, not a URL or a protocol")
+    else:
+        source = _moved(path, folder, listed, probe)
+        monitor.notice(f"{name} has moved; using {source.path}")
+    for text in source.damage:
+        monitor.notice(f"{source.path}: {text}")
+    return source
+
+
+def _moved(
+    path: Path, folder: Path, duration: float | None, probe: Callable[[Path], Source]
+) -> Source:
+    """Look for footage that moved along with its list. Cameras reuse names, so check the length."""
+    for depth in range(len(path.parts) - 1, 0, -1):
+        candidate = folder.joinpath(*path.parts[-depth:])
+        if duration is not None and candidate.is_file():
+            source = probe(candidate)
+            if abs(source.duration - duration) < 0.01:
+                return source
+    raise VsumError(f'{path}: no such file; if it has moved, correct its "path"')
+
+
+def _segment(entry: dict[str, Any], sources: list[Source]) -> Segment:
+    number, included, flags = entry.get("source"), entry.get("included", True), entry.get("flags")
+    if _number(number) not in range(len(sources)):
+        raise VsumError(f'"source" must be from 0 to {len(sources) - 1}, not {json.dumps(number)}')
+    if included not in (True, False):
+        raise VsumError(f'"included" must be true or false, not {json.dumps(included)}')
+    source, start, end = sources[int(number or 0)], _time(entry, "start"), _time(entry, "end")
+    if start >= end:
+        raise VsumError(f"ends at {end:g}, which is not after its start at {start:g}")
+    if start >= source.duration - EDGE and included:
+        raise VsumError(f"starts at {start:g}, but {source.path.name} ends at {source.duration:g}")
+    names = tuple(map(str, flags)) if isinstance(flags, list) else ()
+    return Segment(source, start, end, names, _number(entry.get("score")) or 0.0, bool(included))
+
+
+def _time(entry: dict[str, Any], name: str) -> float:
+    value = entry.get(name)
+    try:
+        seconds = parse_time(value) if isinstance(value, str) else _number(value)
+    except UsageError:
+        seconds = None
+    if seconds is None or seconds < 0:
+        raise VsumError(f'"{name}" must be a time in seconds, from 0, not {json.dumps(value)}')
+    return seconds
+
+
+def _number(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or abs(value) > 1e12:
+        return None
+    return None if math.isnan(value) else float(value)

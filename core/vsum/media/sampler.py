@@ -1,0 +1,123 @@
+"""Decoding as little as will show what is at each stop."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby, islice
+
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.reformatter import VideoReformatter
+
+from vsum.arrays import Ints
+from vsum.media import loudness
+from vsum.media.container import decode
+from vsum.media.motion import Burst
+from vsum.media.picture import Painter
+from vsum.media.reader import Reader
+from vsum.media.sound import read_sound
+from vsum.samples import PICTURE_SIDE, Samples, pack_picture
+from vsum.source import EDGE
+from vsum.stops import FURTHEST, Stops
+
+PROGRESSIVE = 1  # FFmpeg's field orders above this are interlaced
+
+
+@dataclass
+class _Look:
+    stop: int
+    time: float
+    packed: bytes
+    burst: Burst
+
+
+class Sampler:
+    """Samples one source through a reader. What a stop gives never depends on the other stops."""
+
+    def __init__(self, reader: Reader, stops: Stops, check: Callable[[], None]) -> None:
+        self._reader, self._stops, self._check = reader, stops, check
+        self._painter = Painter(reader.source, PICTURE_SIDE)
+        self._grey_scaler = VideoReformatter()
+
+    def sample(self, numbers: Ints) -> Samples:
+        """Sample the numbered stops. One at which nothing can be decoded is left out."""
+        looks: list[_Look] = []
+        for gop, group in groupby(numbers.tolist(), lambda number: int(self._stops.gops[number])):
+            wanted = list(group)
+            if self._stops.on_key[wanted[0]] and (look := self._at_keyframe(gop, wanted[0])):
+                looks.append(look)
+                del wanted[0]
+            if wanted:
+                looks += self._walk(gop, wanted)
+        found = np.array([look.stop for look in looks], np.int64)
+        rows = [(*look.burst.measures(), *self._listen(look)) for look in looks]
+        columns = np.array(rows, np.float32).reshape(-1, 5).T
+        measures = dict(
+            zip(("speed", "jolt", "activity", "loudness", "onset"), columns, strict=True)
+        )
+        measures["spike"] = self._stops.spikes[found].astype(np.float32)
+        measures["scene_key"] = self._stops.scene_key[found].astype(np.float32)
+        times = np.array([look.time if look.stop else 0.0 for look in looks])
+        packed = [look.packed for look in looks]
+        return Samples(found, times, self._reader.source.duration, packed, measures)
+
+    def _at_keyframe(self, gop: int, stop: int) -> _Look | None:
+        look = None
+        for frame in self._first_frames(gop):
+            look = look or self._look(stop, frame)
+            look.burst.add(frame, self._reader.time(frame))
+            if look.burst.is_complete:
+                break
+        return look
+
+    def _first_frames(self, gop: int) -> Iterator[VideoFrame]:
+        """Decode a keyframe and the next two pictures that do not need the GOP before."""
+        packets = self._reader.packets(gop)
+        if (key := next(packets, None)) is None:
+            return
+        stream = self._reader.stream
+        stream.codec_context.skip_frame = "DEFAULT"
+        later = (packet for packet in islice(packets, 40) if (packet.pts or 0) > (key.pts or 0))
+        count = 5 if stream.codec_context.field_order > PROGRESSIVE else 2  # may be single fields
+        for packet in chain([key], islice(later, count), [None]):
+            yield from decode(stream, packet)
+
+    def _walk(self, gop: int, wanted: list[int]) -> list[_Look]:
+        """Decode through a GOP, skipping the frames that no other frame needs."""
+        looks: list[_Look] = []
+        times, last_stop = self._stops.times, len(self._stops) - 1
+        frame = None
+        for frame in self._reference_frames(gop):
+            time = self._reader.time(frame)
+            while wanted and time >= times[wanted[0]] - EDGE:
+                stop = wanted.pop(0)
+                if stop == last_stop or time < times[stop + 1] - EDGE:
+                    looks.append(self._look(stop, frame))
+            for look in looks[-2:]:
+                if not look.burst.is_complete:
+                    look.burst.add(frame, time)
+            if not wanted and (not looks or looks[-1].burst.is_complete):
+                break
+        if wanted == [last_stop] and frame is not None:
+            looks.append(self._look(last_stop, frame))
+        return looks
+
+    def _reference_frames(self, gop: int) -> Iterable[VideoFrame]:
+        for packet in chain(self._reader.packets(gop), [None]):
+            self._check()
+            self._reader.stream.codec_context.skip_frame = "NONREF"
+            yield from decode(self._reader.stream, packet)
+
+    def _look(self, stop: int, frame: VideoFrame) -> _Look:
+        self._check()
+        packed = pack_picture(self._painter.paint(frame))
+        return _Look(stop, self._reader.time(frame), packed, Burst(self._grey_scaler))
+
+    def _listen(self, look: _Look) -> tuple[float, float]:
+        times = self._stops.times
+        length = min(times[min(look.stop + 1, len(times) - 1)] - times[look.stop], FURTHEST)
+        if not self._reader.source.has_sound or length <= 0:
+            return loudness.SILENCE, loudness.SILENCE
+        sound = read_sound(self._reader, look.time, look.time + length, loudness.RATE)
+        return loudness.loudness(sound)

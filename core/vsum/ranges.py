@@ -1,0 +1,115 @@
+"""Ranges that the user forces in or out: `1:10-1:25`, or `FILE@1:10-1:25`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from vsum.errors import UsageError
+from vsum.segment import Segment
+from vsum.source import EDGE, Source
+from vsum.times import format_time, parse_time
+
+SHORTEST = 1.5
+"""Seconds. A piece shorter than this is not offered."""
+
+
+class Range(NamedTuple):
+    source: Source
+    start: float
+    end: float
+
+
+def find_source(text: str, sources: Sequence[Source]) -> tuple[Source, str]:
+    """Split `FILE@REST` into the source and the rest. With one source, `FILE@` may be left out."""
+    name, at, rest = text.rpartition("@")
+    if not at:
+        if len(sources) > 1:
+            example = f"{sources[0].path.name}@{text}"
+            raise UsageError(f"{text}: with several inputs, name the file, as in {example}")
+        return sources[0], rest
+    typed = Path(name).expanduser()
+    exact = [source for source in sources if source.path.resolve() == typed.resolve()]
+    found = exact or [one for one in sources if one.path.parts[-len(typed.parts) :] == typed.parts]
+    if not found:
+        raise UsageError(f"{text}: {name} is not one of the inputs")
+    if len({source.path for source in found}) > 1:
+        raise UsageError(f"{text}: several inputs are called {name}; give more of the path")
+    return found[0], rest
+
+
+def parse_range(text: str, sources: Sequence[Source]) -> Range:
+    source, times = find_source(text, sources)
+    ends = re.split("[-\N{EN DASH}]", times)
+    if len(ends) != 2:
+        raise UsageError(f"{text}: a range is START-END, such as 1:10-1:25")
+    start, end = map(parse_time, ends)
+    if start >= end:
+        raise UsageError(f"{text}: the range must end after it starts")
+    if start >= source.duration:
+        raise UsageError(f"{text}: {source.path.name} ends at {format_time(source.duration)}")
+    return Range(source, start, min(end, source.duration))
+
+
+def joined(ranges: Sequence[Range]) -> list[Range]:
+    """Merge the ranges that overlap."""
+    result: list[Range] = []
+    for one in sorted(ranges, key=lambda one: (one.source.number, one.start)):
+        if result and result[-1].source is one.source and one.start <= result[-1].end:
+            result[-1] = result[-1]._replace(end=max(result[-1].end, one.end))
+        else:
+            result.append(one)
+    return result
+
+
+def on_frames(wanted: Range, longest: float = float("inf")) -> Range:
+    """Move both ends to frame times, so that the range's length is what gets written."""
+    from vsum.media import Reader
+
+    source = wanted.source
+    with Reader(source) as reader:
+
+        def next_frame(time: float) -> float:
+            for reach in (1.0, source.duration):
+                if len(times := reader.frame_times(time, time + reach)[0]):
+                    return float(times[0])
+            return source.duration
+
+        start, end = next_frame(wanted.start), next_frame(wanted.end)
+        if end - start > longest + 1e-6:
+            times = reader.frame_times(max(start, start + longest - 10), end)[0]
+            end = float(max(times[times <= start + longest + 1e-6], default=start))
+    return Range(source, start, end)
+
+
+def carve(
+    segments: Sequence[Segment], wanted: Range, *, included: bool, pinned: bool
+) -> list[Segment]:
+    """Make a range one segment of its own, and keep what is left on either side."""
+    result: list[Segment] = []
+    covered: list[Segment] = []
+    place = 0
+    for segment in segments:
+        start, end = max(segment.start, wanted.start), min(segment.end, wanted.end)
+        if segment.source.number != wanted.source.number or end - start <= EDGE:
+            result.append(segment)
+            continue
+        result += _leftover(segment, segment.start, start)
+        place = place if covered else len(result)
+        covered.append(replace(segment, start=start, end=end))
+        result += _leftover(segment, end, segment.end)
+    if covered:
+        main = max(covered, key=lambda piece: (not piece.flags, piece.duration))
+        whole = replace(main, start=wanted.start, end=wanted.end, inspected=True)
+        result.insert(place, replace(whole, included=included, pinned=pinned))
+    return result
+
+
+def _leftover(segment: Segment, start: float, end: float) -> list[Segment]:
+    if end - start <= EDGE:
+        return []
+    piece = replace(segment, start=start, end=end)
+    if piece.duration < SHORTEST and not piece.flags and not piece.pinned:
+        piece = replace(piece, flags=("short",), score=0.0, included=False)
+    return [piece]

@@ -1,0 +1,122 @@
+"""Scoring segments with the chosen rankers, on one scale over all the footage."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from vsum.arrays import Floats
+from vsum.cache import Entry, as_array, cache_key, from_array
+from vsum.engine import Engine
+from vsum.errors import UsageError
+from vsum.features import Surveyed
+from vsum.layout import AFTER_HIGHLIGHT, BEFORE_HIGHLIGHT
+from vsum.models import load_model
+from vsum.plugin import Plugin
+from vsum.registry import split_weight
+from vsum.segment import Segment
+from vsum.statistics import percentiles
+
+Model = Mapping[str, Any] | None
+
+
+def rank(
+    engine: Engine,
+    segments: Sequence[Segment],
+    rankers: Sequence[str] | None = None,
+    model: Model = None,
+) -> list[Segment]:
+    """Return the segments with scores. `model` stands in for the first ranker's own."""
+    offered = _offered(segments)
+    chosen = _chosen(engine, rankers, model)
+    places = [percentiles(_scores(engine, plugin, own, offered)) for plugin, _, own in chosen]
+    blend = np.average(places, axis=0, weights=[weight for _, weight, _ in chosen])
+    marked = np.array([_is_highlight(segment) for segment in offered])
+    if marked.any():  # what the owner marked on the camera beats anything that a ranker thinks
+        blend = np.where(marked, 0.9 + 0.1 * blend, 0.4 * blend)
+    scores = dict(zip(map(id, offered), blend.tolist(), strict=True))
+    return [replace(s, score=scores[id(s)]) if id(s) in scores else s for s in segments]
+
+
+def explain(
+    engine: Engine, segments: Sequence[Segment], rankers: Sequence[str] | None = None
+) -> list[str]:
+    """Say why each segment scored as it did. Pieces get the reasons of the segment they were."""
+    tables = {s.evidence.table for s in segments if isinstance(s.evidence, Surveyed)}
+    offered = [segment for table in tables for segment in table.segments]
+    chosen = sorted(_chosen(engine, rankers, None), key=lambda one: -one[1])
+    columns = [
+        _reasons(engine, plugin, model, offered)
+        for plugin, _, model in chosen
+        if offered and "vsum_explain" in plugin.hooks
+    ]
+    columns.insert(0, ["marked on the camera" * _is_highlight(segment) for segment in offered])
+    reasons = {
+        segment.evidence: "; ".join(filter(None, texts))
+        for segment, *texts in zip(offered, *columns, strict=True)
+    }
+    return [reasons.get(segment.evidence, "") if segment.score else "" for segment in segments]
+
+
+def _offered(segments: Sequence[Segment]) -> list[Segment]:
+    return [segment for segment in segments if not segment.flags] or list(segments)
+
+
+def _is_highlight(segment: Segment) -> bool:
+    return any(
+        segment.end > mark - BEFORE_HIGHLIGHT / 2 and segment.start < mark + AFTER_HIGHLIGHT / 2
+        for mark in segment.source.highlights
+    )
+
+
+def _chosen(
+    engine: Engine, rankers: Sequence[str] | None, model: Model
+) -> list[tuple[Plugin, float, Model]]:
+    weighted = [split_weight(ranker) for ranker in rankers or engine.settings.rankers]
+    plugins = [engine.registry.choose(name, "vsum_rank") for name, _ in weighted]
+    owner = plugins[0].name
+    if model is None and engine.settings.model:
+        owner, model = load_model(engine.settings.model)
+        if rankers is None and all(plugin.name != owner for plugin in plugins):
+            path = engine.settings.model
+            raise UsageError(f"{path}: is a model for the ranker {owner}; add --ranker {owner}")
+    return [
+        (plugin, weight, model if plugin.name == owner else None)
+        for plugin, (_, weight) in zip(plugins, weighted, strict=True)
+    ]
+
+
+def _key(engine: Engine, plugin: Plugin, model: Model, segments: Sequence[Segment]) -> str | None:
+    surveyed = [s.evidence for s in segments if isinstance(s.evidence, Surveyed)]
+    if model is not None or len(surveyed) < len(segments):
+        return None
+    surveys = dict.fromkeys(one.survey for one in surveyed)
+    return cache_key(
+        plugin.key,
+        np.array([(s.position, s.duration) for s in segments]),
+        *(survey.key for survey in surveys),
+        *(one.key for one in engine.registry.active("vsum_features")),
+    )
+
+
+def _scores(engine: Engine, plugin: Plugin, model: Model, segments: Sequence[Segment]) -> Floats:
+    def compute() -> Entry:
+        scores = plugin.call("vsum_rank", engine.monitor, segments=list(segments), model=model)
+        return {"scores": plugin.rows("vsum_rank", scores, len(segments)).astype(float)}
+
+    key = cache_key("scores", _key(engine, plugin, model, segments))
+    return engine.cache.remember(key, compute)["scores"]
+
+
+def _reasons(
+    engine: Engine, plugin: Plugin, model: Model, segments: Sequence[Segment]
+) -> list[str]:
+    def compute() -> Entry:
+        texts = plugin.call("vsum_explain", engine.monitor, segments=list(segments), model=model)
+        if not hasattr(texts, "__len__") or len(texts) != len(segments):
+            raise plugin.fault("vsum_explain", "did not return one reason for each segment")
+        return {"reasons": as_array([str(text) for text in texts])}
+
+    key = cache_key("reasons", _key(engine, plugin, model, segments))
+    return list(from_array(engine.cache.remember(key, compute)["reasons"]))

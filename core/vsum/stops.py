@@ -1,0 +1,106 @@
+"""Where a source can be sampled cheaply, and which of those places a survey visits."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from vsum.arrays import Floats, Ints, Mask
+from vsum.source import EDGE, Source
+
+CLOSEST = 0.75
+"""Seconds. Keyframes closer than this, as in all-intra video, are thinned out."""
+FURTHEST = 2.3
+"""Seconds. Between keyframes further apart than this, there is a stop every second."""
+DENSE_WALK = 3600.0
+"""Up to this many seconds of footage, a long GOP that is decoded anyway gives all its stops."""
+
+
+def survey_spacing(footage: float) -> float:
+    """Return the most seconds between samples. At 3, a 3 s event is still seen."""
+    return 1.0 if footage <= 150 else 2.0 if footage <= 1200 else 3.0
+
+
+@dataclass(frozen=True)
+class Stops:
+    """About one place a second, planned from the packet index alone. The last is the last frame."""
+
+    times: Floats
+    """As the index has them: the frame that is decoded has the last word."""
+    gops: Ints
+    on_key: Mask
+    scene_key: Mask
+    """Whether the stop's keyframe came early, as an encoder puts one at a cut."""
+    spikes: Floats
+    """The largest predicted packet up to the next stop, over the usual large one there."""
+    rates: Floats
+    """The mean size of those packets."""
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    @classmethod
+    def of(cls, source: Source) -> Self:
+        index = source.index
+        packet_times = index.ticks * float(index.time_base)
+        key_times = np.maximum.accumulate(packet_times[index.keys])
+        shown = np.sort(packet_times[(packet_times > -EDGE) & (packet_times < source.duration)])
+        times = _stop_times(key_times, shown if len(shown) else np.zeros(1))
+        gops = (np.searchsorted(key_times, times + EDGE, "right") - 1).clip(0)
+        on_key = np.abs(key_times[gops] - times) < EDGE
+        lengths = np.diff(key_times, prepend=-np.inf)
+        longest = lengths[1:].max(initial=0) if len(lengths) < 4 else np.quantile(lengths[1:], 0.9)
+        early = (lengths < 0.8 * longest) | (lengths > FURTHEST)
+        spikes, rates = _packet_hints(source, packet_times, times)
+        return cls(times, gops, on_key, on_key & early[gops], spikes, rates)
+
+    def survey(self, footage: float) -> Ints:
+        """Return the numbers of the stops to visit, in a run with `footage` seconds in all."""
+        spacing, last = survey_spacing(footage), len(self) - 1
+        reach = np.searchsorted(self.times, self.times + spacing * 1.05, "right") - 1
+        visited, at = self._busy(), 0
+        while at < last:
+            visited[at] = True
+            at = max(int(reach[at]), at + 1)
+        if footage <= DENSE_WALK:
+            visited |= np.isin(self.gops, self.gops[:-1][~self.on_key[:-1]])
+        # The last frame costs a whole GOP, so it waits for an inspection unless that is cheap.
+        visited[last] = last == 0 or (visited[last - 1] and not self.on_key[last - 1])
+        return np.flatnonzero(visited)
+
+    def _busy(self) -> Mask:
+        """Mark where the encoder spent far more than around it: something short happens there."""
+        around = sliding_window_view(np.pad(self.rates, 15, "symmetric"), 31)
+        excess = self.rates / np.maximum(np.median(around, axis=1), 1)
+        busy: Mask = excess > max(2.0, float(np.quantile(excess, 0.95)))
+        return busy
+
+
+def _stop_times(key_times: Floats, shown: Floats) -> Floats:
+    kept = [0.0]
+    for time in key_times[key_times <= shown[-1]].tolist():
+        if time - kept[-1] >= CLOSEST:
+            kept.append(time)
+    times = [*kept, float(shown[-1])]
+    for start, end in pairwise([*kept, float(shown[-1])]):
+        if end - start > FURTHEST:
+            count = min(round(end - start), len(shown))
+            wanted = np.linspace(start, end, count, endpoint=False)[1:]
+            times += shown[np.searchsorted(shown, wanted - EDGE).clip(0, len(shown) - 1)].tolist()
+    before_gaps = shown[:-1][np.diff(shown) > FURTHEST]
+    return np.unique([*times, *before_gaps])
+
+
+def _packet_hints(source: Source, packet_times: Floats, times: Floats) -> tuple[Floats, Floats]:
+    predicted = np.ones(len(packet_times), bool)
+    predicted[source.index.keys] = False
+    stops = (np.searchsorted(times, packet_times[predicted] + EDGE, "right") - 1).clip(0)
+    sizes = source.index.sizes[predicted]
+    counts = np.bincount(stops, minlength=len(times))
+    rates = np.bincount(stops, sizes, len(times)) / counts.clip(1)
+    ordered = np.append(sizes[np.lexsort((sizes, stops))], 1).clip(1)
+    ends = np.cumsum(counts)
+    spikes = ordered[ends - 1] / ordered[ends - 1 - counts // 6]
+    return np.where(counts > 0, spikes, 1.0), rates

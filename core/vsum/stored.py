@@ -1,0 +1,34 @@
+"""Reading the JSON documents that users keep. Each carries the version of its format."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from vsum.errors import VsumError
+
+LARGEST = 64 * 2**20
+
+
+def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
+    """Return a JSON object whose `format` is from 1 to `newest`. `kind` names it in messages."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(LARGEST + 1)
+        if len(data) > LARGEST:
+            raise VsumError(f"{path}: a {kind} may be at most {LARGEST >> 20} MiB")
+        document = json.loads(data)
+    except OSError as error:
+        raise VsumError(f"{path}: {error.strerror}") from error
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise VsumError(f"{path}: not valid JSON at {place}: {error.msg}") from error
+    except UnicodeDecodeError as error:
+        raise VsumError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except (RecursionError, ValueError) as error:
+        raise VsumError(f"{path}: not a {kind}: its JSON is too deep or too long") from error
+    version = document.get("format") if isinstance(document, dict) else None
+    if isinstance(version, bool) or not isinstance(version, int | float) or not version >= 1:
+        raise VsumError(f'{path}: not a {kind}: it needs "format": {newest}')
+    if version > newest:
+        raise VsumError(f"{path}: this {kind} has format {version}, which needs a newer vsum")
+    return dict(document)

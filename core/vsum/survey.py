@@ -1,0 +1,66 @@
+"""One source's survey: its samples, loaded only when something needs them, and its layout."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+
+from vsum.cache import as_array, cache_key, file_key, from_array
+from vsum.engine import Engine
+from vsum.errors import VsumError
+from vsum.layout import Stretch, lay_out, layout_plugins
+from vsum.samples import Samples
+from vsum.sampling import SampleJob, collect
+from vsum.source import Source
+from vsum.stops import DENSE_WALK, Stops, survey_spacing
+
+
+class Survey:
+    def __init__(self, engine: Engine, source: Source, footage: float) -> None:
+        """`footage` is the length of all the inputs, which decides how densely to sample."""
+        self.source = source
+        self._engine, self._footage = engine, footage
+        density = survey_spacing(footage), footage <= DENSE_WALK
+        self._samples_key = cache_key("samples", file_key(source.path), density)
+        self.key = cache_key(self._samples_key, *(one.key for one in layout_plugins(engine)))
+        """What the layout, and everything made from it, depends on."""
+        self._samples: Samples | None = None
+        self._lock = threading.RLock()
+
+    @cached_property
+    def stops(self) -> Stops:
+        return Stops.of(self.source)
+
+    @property
+    def samples(self) -> Samples:
+        with self._lock:
+            load_samples(self._engine, [self])
+        assert self._samples is not None
+        return self._samples
+
+    def cached_stretches(self, *within: float) -> list[Stretch] | None:
+        """Return the cached layout of the whole source, or of an inspected range."""
+        if not (entry := self._engine.cache.load(cache_key(self.key, within))):
+            return None
+        rows = from_array(entry["stretches"])
+        return [Stretch(start, end, tuple(flags), seen) for start, end, flags, seen in rows]
+
+    def lay_out(self, closer: Samples | None = None, *within: float) -> list[Stretch]:
+        stretches = lay_out(self._engine, self.source, self.stops, self.samples, closer)
+        self._engine.cache.store(cache_key(self.key, within), {"stretches": as_array(stretches)})
+        return stretches
+
+    def _job(self) -> SampleJob:
+        numbers = self.stops.survey(self._footage)
+        return SampleJob(self.source, self.stops, numbers, self._samples_key)
+
+
+def load_samples(engine: Engine, surveys: Sequence[Survey]) -> None:
+    """Sample several sources together, so that short files also keep every core busy."""
+    waiting = [survey for survey in surveys if survey._samples is None]
+    if not waiting:
+        return
+    results = collect(engine, [survey._job() for survey in waiting], "Surveying")
+    for survey, samples in zip(waiting, results, strict=True):
+        if not len(samples):
+            raise VsumError(f"{survey.source.path}: no frame of its video can be decoded")
+        survey._samples = samples

@@ -1,0 +1,94 @@
+"""The per-pixel work of the analysis, compiled."""
+
+import numpy as np
+
+import vsum
+
+COLOUR_BINS, EDGE_BINS = 128, 30
+REGION = 3 * COLOUR_BINS + 2 * EDGE_BINS
+
+
+@vsum.kernel
+def count_quadrants(picture: vsum.Pixels, grey: vsum.Floats, counts: vsum.Floats) -> None:
+    """Add each pixel's H, S, V, edge direction and edge strength to its quadrant's histograms."""
+    height, width = grey.shape
+    for y in range(height):
+        for x in range(width):
+            row = counts[(2 * y // height) * 2 + 2 * x // width]
+            r, g, b = float(picture[y, x, 0]), float(picture[y, x, 1]), float(picture[y, x, 2])
+            top = max(r, g, b)
+            spread = top - min(r, g, b)
+            sextant = 0.0
+            if spread > 0:
+                if top == r:
+                    sextant = (g - b) / spread + (6 if g < b else 0)
+                else:
+                    sextant = (b - r) / spread + 2 if top == g else (r - g) / spread + 4
+            row[min(int(sextant * COLOUR_BINS / 6), COLOUR_BINS - 1)] += 1
+            row[COLOUR_BINS + min(int(spread * COLOUR_BINS / max(top, 1.0)), COLOUR_BINS - 1)] += 1
+            row[2 * COLOUR_BINS + int(top) // 2] += 1
+            if 0 < y < height - 1 and 0 < x < width - 1:
+                rising = grey[y + 1, x + 1] - grey[y - 1, x - 1]
+                falling = grey[y - 1, x + 1] - grey[y + 1, x - 1]
+                across = 3 * (rising + falling) + 10 * (grey[y, x + 1] - grey[y, x - 1])  # Scharr
+                down = 3 * (rising - falling) + 10 * (grey[y + 1, x] - grey[y - 1, x])
+                turn = np.arctan2(down, across) / np.pi
+                row[3 * COLOUR_BINS + int((turn + 1) * EDGE_BINS) % EDGE_BINS] += 1
+                strength = int(np.sqrt(across * across + down * down) * EDGE_BINS / 256)
+                row[3 * COLOUR_BINS + EDGE_BINS + min(strength, EDGE_BINS - 1)] += 1
+
+
+@vsum.kernel
+def measure_grey(picture: vsum.Pixels, grey: vsum.Floats, levels: vsum.Floats) -> float:
+    """Fill in the luminance and its 128-bin histogram. Return the mean squared Sobel gradient."""
+    height, width = grey.shape
+    for y in range(height):
+        for x in range(width):
+            value = (
+                0.2126 * picture[y, x, 0] + 0.7152 * picture[y, x, 1] + 0.0722 * picture[y, x, 2]
+            )
+            grey[y, x] = value
+            levels[int(value) // 2] += 1
+    energy = 0.0
+    for y in range(1, height - 1):
+        for x in range(1, width - 1):
+            rising = grey[y + 1, x + 1] - grey[y - 1, x - 1]
+            falling = grey[y - 1, x + 1] - grey[y + 1, x - 1]
+            across = rising + falling + 2 * (grey[y, x + 1] - grey[y, x - 1])
+            down = rising - falling + 2 * (grey[y + 1, x] - grey[y - 1, x])
+            energy += across * across + down * down
+    return energy / ((height - 2) * (width - 2))
+
+
+@vsum.kernel
+def has_twins(
+    cells: vsum.Pixels,
+    others: vsum.Pixels,
+    windows: vsum.Ints,
+    changed: int,
+    allowed: int,
+    found: vsum.Mask,
+) -> None:
+    """Mark the thumbnails that two others match, apart from exposure.
+
+    A row of `windows` holds the first, and one past the last, of the others before and after.
+    """
+    count = cells.shape[1]
+    for n in range(len(cells)):
+        twins = 0
+        for other in range(windows[n, 0], windows[n, 3]):
+            if windows[n, 1] <= other < windows[n, 2]:
+                continue
+            own_light, other_light = 1.0, 1.0
+            for cell in range(0, count, 7):
+                own_light += cells[n, cell]
+                other_light += others[other, cell]
+            gain, differing = own_light / other_light, 0
+            for cell in range(count):
+                differing += abs(cells[n, cell] - gain * others[other, cell]) > changed
+                if differing > allowed:
+                    break
+            twins += differing <= allowed and 0.7 < gain < 1.4
+            if twins == 2:
+                found[n] = True
+                break

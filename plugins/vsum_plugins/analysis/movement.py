@@ -1,0 +1,47 @@
+"""Labels for too much movement and for none: shaky and still."""
+
+import numpy as np
+
+import vsum
+
+COLUMNS, ROWS = 64, 36
+JOLT = 0.8
+"""Picture widths a second, gained or lost between frames."""
+WHIP = 2.0
+"""Picture widths a second: too fast to follow, however smooth."""
+CHANGED = 9
+"""Grey levels by which a cell of the thumbnail must differ to count."""
+CELLS_ALLOWED = 2
+NEAR, FAR = 1.5, 90.0
+"""A still sample has twins between these many seconds away."""
+
+
+@vsum.hookimpl
+def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
+    """Give `thumbnail`: 64 by 36 cells of grey, which averages the sensor's noise away."""
+    from PIL import Image
+
+    size, box = (COLUMNS, ROWS), Image.Resampling.BOX
+    cells = [np.asarray(Image.fromarray(one).convert("L").resize(size, box)) for one in pictures]
+    return {"thumbnail": np.reshape(cells, (len(pictures), -1))}
+
+
+@vsum.hookimpl
+def vsum_label_frames(samples: vsum.Samples, survey: vsum.Samples) -> dict[str, vsum.Mask]:
+    return {"shaky": _shaky(samples, survey), "still": _still(samples, survey)}
+
+
+def _shaky(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
+    """Helmet footage always shakes, so a jolt must also stand out from the rest of the source."""
+    jolt, whip = (3 * float(np.median(survey[name])) for name in ("jolt", "speed"))
+    return (samples["jolt"] > max(JOLT, jolt)) | (samples["speed"] > max(WHIP, whip))
+
+
+def _still(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
+    """Find the views that recur unchanged: a frozen picture, or a fixed camera's empty scene."""
+    from vsum_plugins.analysis.kernels import has_twins
+
+    windows = np.searchsorted(survey.times, samples.times[:, None] + [-FAR, -NEAR, NEAR, FAR])
+    still = np.zeros(len(samples), bool)
+    has_twins(samples["thumbnail"], survey["thumbnail"], windows, CHANGED, CELLS_ALLOWED, still)
+    return still

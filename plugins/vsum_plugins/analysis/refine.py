@@ -1,0 +1,86 @@
+"""The thesis's refinement: split, trim, drop and merge. Then no segment is left too long."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+import vsum
+
+Span = tuple[int, int]
+
+# The thesis lets short faults through (split_at 2.5, bridge 0.5). One bad second spoils a pick.
+OPTIONS = {"split_at": 0.0, "bad_share": 0.3, "bridge": 0.0, "shortest": 1.55, "longest": 8.0}
+
+
+@vsum.hookimpl
+def vsum_refine(
+    spans: Sequence[Span],
+    samples: vsum.Samples,
+    bad: vsum.Mask,
+    cuts: vsum.Mask,
+    options: vsum.Options,
+) -> list[Span]:
+    edges = samples.edges
+    spans = trim(split(spans, edges, bad, options["split_at"]), bad)
+    spans = drop(spans, edges, bad, options["bad_share"])
+    spans = merge(spans, edges, cuts, options["shortest"], options["bridge"])
+    return [part for span in spans for part in divide(span, edges, options)]
+
+
+def split(spans: Sequence[Span], edges: vsum.Floats, bad: vsum.Mask, seconds: float) -> list[Span]:
+    """Split where a run of labelled samples begins that lasts at least `seconds`."""
+    result: list[Span] = []
+    for first, last in spans:
+        changes = np.flatnonzero(np.diff(bad[first:last], prepend=False, append=False)) + first
+        runs = changes.reshape(-1, 2).tolist()
+        points = [a for a, b in runs if a > first and edges[b] - edges[a] >= seconds]
+        result += pairwise([first, *points, last])
+    return result
+
+
+def trim(spans: Sequence[Span], bad: vsum.Mask) -> list[Span]:
+    good = (np.flatnonzero(~bad[first:last]) + first for first, last in spans)
+    return [(int(rows[0]), int(rows[-1]) + 1) for rows in good if len(rows)]
+
+
+def drop(spans: Sequence[Span], edges: vsum.Floats, bad: vsum.Mask, share: float) -> list[Span]:
+    spoiled = np.append(0, np.cumsum(np.diff(edges) * bad))
+    return [(a, b) for a, b in spans if spoiled[b] - spoiled[a] <= share * (edges[b] - edges[a])]
+
+
+def merge(
+    spans: Sequence[Span], edges: vsum.Floats, cuts: vsum.Mask, shortest: float, bridge: float
+) -> list[Span]:
+    """Join each short span to the neighbours within `bridge` seconds, or else delete it."""
+
+    def is_short(span: Span) -> bool:
+        return bool(edges[span[1]] - edges[span[0]] < shortest)
+
+    result: list[Span] = []
+    for before, span in pairwise([(0, 0), *spans]):
+        if (
+            result
+            and (is_short(before) or is_short(span))
+            and edges[span[0]] - edges[before[1]] <= bridge
+            and not cuts[before[1] - 1 : span[0]].any()
+        ):
+            result[-1] = (result[-1][0], span[1])
+        else:
+            result.append(span)
+    return [span for span in result if not is_short(span)]
+
+
+def divide(span: Span, edges: vsum.Floats, options: vsum.Options) -> list[Span]:
+    """Cut a long span into even parts: a steady take has no change points to go by."""
+    first, last = span
+    start, end = edges[first], edges[last]
+    parts = min(int(np.ceil((end - start) / max(options["longest"], 1) - 0.02)), last - first)
+    points = [first]
+    for time in np.linspace(start, end, max(parts, 1), endpoint=False)[1:]:
+        point = int(np.abs(edges[first:last] - time).argmin()) + first
+        if min(edges[point] - edges[points[-1]], end - edges[point]) >= max(
+            options["shortest"], 1e-3
+        ):
+            points.append(point)
+    return list(pairwise([*points, last]))

@@ -1,0 +1,106 @@
+"""The paper's exact 0/1 knapsack, over values that discount repeats and crowding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import vsum
+
+OPTIONS = {"repeats": 0.9, "spread": 0.4}
+"""How much of its value a segment loses by looking like a better one, and by lying next to one."""
+UNLIKE, ALIKE = 0.5, 0.8
+"""The likeness at which the discount on repeats begins, and at which it is full."""
+FLOOR = 0.12
+"""The value of a second with score 0, so that new scenery beats a third view of the best."""
+CONTENDING_BUDGETS = 2.5
+COST_OF_A_CUT = 0.5
+"""Seconds that a viewer needs to find their bearings: two short picks are worth less than one long."""
+FINEST_UNIT, MOST_UNITS = 0.001, 60_000
+MOST_CELLS = 40_000_000
+
+
+@vsum.hookimpl
+def vsum_select(
+    segments: Sequence[vsum.Segment],
+    budget: float,
+    kept: Sequence[vsum.Segment],
+    options: vsum.Options,
+) -> list[int]:
+    durations = np.array([segment.duration for segment in segments])
+    if durations.sum() <= budget + 1e-6:
+        return list(range(len(segments)))
+    contenders, worth = _discounted(segments, durations, budget, kept, options)
+    seconds = durations[contenders]
+    values = worth * np.maximum(seconds - COST_OF_A_CUT, seconds / 2)
+    # Whole milliseconds where the table allows it, and always rounded up, so the budget holds.
+    units = min(MOST_UNITS, max(MOST_CELLS // max(len(contenders), 1), 4 * len(contenders)))
+    unit = FINEST_UNIT * np.ceil(budget / units / FINEST_UNIT)
+    weights = np.ceil(seconds / unit - 1e-6).astype(int)
+    return [contenders[n] for n in knapsack(values, weights, int(budget / unit + 1e-6))]
+
+
+def knapsack(values: vsum.Floats, weights: vsum.Ints, capacity: int) -> list[int]:
+    """Return the items of the greatest total value whose weights fit, exactly."""
+    best = np.zeros(capacity + 1)
+    taken = np.zeros((len(values), capacity + 1), bool)
+    for item, (value, weight) in enumerate(zip(values, weights.tolist(), strict=True)):
+        if weight <= capacity:
+            with_item = best[: capacity + 1 - weight] + value
+            np.greater(with_item, best[weight:], out=taken[item, weight:])
+            np.maximum(with_item, best[weight:], out=best[weight:])
+    chosen = []
+    for item in reversed(range(len(values))):
+        if taken[item, capacity]:
+            chosen.append(item)
+            capacity -= int(weights[item])
+    return chosen[::-1]
+
+
+def _discounted(
+    segments: Sequence[vsum.Segment],
+    durations: vsum.Floats,
+    budget: float,
+    kept: Sequence[vsum.Segment],
+    options: vsum.Options,
+) -> tuple[list[int], vsum.Floats]:
+    """Take the best segments one by one. Return them, each with its worth given those before."""
+    everything = [*segments, *kept]
+    looks = _looks(everything)
+    middles = np.array([segment.position + segment.duration / 2 for segment in everything])
+    reach = max(np.ptp(middles) * durations.mean() / budget / 2, durations.mean())
+    base = np.array([FLOOR + segment.score**2 for segment in everything])
+    base[len(segments) :] = 0
+    base[: len(segments)][durations > budget + 1e-6] = 0
+    repeat, crowding = np.zeros(len(base)), np.zeros(len(base))
+
+    def account_for(row: int) -> None:
+        likeness = ((looks @ looks[row] - UNLIKE) / (ALIKE - UNLIKE)).clip(0, 1)
+        np.maximum(repeat, likeness, out=repeat)
+        np.maximum(crowding, 1 - np.abs(middles - middles[row]) / reach, out=crowding)
+        base[row] = 0
+
+    for row in range(len(segments), len(everything)):
+        account_for(row)
+    contenders: list[int] = []
+    worth, seconds = [], 0.0
+    discounts = np.clip([options["repeats"], options["spread"]], 0, 0.99)
+    while base.any() and (seconds < CONTENDING_BUDGETS * budget or len(contenders) < 24):
+        current = base * (1 - discounts[0] * repeat) * (1 - discounts[1] * crowding)
+        contenders.append(row := int(current.argmax()))
+        worth.append(current[row])
+        seconds += durations[row]
+        account_for(row)
+    return contenders, np.array(worth)
+
+
+def _looks(segments: Sequence[vsum.Segment]) -> vsum.Floats:
+    """Return unit vectors whose products say how alike segments are, within this footage."""
+    vectors = [segment.vectors for segment in segments]
+    known = [n for n, own in enumerate(vectors) if "look" in own]
+    if not known:
+        return np.zeros((len(segments), 1))
+    name = "embedding" if "embedding" in vectors[known[0]] else "look"
+    rows = np.array([vectors[n][name] for n in known], np.float32)
+    looks = np.zeros((len(segments), rows.shape[1]), np.float32)
+    looks[known] = rows - rows.mean(axis=0)
+    return looks / np.maximum(np.linalg.norm(looks, axis=1, keepdims=True), 1e-6)

@@ -1,0 +1,3 @@
+from vsum_tui.cli import main
+
+main()

@@ -1,0 +1,67 @@
+"""`vsum list`: print the segments."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from vsum.settings import Request, Settings
+from vsum.times import format_time
+from vsum_tui import options
+from vsum_tui.console import Verbosity, say, terminal_monitor
+from vsum_tui.stdin import spooled
+
+if TYPE_CHECKING:
+    from vsum.summary import Summary
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, type=options.PATH, metavar="INPUT...")
+@click.option("--json", "as_json", is_flag=True, help="Print the cut list, not a table.")
+@options.request_options
+@options.resume_option
+@options.engine_options
+def command(
+    inputs: Sequence[Path],
+    as_json: bool,
+    request: Request,
+    resume: bool | None,
+    settings: Settings,
+    verbosity: Verbosity,
+) -> None:
+    """Print every segment: whether it is picked, its score, and why."""
+    from vsum.api import make_summary
+    from vsum.cutlist import cut_list_text
+    from vsum.engine import Engine
+    from vsum.ranking import explain
+
+    with (
+        terminal_monitor(verbosity) as monitor,
+        Engine(settings, monitor) as engine,
+        spooled(inputs) as paths,
+    ):
+        summary = make_summary(engine, paths, request)
+        reasons = explain(engine, summary.segments)
+    if as_json:
+        sys.stdout.buffer.write(cut_list_text(summary, reasons).encode())
+        return
+    for line in _table(summary, reasons):
+        say(line)
+
+
+def _table(summary: Summary, reasons: Sequence[str]) -> Iterator[str]:
+    yield f"{'#':>5}  in  {'start':>9}  {'end':>9}  length  score  why"
+    source = None
+    for number, (segment, reason) in enumerate(zip(summary.segments, reasons, strict=True), 1):
+        if len(summary.sources) > 1 and segment.source is not source:
+            yield str((source := segment.source).path)
+        times = f"{format_time(segment.start):>9}  {format_time(segment.end):>9}"
+        why = f"rejected: {', '.join(segment.flags)}" if segment.flags else reason
+        figures = f"{segment.duration:6.1f}  {segment.score:5.2f}"
+        yield f"{number:5}  {'*' if segment.included else ' ':>2}  {times}  {figures}  {why}".rstrip()
+    used, budget = format_time(summary.duration), format_time(summary.length)
+    yield f"{len(summary.picks)} of {len(summary.segments)} segments picked: {used} of {budget}"

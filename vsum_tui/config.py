@@ -1,0 +1,89 @@
+"""The config file: standing choices, which the command line overrides."""
+
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+
+from vsum.errors import UsageError
+from vsum.times import parse_length
+
+FORMAT = 1
+LARGEST = 2**20
+_NAMES = (str, list), "a name in quotes, or a list of them"
+_TEXT = (str,), "text in quotes"
+_COUNT = (int,), "a whole number above zero"
+_SWITCH = (bool,), "true or false"
+_TABLE = (dict,), "a table"
+KEYS: dict[str, tuple[tuple[type, ...], str]] = {
+    "format": _COUNT,
+    "length": ((str, int, float), 'a length, such as 90 or "1:30"'),
+    "ranker": _NAMES,
+    "segmenter": _TEXT,
+    "selector": _TEXT,
+    "plugins": _NAMES,
+    "model": _TEXT,
+    "jobs": _COUNT,
+    "cache": _SWITCH,
+    "reencode": _SWITCH,
+    "height": _COUNT,
+    "media_root": _TEXT,
+    "theme": _TEXT,
+    "keys": _TABLE,
+    "options": _TABLE,
+}
+
+
+def config_path() -> Path:
+    return user_config_path("vsum", appauthor=False) / "config.toml"
+
+
+def load_config(path: Path | None = None) -> Mapping[str, Any]:
+    """Return the checked settings. The files that they name are relative to the config file."""
+    path = path or config_path()
+    if not path.exists():
+        return {}
+    try:
+        if path.stat().st_size > LARGEST:
+            raise UsageError("a config file may be at most 1 MiB")
+        return _checked(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except (tomllib.TOMLDecodeError, RecursionError, UsageError) as error:
+        raise UsageError(f"{path}: {error}") from error
+
+
+def _checked(config: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if isinstance(config.get("format"), int) and config["format"] > FORMAT:
+        raise UsageError(f"format {config['format']} needs a newer vsum")
+    for key, value in config.items():
+        if key not in KEYS:
+            close = get_close_matches(key.lower(), KEYS, 1)
+            hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(KEYS)}"
+            raise UsageError(f"unknown key {key!r}; {hint}")
+        kinds, wanted = KEYS[key]
+        items = value if isinstance(value, list) else []
+        is_count = KEYS[key] is not _COUNT or (type(value) is int and value > 0)
+        if type(value) not in kinds or not is_count or any(type(one) is not str for one in items):
+            raise UsageError(f"{key} must be {wanted}, not {value}")
+    for name, options in config.get("options", {}).items():
+        if not isinstance(options, dict):
+            raise UsageError(f"options.{name} must be a table of that plugin's options")
+    if "length" in config:
+        parse_length(config["length"], 1.0)
+
+    def located(name: str) -> str:
+        is_file = name.endswith(".py") or ".py=" in name
+        return str(folder / Path(name).expanduser()) if is_file else name
+
+    for key in config.keys() & {"ranker", "plugins"}:
+        names = [config[key]] if isinstance(config[key], str) else config[key]
+        config[key] = tuple(map(located, names))
+    for key in config.keys() & {"segmenter", "selector"}:
+        config[key] = located(config[key])
+    if "model" in config:
+        config["model"] = folder / Path(config["model"]).expanduser()
+    return config
