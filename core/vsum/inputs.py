@@ -17,11 +17,12 @@ from vsum.monitor import Monitor
 if TYPE_CHECKING:
     from vsum.source import Source
 
-VIDEO_EXTENSIONS = frozenset(
-    ".264 .265 .3g2 .3gp .asf .avi .divx .dv .f4v .flv .h264 .h265 .hevc .ivf .m2t .m2ts .m2v .m4v "
-    ".mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .nut .obu .ogv .qt .rm .rmvb .tod .ts .vob .webm "
-    ".wmv .wtv .y4m".split()
-)
+_EXTENSIONS = """
+    .264 .265 .3g2 .3gp .asf .avi .divx .dv .f4v .flv .h264 .h265 .hevc .ivf .m2t .m2ts .m2v .m4v
+    .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .nut .obu .ogv .qt .rm .rmvb .tod .ts .vob .webm .wmv
+    .wtv .y4m
+"""
+VIDEO_EXTENSIONS = frozenset(_EXTENSIONS.split())
 SUMMARY_MARK = "Summarized by vsum"
 """In the header of every video that vsum writes, within its first `HEADER_BYTES`."""
 HEADER_BYTES = 16384

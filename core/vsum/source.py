@@ -1,10 +1,14 @@
 """What is known about one file of footage."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
 from vsum.arrays import Ints
+from vsum.times import format_time
 
 EDGE = 0.0005
 """Seconds of rounding forgiven: a frame is in a range when `start - EDGE <= time < end - EDGE`."""
@@ -29,6 +33,10 @@ class PacketIndex:
     scanned: bool
     """Whether every packet was read to make this, rather than the container's own index."""
     by_bytes: bool
+    exact: bool = False
+    """Whether `ticks` are just the times shown, with no packet hidden by an edit list."""
+    clocks: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+    """For each restart of the file's clock, its file position and the ticks added from there."""
 
 
 @dataclass(frozen=True)
@@ -64,3 +72,10 @@ class Source:
 
     def __fspath__(self) -> str:
         return str(self.path)
+
+
+def damage_notice(times: Sequence[float]) -> str:
+    """Say where a file has packets that cannot be decoded."""
+    first, last = format_time(max(min(times), 0)), format_time(max(*times, 0))
+    place = f"at {first}" if first == last else f"in places from {first} to {last}"
+    return f"damaged {place}; the rest is used"

@@ -1,5 +1,6 @@
 """The only code that touches PyAV. Plugins may use what is named here."""
 
+from vsum.media.cut import copied_seconds, lossless_end, write_video
 from vsum.media.demo import draw_demo
 from vsum.media.picture import Painter
 from vsum.media.probe import probe
@@ -9,7 +10,10 @@ from vsum.media.sound import read_sound
 __all__ = [
     "Painter",
     "Reader",
+    "copied_seconds",
     "draw_demo",
+    "lossless_end",
     "probe",
     "read_sound",
+    "write_video",
 ]

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable
-from fractions import Fraction
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,28 +10,46 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from vsum.arrays import Ints
-from vsum.media.container import decode, demux, main_video, open_container, read_only
+from vsum.media import nal
+from vsum.media.container import decode, demux, fraction, main_video, open_container, read_only
+from vsum.media.fields import Parts, frame_parts, whole_frame
 from vsum.source import PacketIndex
 
 # Their timestamps may jump or be absent, so only a file position finds a packet again.
 SEEK_BY_BYTES = {"mpegts", "mpeg", "h264", "hevc", "m4v", "mpegvideo", "vc1", "mjpeg", "dnxhd"}
 MISSING = np.iinfo(np.int64).min
-LONGEST_REORDERING = 20  # frames; a step further back than this is a new clock
+LONGEST_REORDERING = 16  # frames
+UNLISTED_TAIL = 2.0  # seconds that a full index may fall short of the stated duration
+KEY_FLAG, HIDDEN_FLAG = 1, 2
+
+
+@dataclass(frozen=True)
+class Scan:
+    index: PacketIndex
+    last_duration: int
+    damaged: Ints
+    """The ticks of the packets that are plainly broken."""
 
 
 def has_full_index(container: InputContainer, stream: VideoStream) -> bool:
-    return "mp4" in container.format.name and len(stream.index_entries) >= stream.frames > 0
+    """Whether every packet is listed. A fragmented MP4 may list its first fragment alone."""
+    entries = stream.index_entries
+    if "mp4" not in container.format.name or not len(entries):
+        return False
+    unlisted = (stream.duration or 0) - (entries[len(entries) - 1].timestamp - entries[0].timestamp)
+    return unlisted * fraction(stream.time_base) <= UNLISTED_TAIL
 
 
 def listed_index(stream: VideoStream, origin: int, lead: int, file_size: int) -> PacketIndex:
     """Read the container's index. It has decoding times; `lead` is how far display lags them."""
-    fields = ((e.timestamp, e.size, e.pos, e.is_keyframe) for e in stream.index_entries)
+    fields = ((e.timestamp, e.size, e.pos, e.flags) for e in stream.index_entries)
     table = np.fromiter(fields, np.dtype((np.int64, 4)), len(stream.index_entries))
-    table = table[table[:, 2] + table[:, 1] <= file_size]  # a file cut short lists more
-    stamps, sizes, positions, is_key = table.T
-    keys = _keys_or_first(is_key)
+    # A file cut short lists more than it holds, and an empty packet is never read.
+    table = table[(table[:, 2] + table[:, 1] <= file_size) & (table[:, 1] > 0)]
+    stamps, sizes, positions, flags = table.T
+    keys = _keys_or_first(flags & KEY_FLAG)
     return PacketIndex(
-        time_base=stream.time_base or Fraction(1),
+        time_base=fraction(stream.time_base),
         origin=origin,
         ticks=stamps + lead - origin,
         sizes=sizes.astype(np.int32),
@@ -40,36 +58,29 @@ def listed_index(stream: VideoStream, origin: int, lead: int, file_size: int) ->
         positions=positions[keys],
         scanned=False,
         by_bytes=False,
+        exact=not (lead or stream.codec_context.has_b_frames or (flags & HIDDEN_FLAG).any()),
     )
 
 
-def scanned_index(
-    path: Path, origin: int | None, step: int, on_bytes: Callable[[int], None]
-) -> tuple[PacketIndex, int]:
-    """Read every packet. Return the index and the last frame's duration in ticks."""
-    rows, last_duration = array("q"), 0
+def scan(path: Path, origin: int | None, reorders: bool, on_bytes: Callable[[int], None]) -> Scan:
+    """Read every packet."""
     with open_container(path) as container:
         stream = main_video(container, path)
         read_only(container, stream)
-        for count, packet in enumerate(demux(container, stream)):
-            pts = MISSING if packet.pts is None else packet.pts
-            dts = pts if packet.dts is None else packet.dts
-            position = -1 if packet.pos is None else packet.pos
-            rows.extend((pts, dts, packet.size, position, packet.is_keyframe))
-            last_duration = packet.duration or 0
-            if count % 256 == 0:
-                on_bytes(position)
-        name, time_base = container.format.name, stream.time_base or Fraction(1)
-        reorders = bool(stream.codec_context.has_b_frames)
-    pts_all, dts_all, sizes, positions, is_key = np.frombuffer(rows, np.int64).reshape(-1, 5).T
-    if name == "avi" and not reorders:
-        pts_all = dts_all
-    if origin is None or (pts_all == MISSING).any() or (name == "avi" and reorders):
-        order = _display_order(path, len(sizes), on_bytes) if reorders else np.arange(len(sizes))
-        ticks = order * step
+        name, time_base = container.format.name, fraction(stream.time_base)
+        step = max(round(1 / (fraction(stream.guessed_rate or 25) * time_base)), 1)
+        table = _packet_table(container, stream, on_bytes)
+    pts, dts, durations, sizes, positions, is_key, is_hidden, is_broken = table.T
+    by_bytes, clocks = name in SEEK_BY_BYTES, np.zeros((0, 2), np.int64)
+    if origin is None or name == "avi" or (pts == MISSING).any():
+        order = _display_order(path, len(pts), on_bytes) if reorders else np.arange(len(pts))
+        if name == "avi":  # it stores a slot for each frame, and an empty one for a dropped frame
+            ticks, origin = np.where(order < 0, -step, dts[order] - dts[0]), int(dts[0])
+        else:
+            usual = int(np.median(durations)) or step
+            ticks = order * (step if abs(usual - step) <= 1 else usual)
     else:
-        ticks = _without_steps_back(pts_all, step) - origin
-    by_bytes = name in SEEK_BY_BYTES
+        ticks, clocks = _on_one_clock(pts, dts, positions, origin, step)
     keys = _keys_or_first(is_key & (positions >= 0) if by_bytes else is_key)
     index = PacketIndex(
         time_base=time_base,
@@ -77,25 +88,62 @@ def scanned_index(
         ticks=ticks,
         sizes=sizes.astype(np.int32),
         keys=keys,
-        addresses=(positions if by_bytes else dts_all if name in ("avi", "flv") else pts_all)[keys],
+        addresses=(positions if by_bytes else dts if name in ("avi", "flv") else pts)[keys],
         positions=positions[keys],
         scanned=True,
         by_bytes=by_bytes,
+        exact=not is_hidden.any(),
+        clocks=clocks,
     )
-    return index, last_duration
+    return Scan(index, int(durations[ticks.argmax()]), ticks[is_broken > 0])
+
+
+def _packet_table(
+    container: InputContainer, stream: VideoStream, on_bytes: Callable[[int], None]
+) -> Ints:
+    codec, rows = stream.codec_context.name, array("q")
+    has_units = codec in nal.PARAMETER_SETS
+    length_size = has_units and nal.length_size(codec, stream.codec_context.extradata or b"")
+    for count, parts in enumerate(frame_parts(stream, demux(container, stream))):
+        packet = whole_frame(parts)
+        pts = MISSING if packet.pts is None else packet.pts
+        dts = pts if packet.dts is None else packet.dts
+        position = -1 if parts[0].pos is None else parts[0].pos
+        flags = packet.is_keyframe, packet.is_discard, _is_broken(parts, length_size)
+        rows.extend((pts, dts, packet.duration or 0, packet.size, position, *flags))
+        if count % 256 == 0:
+            on_bytes(max(position, 0))
+    return np.frombuffer(rows, np.int64).reshape(-1, 8)
+
+
+def _is_broken(parts: Parts, length_size: int) -> bool:
+    try:
+        if length_size:
+            nal.split(memoryview(parts[0]), length_size)
+    except nal.Malformed:
+        return True
+    return any(part.is_corrupt for part in parts)
 
 
 def _keys_or_first(is_key: Ints) -> Ints:
     return np.flatnonzero(is_key) if is_key.any() else np.zeros(1, np.int64)
 
 
-def _without_steps_back(pts: Ints, step: int) -> Ints:
+def _on_one_clock(
+    pts: Ints, dts: Ints, positions: Ints, origin: int, step: int
+) -> tuple[Ints, Ints]:
     """Where the clock restarts, as in joined MPEG-TS, carry on from the frame before."""
-    ticks = pts.astype(np.int64)
-    usual = max(step, int(np.median(np.abs(np.diff(pts)))) if len(pts) > 1 else 0)
-    for at in np.flatnonzero(np.diff(pts) < -LONGEST_REORDERING * usual) + 1:
-        ticks[at:] += ticks[:at].max() + step - ticks[at : at + LONGEST_REORDERING].min()
-    return ticks
+    gaps = np.diff(np.sort(pts[:1000]))
+    usual = int(np.median(gaps[gaps > 0])) if gaps.any() else step
+    # Decoding times never go back on one clock, but they may be guessed from display times.
+    went_back = np.minimum(np.diff(pts), 0) < -(LONGEST_REORDERING + 4) * max(usual, step)
+    starts = np.flatnonzero(went_back & (np.diff(dts) < 0)) + 1
+    ticks, clocks, shift = pts - origin, [], 0
+    for before, first, last in zip([0, *starts], starts, [*starts[1:], len(pts)], strict=False):
+        shift = int(ticks[before:first].max() + usual - ticks[first:last].min())
+        ticks[first:last] += shift
+        clocks.append((positions[first], shift))
+    return ticks, np.array(clocks, np.int64).reshape(-1, 2)
 
 
 def _display_order(path: Path, count: int, on_bytes: Callable[[int], None]) -> Ints:
@@ -104,11 +152,12 @@ def _display_order(path: Path, count: int, on_bytes: Callable[[int], None]) -> I
     with open_container(path) as container:
         stream = main_video(container, path)
         stream.codec_context.options = {"skip_loop_filter": "all", "skip_idct": "all"}
-        stream.thread_type = "AUTO"
-        for number, packet in enumerate(demux(container, stream)):
+        stream.codec_context.thread_type = "AUTO"  # type: ignore[assignment, unused-ignore]
+        for number, parts in enumerate(frame_parts(stream, demux(container, stream))):
+            packet = whole_frame(parts)
             packet.pts = packet.dts = number
             shown += [frame.pts for frame in decode(stream, packet)]
-            on_bytes(packet.pos or 0)
+            on_bytes(parts[0].pos or 0)
         shown += [frame.pts for frame in decode(stream, None)]
     order = np.full(count, -1)
     numbers = [number for number in shown if number is not None]

@@ -2,93 +2,173 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
 
+import av
 import numpy as np
 from av.container import InputContainer
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from vsum.errors import VsumError
-from vsum.media.container import decode, demux, main_video, open_container, playable_audio
-from vsum.media.index import has_full_index, listed_index, scanned_index
-from vsum.source import PacketIndex, Source
+from vsum.media import camera
+from vsum.media.container import (
+    decode,
+    demux,
+    fraction,
+    main_video,
+    open_container,
+    pixel_aspect,
+    playable_audio,
+    read_only,
+)
+from vsum.media.fields import frame_parts, whole_frame
+from vsum.media.index import has_full_index, listed_index, scan
+from vsum.source import PacketIndex, Source, damage_notice
 from vsum.times import format_time
 
 PACKETS_TO_FIRST_FRAME = 3000
 FINGERPRINT_BLOCKS, FINGERPRINT_BLOCK = 8, 16384
+STANDARD_RATES = [
+    *map(Fraction, (10, 12, 15, 20, 25, 50, 100, 144, 200)),
+    *(Fraction(1000 * rate, base) for rate in (24, 30, 48, 60, 120, 240) for base in (1000, 1001)),
+]
+SHORTEST_FRAME = 0.001  # seconds; closer timestamps are one, repeated
+MISSING_TAIL = 1.0  # seconds short of the stated duration at which a file counts as cut short
+
+
+@dataclass(frozen=True)
+class _Opening:
+    frame: VideoFrame
+    """The first that is displayed."""
+    lead: int
+    """How far the first packet's display lags its decoding."""
+    by_fields: bool
 
 
 def probe(path: Path, on_bytes: Callable[[int], None] = lambda position: None) -> Source:
     """Describe a file. One with no full index is read through, reporting the position reached."""
-    with open_container(path) as container:
-        stream = main_video(container, path)
-        first, lead = _first_frame(container, stream, path)
-        rate = stream.guessed_rate or stream.average_rate or Fraction(25)
-        step = max(round(1 / (rate * (stream.time_base or 1))), 1)
-        damage: tuple[str, ...] = ()
-        if has_full_index(container, stream):
-            index = listed_index(stream, first.pts or 0, lead, path.stat().st_size)
-            duration = _listed_duration(container, stream, index, step)
-            if len(index.sizes) < len(stream.index_entries):
-                damage = (f"cut short; nothing can be read after {format_time(duration)}",)
-        else:
-            index, last_duration = scanned_index(path, first.pts, step, on_bytes)
-            duration = float((int(index.ticks.max()) + (last_duration or step)) * index.time_base)
-        width, height = round(first.width * (stream.sample_aspect_ratio or 1)), first.height
-        if round(first.rotation / 90) % 2:
-            width, height = height, width
-        tags = {key.lower(): value for key, value in container.metadata.items()}
-        timecodes = [one.metadata.get("timecode") for one in (stream, *container.streams.data)]
-        return Source(
-            path=path,
-            duration=duration,
-            width=width,
-            height=height,
-            rate=Fraction(rate),
-            codec=stream.codec_context.codec.canonical_name,
-            has_sound=bool(playable_audio(container)),
-            fingerprint=_fingerprint(path),
-            index=index,
-            recorded=tags.get("creation_time"),
-            timecode=next(filter(None, timecodes), tags.get("timecode")),
-            damage=damage,
-        )
+    try:
+        with open_container(path) as container:
+            return _describe(container, path, on_bytes)
+    except (OSError, av.FFmpegError) as error:
+        raise VsumError(f"{path}: {error.strerror}") from error
 
 
-def _first_frame(
-    container: InputContainer, stream: VideoStream, path: Path
-) -> tuple[VideoFrame, int]:
-    """Return the first displayed frame, and how far the first packet's display lags its decoding."""
-    stream.thread_count = 1
+def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], None]) -> Source:
+    stream = main_video(container, path)
+    read_only(container, stream)
+    opening = _opening(container, stream, path)
+    first, damage = opening.frame, []
+    if has_full_index(container, stream) and not opening.by_fields:
+        size = path.stat().st_size
+        index = listed_index(stream, first.pts or 0, opening.lead, size)
+        rate = _usual_rate(index, stream)
+        duration = _listed_duration(container, stream, index, rate)
+        last = stream.index_entries[len(stream.index_entries) - 1]
+        is_cut_short = last.pos + last.size > size
+    else:
+        found = scan(path, first.pts, bool(stream.codec_context.has_b_frames), on_bytes)
+        index, rate = found.index, _usual_rate(found.index, stream)
+        last_frame = max(found.last_duration * index.time_base, 1 / rate)
+        duration = float(int(index.ticks.max()) * index.time_base + last_frame)
+        is_cut_short = _ends_early(container, stream, index, duration)
+        if len(found.damaged):
+            damage.append(damage_notice((found.damaged * float(index.time_base)).tolist()))
+    if is_cut_short:
+        damage = [*damage, f"cut short; nothing can be read after {format_time(duration)}"]
+    width, height = round(first.width * pixel_aspect(stream)), first.height
+    if round(first.rotation / 90) % 2:
+        width, height = height, width
+    return Source(
+        path=path,
+        duration=duration,
+        width=width,
+        height=height,
+        rate=rate,
+        codec=stream.codec_context.codec.canonical_name,
+        has_sound=bool(playable_audio(container)),
+        fingerprint=_fingerprint(path),
+        index=index,
+        recorded=camera.recorded(container),
+        timecode=camera.timecode(container, stream),
+        highlights=camera.highlights(path, duration) if "mp4" in container.format.name else (),
+        damage=tuple(damage),
+    )
+
+
+def _opening(container: InputContainer, stream: VideoStream, path: Path) -> _Opening:
+    stream.codec_context.thread_count = 1
     stream.codec_context.options = {"skip_loop_filter": "all"}
-    lead = None
-    for packet in islice(demux(container, stream), PACKETS_TO_FIRST_FRAME):
+    lead, by_fields = None, False
+    for parts in islice(frame_parts(stream, demux(container, stream)), PACKETS_TO_FIRST_FRAME):
+        packet, by_fields = whole_frame(parts), by_fields or len(parts) > 1
         if lead is None:
             lead = 0 if packet.pts is None or packet.dts is None else packet.pts - packet.dts
         if frames := decode(stream, packet):
-            return frames[0], lead
+            return _Opening(frames[0], lead, by_fields)
     if frames := decode(stream, None):
-        return frames[0], lead or 0
+        return _Opening(frames[0], lead or 0, by_fields)
     raise VsumError(f"{path}: no frame of its video can be decoded")
 
 
+def _usual_rate(index: PacketIndex, stream: VideoStream) -> Fraction:
+    """Measure the rate: what a header states may be a tick rate, or an average over gaps."""
+    gaps = np.diff(np.unique(index.ticks[:20000]))
+    gaps = gaps[gaps * float(index.time_base) >= SHORTEST_FRAME]
+    stated = fraction(stream.average_rate or stream.guessed_rate, Fraction(25))
+    if not len(gaps):
+        return stated
+    middle = np.sort(gaps)[(len(gaps) - 1) // 2]
+    usual = gaps[np.abs(gaps - middle) <= middle / 4]
+    rate = len(usual) / (int(usual.sum()) * index.time_base)
+    if stated in STANDARD_RATES and abs(stated / rate - 1) < 0.002:
+        return stated  # milliseconds cannot tell 24 from 23.976 in a short clip
+    nearest = min(STANDARD_RATES, key=lambda standard: abs(standard - rate))
+    return nearest if abs(nearest / rate - 1) < 0.005 else rate.limit_denominator(1001) or rate
+
+
 def _listed_duration(
-    container: InputContainer, stream: VideoStream, index: PacketIndex, step: int
+    container: InputContainer, stream: VideoStream, index: PacketIndex, rate: Fraction
 ) -> float:
     """Read the last GOP: the index knows neither its display times nor what an edit list hides."""
+    step = round(1 / (rate * index.time_base))
     last_gop = len(index.keys) - 1
     while last_gop and stream.index_entries[int(index.keys[last_gop])].is_discard:
         last_gop -= 1
-    container.seek(int(index.addresses[last_gop]), stream=stream)
-    ends = [
-        packet.pts + (packet.duration or step) - index.origin
+    if index.exact:  # then the last packet will do
+        container.seek(int(index.ticks[-1]) + index.origin, stream=stream, any_frame=True)
+    else:
+        container.seek(int(index.addresses[last_gop]), stream=stream)
+    shown = [
+        (packet.pts - index.origin, packet.duration or step)
         for packet in demux(container, stream)
         if packet.pts is not None and not packet.is_discard and not packet.is_corrupt
     ]
-    return float(max(ends, default=int(np.max(index.ticks)) + step) * index.time_base)
+    return float(sum(max(shown, default=(int(index.ticks.max()), step))) * index.time_base)
+
+
+def _ends_early(
+    container: InputContainer, stream: VideoStream, index: PacketIndex, duration: float
+) -> bool:
+    """Whether the header promises more than any stream holds."""
+    if index.by_bytes:
+        return False
+    stated = (container.duration or 0) / av.time_base
+    if container.format.name == "avi":
+        return bool(stream.frames * index.time_base > duration + MISSING_TAIL)
+    end = duration + float(index.origin * index.time_base)
+    if stated <= end + MISSING_TAIL:
+        return False
+    read_only(container, *container.streams)
+    container.seek(int(index.addresses[-1]), stream=stream)
+    for packet in demux(container):
+        ticks = (packet.pts or 0) + (packet.duration or 0)
+        end = max(end, float(ticks * fraction(packet.time_base)))
+    return stated > end + MISSING_TAIL
 
 
 def _fingerprint(path: Path) -> str:

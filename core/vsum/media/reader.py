@@ -2,40 +2,43 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Self
 
 import av
 import numpy as np
-from av.packet import Packet
+from av.packet import Packet, PacketSideData
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
-from vsum.arrays import Floats, Mask
-from vsum.media.container import decode, demux, main_video, open_container, read_only
+from vsum.arrays import Floats, Ints, Mask
+from vsum.media.container import demux, main_video, open_container, read_only
+from vsum.media.fields import frame_parts, whole_frame
+from vsum.media.index import LONGEST_REORDERING
 from vsum.source import EDGE, Source
 
-LONGEST_REORDERING = 16  # packets
+HIDDEN = -1 << 62
+"""In place of the tick of a packet that an edit list hides."""
+EARLIER_GOPS = 2  # tried when a keyframe is damaged, or only begins a gradual refresh
 
 
 class Reader:
     """One open source, for one thread. A new read ends the one before.
 
     The `pts` of every packet and frame is in ticks since the source's first displayed frame. GOPs
-    are numbered as in `source.index.keys`. A `rough` reader skips the loop filter.
+    are numbered as in `source.index.keys`. A packet is a whole frame, even where the file stores
+    fields. A `rough` reader skips the loop filter.
     """
 
     def __init__(self, source: Source, *, threads: int = 1, rough: bool = False) -> None:
         self.source, self.index = source, source.index
-        self.container = open_container(source.path)
-        self.stream = main_video(self.container, source.path)
-        self.stream.thread_count = threads
-        self.stream.thread_type = "AUTO"
-        if rough:
-            self.stream.codec_context.options = {"skip_loop_filter": "all"}
         self.tick = float(self.index.time_base)
+        self.damaged: list[float] = []
+        """The times of the packets that `frames` could not decode."""
+        self._threads, self._rough = threads, rough
         self._key_times = np.maximum.accumulate(self.index.ticks[self.index.keys]) * self.tick
+        self._open()
 
     def __enter__(self) -> Self:
         return self
@@ -49,11 +52,15 @@ class Reader:
     def time(self, item: VideoFrame | Packet[VideoStream]) -> float:
         return (item.pts or 0) * self.tick
 
+    def gop_near(self, time: float) -> int:
+        """Like `gop_at`, from the index alone, so it may be one off beside a keyframe."""
+        return max(int(np.searchsorted(self._key_times, time + EDGE, "right")) - 1, 0)
+
     def gop_at(self, time: float) -> int:
         """Return the last GOP whose keyframe is shown at or before `time`."""
-        gop = max(int(np.searchsorted(self._key_times, time + EDGE, "right")) - 1, 0)
+        gop = self.gop_near(time)
         # The container's index has decoding times, so the keyframe itself has the last word.
-        while gop and not self.index.scanned:
+        while gop and not (self.index.scanned or self.index.exact):
             key = next(self.packets(gop), None)
             if key is not None and self.time(key) <= time + EDGE:
                 break
@@ -62,10 +69,11 @@ class Reader:
 
     def packets(self, gop: int) -> Iterator[Packet[VideoStream]]:
         """Yield the packets from a GOP's keyframe to the end of the file, in decoding order."""
-        index = self.index
-        for number, packet in enumerate(self._seek(gop), int(index.keys[gop])):
-            if number >= len(index.ticks):
-                return
+        index, first = self.index, int(self.index.keys[gop])
+        packets = self._seek(gop)
+        if index.scanned:
+            packets = map(whole_frame, frame_parts(self.stream, packets))
+        for number, packet in zip(range(first, len(index.ticks)), packets, strict=False):
             stored = packet.pts
             if index.scanned or stored is None:
                 packet.pts = int(index.ticks[number])
@@ -73,52 +81,58 @@ class Reader:
                 packet.pts = stored - index.origin
             if packet.dts is not None and stored is not None:
                 packet.dts += packet.pts - stored
+            if number == first and self._new_extradata:
+                packet.set_sidedata(self._new_extradata)
             yield packet
 
-    def frames(self, start: float, end: float) -> Iterator[VideoFrame]:
-        """Yield exactly the frames shown in a range, in order."""
-        for packet in chain(self.packets(self.gop_at(start)), [None]):
-            for frame in decode(self.stream, packet):
-                if self.time(frame) >= end - EDGE:
-                    return
-                if self.time(frame) >= max(start, 0) - EDGE:
-                    yield frame
+    def frames(
+        self, start: float, end: float, check: Callable[[], None] = lambda: None
+    ) -> Iterator[VideoFrame]:
+        """Yield exactly the frames shown in a range, in order. `check` may raise, to stop."""
+        gop, start = self.gop_at(start), max(start, 0)
+        for earlier in range(min(gop, EARLIER_GOPS) + 1):
+            frames = self._decoded(gop - earlier, start, check)
+            first = next(frames, None)
+            if first is not None and self.time(first) <= start + EDGE:
+                break
+        for frame in chain([] if first is None else [first], frames):
+            if self.time(frame) >= end - EDGE:
+                return
+            if self.time(frame) >= start - EDGE:
+                yield frame
+
+    def packet_ticks(self, gop: int, end: float) -> Ints:
+        """Return when each packet is shown, from a GOP's keyframe to a little beyond `end`."""
+        if self.index.exact:
+            ticks = self.index.ticks[self.index.keys[gop] :]
+            after = self.index.keys[self.gop_near(end) + 2 :][:1] - self.index.keys[gop]
+            return ticks[: after[0] + LONGEST_REORDERING] if len(after) else ticks
+        found, beyond = [], 0
+        for packet in self.packets(gop):
+            found.append(HIDDEN if packet.is_discard else packet.pts)
+            beyond += not packet.is_discard and self.time(packet) >= end - EDGE
+            if beyond > LONGEST_REORDERING:
+                break
+        return np.array(found, np.int64)
 
     def frame_times(self, start: float, end: float) -> tuple[Floats, Mask]:
         """Return when each frame in a range is shown, and which are keyframes. Decodes nothing."""
-        found, beyond = [], 0
-        for packet in self.packets(self.gop_at(start)):
-            time = self.time(packet)
-            beyond += time >= end - EDGE
-            if beyond > LONGEST_REORDERING:
-                break
-            if max(start, 0) - EDGE <= time < end - EDGE and not packet.is_discard:
-                found.append((time, packet.is_keyframe))
-        table = np.array(sorted(found)).reshape(-1, 2)
-        return table[:, 0], table[:, 1].astype(bool)
+        gop = self.gop_at(start)
+        times = self.packet_ticks(gop, end) * self.tick
+        inside = np.flatnonzero((times >= max(start, 0) - EDGE) & (times < end - EDGE))
+        inside = inside[np.argsort(times[inside], kind="stable")]
+        numbers, keys = inside + self.index.keys[gop], self.index.keys
+        return times[inside], keys[np.searchsorted(keys, numbers, "right") - 1] == numbers
 
-    def _seek(self, gop: int) -> Iterator[Packet[VideoStream]]:
-        """Land on the GOP's keyframe, however roughly the demuxer seeks."""
-        position = int(self.index.positions[gop])
-        for earlier in (gop, gop - 1, gop - 4, -1):
-            if not self._jump(earlier):
-                continue
-            packets = demux(self.container, self.stream)
-            for packet in packets:
-                if position < 0 or (packet.pos == position and (packet.is_keyframe or not gop)):
-                    return chain([packet], packets)
-                if earlier >= 0 and (packet.pos or 0) > position:
-                    break
-        return iter(())
+    def extradata(self) -> bytes:
+        """Return the decoder's configuration for the packet last read: an MP4 may have several."""
+        return bytes(self._new_extradata or self.stream.codec_context.extradata or b"")
 
-    def _jump(self, gop: int) -> bool:
-        """Seek to about a GOP or, for a negative one, open the file afresh."""
+    def jump(self, gop: int) -> bool:
+        """Seek the container to about a GOP or, for a negative one, open the file afresh."""
         if gop < 0:
-            old = self.stream.codec_context
             self.container.close()
-            self.container = open_container(self.source.path)
-            self.stream = main_video(self.container, self.source.path)
-            self.stream.thread_count, self.stream.thread_type = old.thread_count, old.thread_type
+            self._open()
         read_only(self.container, self.stream)
         if gop < 0:
             return True
@@ -131,3 +145,54 @@ class Reader:
         except av.FFmpegError:
             return False
         return True
+
+    def _open(self) -> None:
+        self.container = open_container(self.source.path)
+        self.stream = main_video(self.container, self.source.path)
+        decoder = self.stream.codec_context
+        decoder.thread_count = self._threads
+        decoder.thread_type = "AUTO"  # type: ignore[assignment, unused-ignore]
+        if self._rough:
+            decoder.options = {"skip_loop_filter": "all"}
+        self._new_extradata: PacketSideData | None = None
+        # In layered HEVC, a frame that is marked as unused may still serve a higher layer.
+        layers = (decoder.extradata or b"")[21:22]
+        self._can_skip = decoder.name == "h264" or (
+            decoder.name == "hevc" and not self.index.by_bytes and int.from_bytes(layers) & 56 == 8
+        )
+
+    def _decoded(self, gop: int, start: float, check: Callable[[], None]) -> Iterator[VideoFrame]:
+        """Decode from a keyframe on, skipping frames before `start` that no other needs."""
+        for packet in chain(self.packets(gop), [None]):
+            check()
+            decoder = self.stream.codec_context
+            is_early = packet is not None and self.time(packet) < start - EDGE
+            decoder.skip_frame = "NONREF" if is_early and self._can_skip else "DEFAULT"
+            try:
+                frames = decoder.decode(packet)
+            except av.FFmpegError:
+                frames = []
+                if packet is not None and not is_early:
+                    self.damaged.append(self.time(packet))
+            decoder.skip_frame = "DEFAULT"
+            yield from frames
+
+    def _seek(self, gop: int) -> Iterator[Packet[VideoStream]]:
+        """Land on the GOP's keyframe, however roughly the demuxer seeks."""
+        position = int(self.index.positions[gop])
+        for earlier in (gop, gop - 1, gop - 4, -1):
+            if not self.jump(earlier):
+                continue
+            packets = map(self._noting_extradata, demux(self.container, self.stream))
+            for packet in packets:
+                if position < 0 or (packet.pos == position and (packet.is_keyframe or not gop)):
+                    return chain([packet], packets)
+                if earlier >= 0 and (packet.pos or 0) > position:
+                    break
+        return iter(())
+
+    def _noting_extradata(self, packet: Packet[VideoStream]) -> Packet[VideoStream]:
+        """The demuxer announces a change once, perhaps on a packet that is never decoded."""
+        if packet.is_keyframe and packet.has_sidedata("new_extradata"):
+            self._new_extradata = packet.get_sidedata("new_extradata")
+        return packet

@@ -1,38 +1,92 @@
-"""Reading a stretch of the first sound track, for analysis."""
+"""A stretch of sound as plain samples: in any layout and at any rate, with silence in its gaps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import TypeAlias
 
 import av
 import numpy as np
+from av.audio.frame import AudioFrame
+from numpy.typing import NDArray
 
 from vsum.arrays import Floats
-from vsum.media.container import playable_audio, read_only
+from vsum.media.audio import sound_frames
 from vsum.media.reader import Reader
+
+Sound: TypeAlias = NDArray[np.float32]
+"""Shaped (channels, count)."""
+
+JITTER = 0.1  # seconds by which a timestamp may be off before it is taken for a gap
+BATCH = 2.0  # seconds handled at once
+ANALYSIS_MARGIN = 0.025  # seconds: one packet of AAC, which is enough to measure by
+LOUDEST = 4.0
 
 
 def read_sound(reader: Reader, start: float, end: float, rate: int) -> Floats:
     """Return `start` to `end` as mono from -1 to 1, with silence wherever there is no sound."""
-    sound = np.zeros(max(round((end - start) * rate), 0), np.float32)
-    if not reader.source.has_sound or next(reader.packets(reader.gop_at(start)), None) is None:
-        return sound
-    audio = playable_audio(reader.container)[0]
-    read_only(reader.container, audio)
-    origin = reader.index.origin * reader.tick
-    fifo, began = av.AudioFifo(), None
-    try:
-        for frame in reader.container.decode(audio):
-            time = (frame.time or 0.0) - origin
-            if time >= end or (began is not None and time < began):
+    heard = sound_frames(reader, 0, start, end, ANALYSIS_MARGIN)
+    batches = laid_out(heard, start, max(round((end - start) * rate), 0), rate, "mono")
+    return np.concatenate([np.zeros(0, np.float32), *(batch[0] for batch in batches)]).clip(-1, 1)
+
+
+def laid_out(
+    heard: Iterable[tuple[float, AudioFrame]], start: float, count: int, rate: int, layout: str
+) -> Iterator[Sound]:
+    """Yield exactly `count` samples from `start` on, in batches."""
+    pieces, size = _placed(heard, start, rate, layout), round(BATCH * rate)
+    channels, piece = av.AudioLayout(layout).nb_channels, next(pieces, None)
+    for first in range(0, count, size):
+        last = min(first + size, count)
+        batch = np.zeros((channels, last - first), np.float32)
+        while piece is not None and piece[0] < last:
+            at, samples = piece
+            low, high = max(at, first), min(at + samples.shape[1], last)
+            if low < high:
+                batch[:, low - first : high - first] = samples[:, low - at : high - at]
+            if at + samples.shape[1] > last:
                 break
-            if time + frame.samples / frame.sample_rate > start:
-                began = time if began is None else began
-                frame.pts = None
-                fifo.write(frame)
-    except (av.FFmpegError, ValueError):
-        pass
-    if began is None:
-        return sound
-    frames = av.AudioResampler("flt", "mono", rate).resample(fifo.read())
-    heard = np.concatenate([np.zeros(0), *(frame.to_ndarray()[0] for frame in frames)])
-    at = round((began - start) * rate)
-    heard = heard[max(-at, 0) :][: max(len(sound) - max(at, 0), 0)]
-    sound[max(at, 0) : max(at, 0) + len(heard)] = heard
-    return sound
+            piece = next(pieces, None)
+        # A damaged packet can decode to anything, and an encoder refuses what is not finite.
+        batch[np.isnan(batch)] = 0
+        yield batch.clip(-LOUDEST, LOUDEST)
+
+
+def _placed(
+    heard: Iterable[tuple[float, AudioFrame]], start: float, rate: int, layout: str
+) -> Iterator[tuple[int, Sound]]:
+    """Convert the sound, and say at which sample each piece plays."""
+    resampler, position = None, 0
+    for time, frame in chain(_unbroken(heard), [(0.0, None)]):
+        if time is not None:  # a new stretch
+            for tail in resampler.resample(None) if resampler else []:
+                yield position, np.asarray(tail.to_ndarray(), np.float32)
+                position += tail.samples
+            resampler = av.AudioResampler("fltp", layout, rate)
+            position = round((time - start) * rate)
+        for piece in resampler.resample(frame) if resampler and frame else []:
+            yield position, np.asarray(piece.to_ndarray(), np.float32)
+            position += piece.samples
+
+
+def _unbroken(
+    heard: Iterable[tuple[float, AudioFrame]],
+) -> Iterator[tuple[float | None, AudioFrame | None]]:
+    """Join frames into batches. One has a time unless it plays straight on from the one before."""
+    fifo, form, expected = av.AudioFifo(), None, 0.0
+    began: float | None = None
+    for time, frame in heard:
+        is_new = (frame.format.name, frame.layout.name, frame.sample_rate) != form
+        is_new |= abs(time - expected) > JITTER
+        if fifo.samples and (is_new or fifo.samples > BATCH * frame.sample_rate):
+            yield began, fifo.read()
+            began = None
+        if is_new:
+            form = frame.format.name, frame.layout.name, frame.sample_rate
+            fifo, began, expected = av.AudioFifo(), time, time
+        frame.pts = None
+        fifo.write(frame)
+        expected += frame.samples / frame.sample_rate
+    if fifo.samples:
+        yield began, fifo.read()

@@ -1,0 +1,133 @@
+"""Reading a sound track on the picture's clock."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any, TypeAlias
+
+import av
+import numpy as np
+from av.audio.codeccontext import AudioCodecContext
+from av.audio.frame import AudioFrame
+from av.audio.stream import AudioStream
+from av.packet import Packet
+
+from vsum.media.container import demux, fraction, packet_of, playable_audio, read_only
+from vsum.media.reader import Reader
+from vsum.source import PacketIndex
+
+WARM_UP = 0.2  # seconds decoded before a range: a packet's sound depends on those before it
+HEAD_STARTS = (1.0, 6.0)  # seconds by which sound may be stored ahead of its picture
+FURTHEST_APART = 1.5  # seconds between picture and sound that are stored side by side
+
+Timed: TypeAlias = "Iterator[tuple[float, Packet[Any]]]"
+
+
+def sound_frames(
+    reader: Reader, track: int, start: float, end: float, margin: float = WARM_UP
+) -> Iterator[tuple[float, AudioFrame]]:
+    """Yield the frames of a playable track that cover a range and a margin, with their times.
+
+    Like any read, this ends the reader's read before.
+    """
+    if track >= len(playable_audio(reader.container)):
+        return
+    if "mp4" in reader.container.format.name and not reader.index.scanned:
+        packets = _listed(reader, playable_audio(reader.container)[track], start - margin)
+    else:
+        packets = _demuxed(reader, track, start - margin)
+    stream = playable_audio(reader.container)[track]
+    decoder, tick = _decoder(stream), float(fraction(stream.time_base))
+    for time, packet in packets:
+        if time >= end + margin:
+            return
+        if decoder is not stream.codec_context and packet.has_sidedata("skip_samples"):
+            packet = packet_of(bytes(packet))  # its time already puts those samples before zero
+        with suppress(av.FFmpegError):  # a damaged packet leaves a moment of silence
+            for number, frame in enumerate(decoder.decode(packet)):
+                if not number and frame.pts is not None and packet.pts is not None:
+                    time += (frame.pts - packet.pts) * tick
+                yield time, frame
+                time += frame.samples / frame.sample_rate
+
+
+def _decoder(stream: AudioStream) -> AudioCodecContext:
+    """Return a decoder that remembers nothing. AAC's keeps the state of its noise when flushed."""
+    used = stream.codec_context
+    if used.name != "aac":
+        used.flush_buffers()
+        return used
+    fresh = av.CodecContext.create("aac", "r")
+    fresh.extradata, fresh.thread_count = used.extradata, 1
+    if not used.extradata and used.sample_rate:
+        fresh.sample_rate, fresh.layout = used.sample_rate, used.layout
+    return fresh
+
+
+def _listed(reader: Reader, stream: AudioStream, start: float) -> Timed:
+    """Read by an MP4's index. The demuxer would read 32 kB around each packet, and seeks slowly."""
+    entries, tick = stream.index_entries, float(fraction(stream.time_base))
+    origin = reader.index.origin * reader.tick
+    first = entries.search_timestamp(int((origin + start) / tick), any_frame=True)
+    with reader.source.path.open("rb", buffering=0) as file:
+        for entry in map(entries.__getitem__, range(max(first, 0), len(entries))):
+            time = entry.timestamp * tick - origin
+            if not entry.size or (entry.is_discard and entry.timestamp > 0):
+                continue
+            packet: Packet[Any] = av.Packet(entry.size)
+            file.seek(entry.pos, os.SEEK_SET)
+            if file.readinto(packet) < entry.size:
+                return
+            packet.pts = entry.timestamp
+            yield time, packet
+
+
+def _demuxed(reader: Reader, track: int, start: float) -> Timed:
+    for head_start in HEAD_STARTS:
+        gop = reader.gop_near(start - head_start)
+        if not gop or not reader.jump(gop):
+            reader.jump(-1)
+        packets = _timed(reader, playable_audio(reader.container)[track])
+        before = next(packets, None)
+        if not gop or (before is not None and before[0] <= start):
+            break
+    for timed in packets:
+        if timed[0] > start:
+            return chain([before] if before else [], [timed], packets)
+        before = timed
+    return iter([before] if before else [])
+
+
+def _timed(reader: Reader, stream: AudioStream) -> Timed:
+    read_only(reader.container, stream, reader.stream)
+    index, tick = reader.index, float(fraction(stream.time_base))
+    position, following = 0, None
+    for packet in demux(reader.container, stream):
+        position = packet.pos or position
+        if packet.pts is not None:
+            following = packet.pts * tick - index.origin * reader.tick
+            if len(index.clocks):
+                following = _on_picture_clock(index, following, position)
+        if following is not None:
+            yield following, packet
+            following += (packet.duration or 0) * tick
+
+
+def _on_picture_clock(index: PacketIndex, time: float, position: int) -> float:
+    """Apply the picture's shift for a restarted clock. Near a restart, sound may be on either."""
+    tick = float(index.time_base)
+    clock = int(np.searchsorted(index.clocks[:, 0], position, "right"))
+    gop = max(int(np.searchsorted(index.positions, position, "right")) - 1, 0)
+    after = index.keys[gop + 1] if gop + 1 < len(index.keys) else None
+    pictures = index.ticks[index.keys[gop] : after]
+    first, last = pictures.min() * tick, pictures.max() * tick
+
+    def distance(candidate: float) -> float:
+        return float(max(first - candidate, candidate - last, FURTHEST_APART))
+
+    near = [one for one in (clock, clock - 1, clock + 1) if 0 <= one <= len(index.clocks)]
+    times = [time + (int(index.clocks[one - 1, 1]) * tick if one else 0) for one in near]
+    return min(times, key=distance)

@@ -1,0 +1,122 @@
+"""Fitting frames of any form into the summary's: upright, centred and never stretched."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import chain, groupby
+
+import av
+from av.filter import Graph
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from vsum.media.container import fraction
+from vsum.media.cut.look import BT709, FULL_RANGE, UNSPECIFIED, Colour, Look
+
+
+def fitted(
+    frames: Iterable[VideoFrame], stream: VideoStream, source: Look, target: Look, pixels: str
+) -> Iterator[VideoFrame]:
+    """Yield each frame in the target's form, with the same `pts`. `pixels` is the encoder's."""
+    for _, group in groupby(frames, lambda frame: (frame.width, frame.height, frame.format.name)):
+        first = next(group)
+        look = replace(
+            Look.of(first, stream), interlaced=source.interlaced, orientation=source.orientation
+        )
+        if (look.width, look.height) != (source.width, source.height):
+            look = replace(look, aspect=fraction(stream.codec_context.sample_aspect_ratio))
+        if look.matches(target) and first.format.name == pixels:
+            yield from chain([first], group)
+        else:
+            yield from _filtered(first, group, look, _filters(look, target, pixels))
+
+
+def _filtered(
+    first: VideoFrame, rest: Iterable[VideoFrame], look: Look, filters: list[tuple[str, str]]
+) -> Iterator[VideoFrame]:
+    graph = Graph()
+    graph.threads = 1
+    form = (
+        f"video_size={first.width}x{first.height}:pix_fmt={first.format.name}:time_base=1/25"
+        f":pixel_aspect=1/1:colorspace={int(first.colorspace)}:range={look.colour.range}"
+    )
+    nodes = [graph.add(*one) for one in (("buffer", form), *filters, ("buffersink", None))]
+    graph.link_nodes(*nodes).configure()
+    stamps: deque[int | None] = deque()  # deinterlacing holds a frame back and changes the clock
+    for number, frame in enumerate(chain([first], rest, [None])):
+        if frame is not None:
+            stamps.append(frame.pts)
+            frame.pts = number
+        nodes[0].push(frame)
+        with suppress(av.BlockingIOError, av.EOFError):
+            while stamps:
+                result = graph.vpull()
+                result.pts = stamps.popleft()
+                yield result
+
+
+def _filters(look: Look, target: Look, pixels: str) -> list[tuple[str, str]]:
+    turns = _turns(look.orientation, target.orientation)
+    ratio = look.width * look.aspect / look.height
+    if look.is_turned != target.is_turned:
+        ratio = 1 / ratio
+    width = _fitting(target.height * ratio / target.aspect, target.width)
+    height = _fitting(target.width * target.aspect / ratio, target.height)
+    keeps_fields = look.interlaced and target.interlaced and not turns and height == target.height
+    scale = [f"w={width}:h={height}:flags=bicubic:interl={int(keeps_fields)}"]
+    filters = [
+        *([("bwdif", "mode=send_frame")] if look.interlaced and not keeps_fields else []),
+        *turns,
+        *_colour_filters(look.colour, target.colour, scale),
+        ("format", pixels),
+    ]
+    if (width, height) != (target.width, target.height):
+        filters.append(("pad", f"{target.width}:{target.height}:-1:-1"))
+    if target.interlaced and not keeps_fields:
+        filters.append(("setfield", "tff"))
+    return filters
+
+
+def _fitting(size: Fraction, room: int) -> int:
+    """Round to an even size, or to all the room if that is within a rounding error."""
+    return room if size > room - 2.5 else max(2 * round(size / 2), 2)
+
+
+def _turns(source: tuple[int, ...], target: tuple[int, ...]) -> list[tuple[str, str]]:
+    """Return the filters after which the target's display matrix shows what the source's did."""
+    (a, b, c, d), (e, f, g, h) = source, target
+    x_from_x, y_from_x, x_from_y, y_from_y = (
+        a * e + b * f,
+        a * g + b * h,
+        c * e + d * f,
+        c * g + d * h,
+    )
+    steps = (
+        (not x_from_x, ("transpose", "cclock_flip")),
+        (x_from_x + x_from_y < 0, ("hflip", "")),
+        (y_from_x + y_from_y < 0, ("vflip", "")),
+    )
+    return [step for is_needed, step in steps if is_needed]
+
+
+def _colour_filters(source: Colour, target: Colour, scale: list[str]) -> list[tuple[str, str]]:
+    def known(code: int) -> int:
+        return BT709 if code == UNSPECIFIED else code
+
+    def range_name(colour: Colour) -> str:
+        return "pc" if colour.range == FULL_RANGE else "tv"
+
+    scale = [*scale, f"in_range={range_name(source)}:out_range={range_name(target)}"]
+    if source.needs_mapping(target):
+        for side, colour in (("in", source), ("out", target)):
+            scale.append(f"{side}_primaries={known(colour.primaries)}")
+            scale.append(f"{side}_transfer={known(colour.transfer)}")
+            scale.append(f"{side}_color_matrix={known(colour.matrix)}")
+        scale.append("intent=perceptual" if source.is_hdr else "intent=relative_colorimetric")
+    elif not replace(source, range=target.range).agrees_with(target):
+        scale.append(f"out_color_matrix={target.matrix}")
+    return [("scale", ":".join(scale))]

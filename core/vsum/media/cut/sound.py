@@ -1,0 +1,107 @@
+"""Cutting sound by sample against the picture's clock, and encoding it once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from av.audio.frame import AudioFrame
+from av.audio.stream import AudioStream
+from av.container import OutputContainer
+from av.packet import Packet
+from av.stream import Disposition
+
+from vsum.media.audio import sound_frames
+from vsum.media.container import playable_audio
+from vsum.media.cut.timeline import Timeline
+from vsum.media.pool import ReaderPool
+from vsum.media.reader import Reader
+from vsum.media.sound import Sound, laid_out
+
+FADE = 0.003  # seconds on each side of a join
+AAC_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000, 88200, 96000)
+LAYOUTS = {1: "mono", 2: "stereo", 3: "3.0", 4: "4.0", 5: "5.0", 6: "5.1", 7: "6.1", 8: "7.1"}
+BITS_PER_CHANNEL = {"aac": 96000, "libopus": 64000}
+# The fast coder is as good at this bit rate, and the other tools serve only low ones.
+OPTIONS = {
+    "aac": {"aac_coder": "fast", "aac_pns": "0", "aac_is": "0", "aac_tns": "0"},
+    "libopus": {"compression_level": "5"},
+}
+
+
+@dataclass(frozen=True)
+class Track:
+    rate: int
+    channels: int
+    tags: dict[str, str]
+    is_default: bool
+
+
+def tracks_of(reader: Reader) -> list[Track]:
+    """Describe the playable tracks, from their first frames: a header may understate HE-AAC."""
+    tracks = []
+    for number in range(len(playable_audio(reader.container))):
+        _, frame = next(sound_frames(reader, number, 0, 0), (0, None))
+        stream = playable_audio(reader.container)[number]
+        form = frame or stream.codec_context
+        tags = {
+            key: stream.metadata[key] for key in ("language", "title") if key in stream.metadata
+        }
+        is_default = bool(stream.disposition & Disposition.default)
+        tracks.append(Track(form.sample_rate, form.layout.nb_channels, tags, is_default))
+    return tracks
+
+
+def merged(sources: Iterable[list[Track]]) -> list[Track]:
+    """Return, for each place, the fullest track that any source has there."""
+    places: dict[int, list[Track]] = {}
+    for tracks in sources:
+        for number, track in enumerate(tracks):
+            places.setdefault(number, []).append(track)
+    return [max(tracks, key=lambda one: (one.channels, one.rate)) for tracks in places.values()]
+
+
+def add_track(output: OutputContainer, track: Track, container: str, small: bool) -> AudioStream:
+    codec = "libopus" if container == "webm" else "aac"
+    rate = track.rate if codec == "aac" and track.rate in AAC_RATES else 48000
+    channels = track.channels if track.channels in LAYOUTS else 2
+    layout = "quad" if (codec, channels) == ("libopus", 4) else LAYOUTS[channels]
+    stream = output.add_stream(codec, rate, dict(OPTIONS[codec]), layout=layout)
+    assert isinstance(stream, AudioStream)
+    bits = min(BITS_PER_CHANNEL[codec], 4 * rate) * channels
+    stream.codec_context.bit_rate = bits * 2 // 3 if small else bits
+    stream.codec_context.time_base = Fraction(1, rate)
+    stream.codec_context.thread_count = 1
+    stream.metadata.update(track.tags)
+    stream.disposition = Disposition.default.value if track.is_default else 0  # type: ignore[assignment]
+    return stream
+
+
+def encoded_track(
+    stream: AudioStream, number: int, timeline: Timeline, readers: ReaderPool
+) -> Iterator[list[Packet[AudioStream]]]:
+    """Yield the packets of one whole track, a batch at a time."""
+    rate, layout = stream.codec_context.sample_rate, stream.codec_context.layout.name
+    edges = [round(tick * timeline.time_base * rate) for tick in timeline.edges]
+    for clip, first, last in zip(timeline.clips, edges, edges[1:], strict=False):
+        with readers.borrow(clip.source) as reader:
+            start, at = int(clip.ticks[0]) * reader.tick, 0
+            heard = sound_frames(reader, number, start, clip.end * reader.tick)
+            for samples in laid_out(heard, start, last - first, rate, layout):
+                _fade(samples, at, last - first, round(FADE * rate))
+                frame = AudioFrame.from_ndarray(samples, "fltp", layout)
+                frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), first + at
+                at += frame.samples
+                yield stream.encode(frame)
+    yield stream.encode(None)
+
+
+def _fade(samples: Sound, at: int, count: int, length: int) -> None:
+    """Fade the ends of a pick of `count` samples, of which these begin at `at`."""
+    if at < length or at + samples.shape[1] > count - length:
+        places = np.arange(at, at + samples.shape[1]) + 0.5
+        from_end = np.minimum(places, count - places)
+        near = from_end < length
+        samples[:, near] *= np.sin(np.pi / 2 * from_end[near] / length) ** 2

@@ -1,0 +1,58 @@
+"""What a summary says about itself, and what of the footage it cannot carry."""
+
+from __future__ import annotations
+
+from av.stream import Disposition
+
+from vsum.media import camera
+from vsum.media.container import playable_audio
+from vsum.media.cut.target import Footage, Target
+from vsum.media.reader import Reader
+
+LOCATION = "the location (--keep-location keeps it)"
+
+
+def kept_tags(reader: Reader, keep_location: bool) -> dict[str, str]:
+    """Return only tags that are known to be harmless: a place can hide in any other."""
+    tags = {}
+    if recorded := reader.source.recorded:
+        created = camera.tags_of(reader.container).get("creation_time", "")
+        tags["creation_time"] = created if created >= str(camera.FIRST_REAL_YEAR) else recorded
+        tags["date"] = recorded  # this one keeps the time zone
+    if keep_location and (place := camera.location(reader.container)):
+        tags["location"] = place
+    return tags
+
+
+def dropped_tracks(reader: Reader, keep_location: bool) -> list[str]:
+    container = reader.container
+    streams = container.streams
+    others = [stream for stream in streams.video if stream.index != reader.stream.index]
+    covers = [stream for stream in others if stream.disposition & Disposition.attached_pic]
+    timecodes = [stream for stream in streams.data if "timecode" in stream.metadata]
+    present = {
+        "other video tracks": len(others) > len(covers),
+        "cover art": covers,
+        "sound that cannot be decoded": len(streams.audio) > len(playable_audio(container)),
+        "subtitles": streams.subtitles,
+        "telemetry and other data tracks": len(streams.data) > len(timecodes),
+        "the timecode": reader.source.timecode,
+        "chapters": container.chapters(),
+        LOCATION: not keep_location and camera.location(container),
+    }
+    return [name for name, is_present in present.items() if is_present]
+
+
+def dropped_from_picture(footage: Footage, target: Target, is_all_copied: bool) -> list[str]:
+    look, notes = footage.look, footage.frame_notes
+    keeps_light = target.copies or target.codec in ("h264", "hevc")
+    present = {
+        "Dolby Vision": notes & {"DOVI_RPU_BUFFER", "DOVI_METADATA"},
+        "HDR10+": "DYNAMIC_HDR_PLUS" in notes and not is_all_copied,
+        "HDR (mapped to match the other footage)": look.colour.is_hdr
+        and not target.look.colour.is_hdr,
+        "HDR mastering data": look.light and not keeps_light,
+        "interlacing": look.interlaced and not target.look.interlaced,
+        "360° and 3D tags": notes & {"SPHERICAL", "STEREO3D"} and not target.copies,
+    }
+    return [name for name, is_present in present.items() if is_present]

@@ -1,0 +1,147 @@
+"""Choosing the codec and the form of the summary's picture."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from av.video.format import VideoFormat
+
+from vsum.errors import VsumError
+from vsum.media.cut.look import BT709, LIMITED_RANGE, RGB, Look
+from vsum.media.reader import Reader
+from vsum.settings import WriteSettings
+from vsum.source import Source
+
+# What each container carries in a way that ordinary players take.
+CODECS = {
+    "mp4": {"h264", "hevc", "av1", "vp9"},
+    "mov": {"h264", "hevc", "prores", "dnxhd", "mjpeg", "dvvideo"},
+    "mkv": {"h264", "hevc", "av1", "vp9", "vp8", "prores", "dnxhd", "mjpeg"},
+    "webm": {"av1", "vp9", "vp8"},
+}
+_PLANAR = [f"yuv{chroma}p{depth}" for depth in ("", "10le") for chroma in (420, 422, 444)]
+PIXEL_FORMATS = {
+    "h264": _PLANAR,
+    "hevc": _PLANAR,
+    "vp9": _PLANAR,
+    "av1": ["yuv420p", "yuv420p10le"],
+    "vp8": ["yuv420p"],
+}
+SMALLEST_SIDE = {"hevc": 64, "av1": 64}
+SHORTEST_HEIGHT = 16
+
+
+@dataclass(frozen=True)
+class Footage:
+    """What the writer needs to know about a source, beyond what probing found."""
+
+    source: Source
+    look: Look
+    reordering: int
+    """How many frames a decoder holds back."""
+    profile: str
+    field_order: int
+    frame_notes: frozenset[str]
+    """The kinds of side data on its first frame."""
+
+    @classmethod
+    def read(cls, reader: Reader) -> Footage:
+        frame = next(reader.frames(0, reader.source.duration), None)
+        if frame is None:
+            raise VsumError(f"{reader.source.path}: no frame of its video can be decoded")
+        decoder = reader.stream.codec_context
+        return cls(
+            reader.source,
+            Look.of(frame, reader.stream),
+            decoder.reorder_depth,
+            decoder.profile or "",
+            decoder.field_order,
+            frozenset(kind.name for kind in frame.side_data.keys()),  # noqa: SIM118
+        )
+
+    def joins(self, codec: str, look: Look) -> bool:
+        return self.source.codec == codec and self.look.matches(look)
+
+
+@dataclass(frozen=True)
+class Target:
+    codec: str
+    look: Look
+    lead: Footage
+    """The source that the summary is modelled on."""
+    copies: bool
+    reordering: int
+    for_sharing: bool = False
+
+    @property
+    def rate(self) -> Fraction:
+        return self.lead.source.rate
+
+    @property
+    def can_encode(self) -> bool:
+        look = self.look
+        if self.codec not in ("vp8", "vp9") and (look.width % 2 or look.height % 2):
+            return self.codec != "av1" and look.pixels in _PLANAR and "444" in look.pixels
+        return (
+            look.pixels in PIXEL_FORMATS.get(self.codec, ())
+            and min(look.width, look.height) >= SMALLEST_SIDE.get(self.codec, 2)
+            and (not look.interlaced or (self.codec == "h264" and look.height % 4 == 0))
+        )
+
+
+def lead_footage(seconds: Mapping[Source, float], footage: Mapping[Source, Footage]) -> Footage:
+    """Return the first source of the kind that fills most of the summary."""
+    kinds: list[tuple[Footage, list[float]]] = []
+    for source, one in footage.items():
+        kind = next((kind for kind in kinds if one.joins(kind[0].source.codec, kind[0].look)), None)
+        if kind is None:
+            kinds.append(kind := (one, []))
+        kind[1].append(seconds[source])
+    return max(kinds, key=lambda kind: round(sum(kind[1]), 2))[0]
+
+
+def copying_target(
+    lead: Footage, footage: Mapping[Source, Footage], container: str, settings: WriteSettings
+) -> Target | None:
+    """Return a target that the lead's packets can be copied into, if there is one."""
+    codec = lead.source.codec
+    if settings.reencode or codec not in CODECS[container] or _scale(lead.look, settings) < 1:
+        return None
+    reordering = max(one.reordering for one in footage.values() if one.joins(codec, lead.look))
+    return Target(codec, lead.look, lead, copies=True, reordering=reordering)
+
+
+def encoding_target(lead: Footage, container: str, settings: WriteSettings) -> Target:
+    """Return the most widely played codec that keeps the lead's depth, size and interlacing."""
+    look, scale = lead.look, _scale(lead.look, settings)
+    is_odd = scale == 1 and bool(look.width % 2 or look.height % 2)
+    if container == "webm" or (is_odd and container != "mov" and not settings.reencode):
+        codec = "vp9"
+        look = replace(look, interlaced=False)
+    else:
+        codec = "hevc" if look.depth > 8 and not look.interlaced else "h264"
+    if scale < 1 or codec != "vp9":
+        lines = 4 if look.interlaced else 2
+        width, height = _multiple(look.width * scale, 2), _multiple(look.height * scale, lines)
+        look = replace(look, width=width, height=height)
+    if codec == "hevc" and min(look.width, look.height) < SMALLEST_SIDE[codec]:
+        codec = "h264"
+    pixels = VideoFormat(look.pixels)
+    if pixels.is_rgb or pixels.has_palette or look.colour.matrix == RGB:
+        look = replace(look, colour=replace(look.colour, matrix=BT709, range=LIMITED_RANGE))
+    look = replace(look, pixels="yuv420p10le" if look.depth > 8 else "yuv420p")
+    return Target(codec, look, lead, copies=False, reordering=2, for_sharing=scale < 1)
+
+
+def _scale(look: Look, settings: WriteSettings) -> Fraction:
+    """Return how much smaller the picture is to be. It is never enlarged."""
+    shown = look.width * look.aspect if look.is_turned else Fraction(look.height)
+    if settings.height is None:
+        return Fraction(1)
+    return min(max(settings.height, SHORTEST_HEIGHT) / shown, Fraction(1))
+
+
+def _multiple(size: Fraction, step: int) -> int:
+    return max(int(size / step + Fraction(1, 2)), 1) * step

@@ -1,0 +1,232 @@
+"""Writing a summary: plan every pick, then copy, encode and mux side by side."""
+
+from __future__ import annotations
+
+import heapq
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, groupby
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import av
+from av.packet import Packet
+
+from vsum.errors import VsumError
+from vsum.media.cut import mux, sound, tags
+from vsum.media.cut.ahead import Ahead
+from vsum.media.cut.copy import Coded, copied
+from vsum.media.cut.encode import encoded
+from vsum.media.cut.plan import Clip, Copy, Encode, Planner
+from vsum.media.cut.target import Footage, Target, copying_target, encoding_target, lead_footage
+from vsum.media.cut.timeline import Timeline
+from vsum.media.pool import ReaderPool
+from vsum.media.reader import Reader
+from vsum.monitor import Monitor
+from vsum.segment import Segment
+from vsum.settings import WriteSettings
+from vsum.source import EDGE, Source, damage_notice
+from vsum.times import format_time
+
+STAGE = "Writing"
+MOST_ENCODERS = 8  # at once; each holds a dozen whole pictures
+FRAMES_AHEAD, SOUND_AHEAD = 400, 60  # of the muxer: frames for each run, batches for each track
+WIDELY_PLAYED = ("h264", "hevc")
+
+
+def write_video(
+    picks: Sequence[Segment],
+    target: Path | BinaryIO,
+    container: str,
+    settings: WriteSettings,
+    monitor: Monitor,
+) -> str:
+    """Write the picks as `mp4`, `mov`, `mkv` or `webm`. Return how much of them was copied."""
+    if not picks:
+        raise VsumError("no segment is included, so there is nothing to write")
+    monitor.progress(STAGE, 0)
+    with closing(_Unpooled(0)) as readers:
+        try:
+            return _Writer(_joined(picks), container, settings, readers, monitor).write(target)
+        except av.FFmpegError as error:
+            if isinstance(error, OSError):
+                raise
+            raise VsumError(
+                f"{picks[0].source.path}: cannot be written as {container}: {error}"
+            ) from error
+
+
+def _joined(picks: Sequence[Segment]) -> list[Segment]:
+    """Make one of picks that follow straight on: there is no join to hide between them."""
+    joined = [picks[0]]
+    for pick in picks[1:]:
+        if pick.source == joined[-1].source and abs(pick.start - joined[-1].end) < EDGE / 100:
+            joined[-1] = replace(joined[-1], end=pick.end)
+        else:
+            joined.append(pick)
+    return joined
+
+
+class _Writer:
+    def __init__(
+        self,
+        picks: list[Segment],
+        container: str,
+        settings: WriteSettings,
+        readers: ReaderPool,
+        monitor: Monitor,
+    ) -> None:
+        self._picks, self._container, self._settings = picks, container, settings
+        self._readers, self._monitor = readers, monitor
+        self._footage: dict[Source, Footage] = {}
+        self._tracks: list[list[sound.Track]] = []
+        self._tags: dict[str, str] = {}
+        self._dropped: list[str] = []
+        self._damage: dict[Source, list[float]] = defaultdict(list)
+        seconds: dict[Source, float] = defaultdict(float)
+        for pick in picks:
+            seconds[pick.source] += pick.duration
+        for source in seconds:
+            monitor.check()
+            with readers.borrow(source) as reader:
+                self._footage[source] = Footage.read(reader)
+                self._tracks.append(sound.tracks_of(reader))
+                self._tags = tags.kept_tags(reader, settings.keep_location) | self._tags
+                self._dropped += tags.dropped_tracks(reader, settings.keep_location)
+        self._target, clips = self._plan(lead_footage(seconds, self._footage))
+        self._runs = [(number, run) for number, clip in enumerate(clips) for run in clip.runs]
+        encodes = sum(isinstance(run, Encode) for _, run in self._runs)
+        reorders = encodes and self._target.codec in WIDELY_PLAYED
+        self._timeline = Timeline(clips, min(self._target.reordering, 2) if reorders else 0)
+        configs = {run.keyframe.config if isinstance(run, Copy) else None for _, run in self._runs}
+        self._in_band = len(configs) > 1
+        cores = getattr(settings, "jobs", None) or _cores()
+        self._encoders = min(cores, encodes, MOST_ENCODERS)
+        self._threads = max(cores // max(self._encoders, 1), 1)
+
+    def write(self, target: Path | BinaryIO) -> str:
+        timeline, tracks = self._timeline, sound.merged(self._tracks)
+        with (
+            mux.opened(target, self._container) as output,
+            Ahead(self._encoders, self._monitor) as encoders,
+            Ahead(len(tracks), self._monitor) as voices,
+        ):
+            output.metadata.update(self._tags)
+            with self._readers.borrow(self._target.lead.source) as lead:
+                picture = mux.add_picture(
+                    output, self._target, lead.stream, timeline, self._container
+                )
+            streams: list[Iterator[Packet[Any]]] = [
+                mux.stamped(self._frames(encoders), picture, timeline, self._container)
+            ]
+            for number, track in enumerate(tracks):
+                stream = sound.add_track(output, track, self._container, self._target.for_sharing)
+                stream.codec_context.open()
+                job = sound.encoded_track(stream, number, timeline, self._readers)
+                streams.append(chain.from_iterable(voices.start(job, SOUND_AHEAD)))
+            timed = [map(_timed, stream) for stream in streams]
+            for count, (time, packet) in enumerate(heapq.merge(*timed, key=lambda one: one[0])):
+                output.mux_one(packet)
+                if count % 16 == 0:
+                    self._monitor.progress(STAGE, max(time, 0) / timeline.seconds)
+        self._monitor.progress(STAGE, 1)
+        return self._report()
+
+    def _plan(self, lead: Footage) -> tuple[Target, list[Clip]]:
+        target = copying_target(lead, self._footage, self._container, self._settings)
+        if target:
+            clips = self._clips(target)
+            kinds = {type(run) for clip in clips for run in clip.runs}
+            is_worthwhile = Copy in kinds or target.codec in WIDELY_PLAYED
+            if Encode not in kinds or (target.can_encode and is_worthwhile):
+                return target, clips
+        target = encoding_target(lead, self._container, self._settings)
+        return target, self._clips(target)
+
+    def _clips(self, target: Target) -> list[Clip]:
+        clips = []
+        for source, picks in groupby(self._picks, lambda pick: pick.source):
+            copies = target.copies and self._footage[source].joins(target.codec, target.look)
+            with self._readers.borrow(source) as reader:
+                planner = Planner(reader, copies=copies, look=target.look)
+                for pick in picks:
+                    if clip := planner.clip(pick.start, pick.end, self._monitor.check):
+                        clips.append(clip)
+                    else:
+                        span = f"{format_time(pick.start, 3)}-{format_time(pick.end, 3)}"
+                        self._monitor.notice(f"{source.path}: no frame begins in {span}")
+        if not clips:
+            raise VsumError(f"{self._picks[0].source.path}: the included segments hold no frame")
+        return clips
+
+    def _frames(self, encoders: Ahead) -> Iterator[tuple[int, Coded]]:
+        """Yield every frame with its clip's number. Copying is quick, and needs no thread."""
+        jobs = (self._run(*one, encoders) for one in self._runs if isinstance(one[1], Encode))
+        turns, count = encoders.in_turn(jobs, FRAMES_AHEAD), 0
+        for number, run in self._runs:
+            for coded in (
+                next(turns) if isinstance(run, Encode) else self._run(number, run, encoders)
+            ):
+                count += 1
+                yield number, coded
+        if not count:
+            raise VsumError(f"{self._picks[0].source.path}: no frame of the picks can be decoded")
+
+    def _run(self, clip: int, run: Copy | Encode, encoders: Ahead) -> Iterator[Coded]:
+        source = self._timeline.clips[clip].source
+        with self._reader(source, run) as reader:
+            reader.damaged.clear()
+            if isinstance(run, Copy):
+                keep_location = self._settings.keep_location
+                frames = copied(reader, run, in_band=self._in_band, keep_location=keep_location)
+            else:
+                frames = encoded(
+                    reader,
+                    run,
+                    self._footage[source].look,
+                    self._target,
+                    threads=self._threads,
+                    in_band=self._in_band,
+                    check=encoders.check,
+                )
+            yield from frames
+            if reader.damaged:
+                self._damage[source] += reader.damaged
+
+    def _reader(self, source: Source, run: Copy | Encode) -> Any:
+        if isinstance(run, Encode) and self._threads > 1:
+            return Reader(source, threads=self._threads)
+        return self._readers.borrow(source)
+
+    def _report(self) -> str:
+        for source, times in self._damage.items():
+            if not source.damage:
+                self._monitor.notice(f"{source.path}: {damage_notice(times)}")
+        frames = sum(len(run.ticks) for _, run in self._runs)
+        kept = sum(len(run.ticks) for _, run in self._runs if isinstance(run, Copy))
+        for footage in self._footage.values():
+            self._dropped += tags.dropped_from_picture(footage, self._target, kept == frames)
+        if self._dropped:
+            self._monitor.notice(f"not in the summary: {', '.join(dict.fromkeys(self._dropped))}")
+        if not kept:
+            return f"0% copied; encoded as {CODEC_NAMES[self._target.codec]}"
+        return f"{max(100 * kept // frames, 1)}% copied losslessly"
+
+
+CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9"}
+
+
+def _timed(packet: Packet[Any]) -> tuple[float, Packet[Any]]:
+    return (packet.dts or 0) * float(packet.time_base), packet
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Unpooled(ReaderPool):
+    def borrow(self, source: Source) -> Any:
+        return Reader(source)

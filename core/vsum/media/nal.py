@@ -1,0 +1,129 @@
+"""The units that H.264 and HEVC packets are made of, and the records that configure a decoder."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Unit: TypeAlias = bytes | memoryview
+
+START_CODE = b"\0\0\1"
+SEQUENCE_SET = {"h264": 7, "hevc": 33}
+PARAMETER_SETS = {"h264": (7, 8), "hevc": (32, 33, 34)}
+_LOOKS_LIKE_START_CODE = re.compile(b"\0\0(?=[\0-\3])")
+
+
+class Malformed(ValueError):
+    """The bytes break the codec's syntax, or use a part of it that is not handled."""
+
+
+def unit_type(codec: str, unit: Unit) -> int:
+    return unit[0] & 31 if codec == "h264" else unit[0] >> 1 & 63
+
+
+def split(data: Unit, length_size: int) -> list[Unit]:
+    """Split a packet whose units follow their lengths or, for a size of 0, start codes."""
+    if not length_size:
+        pieces = (piece.rstrip(b"\0") for piece in bytes(data).split(START_CODE)[1:])
+        return [piece for piece in pieces if piece]
+    units, at = [], 0
+    while at + length_size < len(data):
+        end = at + length_size + int.from_bytes(data[at : at + length_size])
+        if end > len(data):
+            raise Malformed("a unit is longer than its packet")
+        if end == at + length_size:  # padding, which must run to the end
+            if bytes(data[at:]).strip(b"\0") or not units:
+                raise Malformed("an empty unit")
+            break
+        units.append(data[at + length_size : end])
+        at = end
+    return units
+
+
+def join(units: Iterable[Unit], length_size: int = 4) -> bytes:
+    return b"".join(part for unit in units for part in (len(unit).to_bytes(length_size), unit))
+
+
+def unescape(unit: Unit) -> bytes:
+    return bytes(unit).replace(b"\0\0\3", b"\0\0")
+
+
+def escape(payload: bytes) -> bytes:
+    escaped = _LOOKS_LIKE_START_CODE.sub(b"\0\0\3", payload)
+    return escaped + b"\3" if escaped.endswith(b"\0") else escaped
+
+
+class Bits:
+    """Reads the fields at the start of a payload."""
+
+    LONGEST_HEADER = 1024  # bytes
+
+    def __init__(self, payload: bytes, at: int = 0) -> None:
+        head = payload[: self.LONGEST_HEADER]
+        self._value, self._size, self.at = int.from_bytes(head), 8 * len(head), at
+
+    def take(self, count: int = 1) -> int:
+        self.at += count
+        if self.at > self._size:
+            raise Malformed("a header ends too soon")
+        return self._value >> self._size - self.at & (1 << count) - 1
+
+    def number(self) -> int:
+        """Read an unsigned Exp-Golomb code."""
+        zeros = 0
+        while not self.take():
+            zeros += 1
+        if zeros > 32:
+            raise Malformed("a number is too long")
+        return (1 << zeros) - 1 + self.take(zeros)
+
+    def signed(self) -> int:
+        code = self.number()
+        return (code + 1) // 2 if code & 1 else -code // 2
+
+    def skip_numbers(self, count: int) -> None:
+        for _ in range(count):
+            self.number()
+
+
+@dataclass(frozen=True)
+class Config:
+    """What a decoder must know before the first packet."""
+
+    record: bytes
+    """As MP4 and Matroska store it, for units with lengths of four bytes."""
+    sets: tuple[bytes, ...] = ()
+    """The parameter sets in it."""
+
+
+def length_size(codec: str, extradata: bytes) -> int:
+    """Return the bytes in a unit's length, or 0 where start codes separate the units."""
+    at = 4 if codec == "h264" else 21
+    if len(extradata) <= at + 1 or extradata.startswith((START_CODE, b"\0" + START_CODE)):
+        return 0
+    return (extradata[at] & 3) + 1
+
+
+def stored_units(codec: str, extradata: bytes) -> list[bytes]:
+    """Return the units in a stream's header, whether it is a record or a bare stream."""
+    if not length_size(codec, extradata):
+        return [bytes(unit) for unit in split(extradata, 0)]
+    try:
+        return [unit for unit in _record_units(codec, extradata) if unit]
+    except IndexError as error:
+        raise Malformed("the decoder's configuration ends too soon") from error
+
+
+def _record_units(codec: str, record: bytes) -> Iterator[bytes]:
+    at, arrays = (5, 2) if codec == "h264" else (23, record[22])
+    for array in range(arrays):
+        if codec == "h264":
+            count, at = record[at] & (255 if array else 31), at + 1
+        else:
+            count, at = int.from_bytes(record[at + 1 : at + 3]), at + 3
+        for _ in range(count):
+            end = at + 2 + (record[at] << 8 | record[at + 1])
+            yield record[at + 2 : end]
+            at = end

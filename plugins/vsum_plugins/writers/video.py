@@ -1,0 +1,23 @@
+"""The summary as a video: MP4, MOV, Matroska or WebM."""
+
+import vsum
+
+FORMATS = (
+    vsum.Format("mp4", (".mp4", ".m4v"), "MP4 video, which plays while it downloads"),
+    vsum.Format("mov", (".mov",), "QuickTime video, which also takes ProRes"),
+    vsum.Format("mkv", (".mkv",), "Matroska video, which takes most codecs", streams=True),
+    vsum.Format("webm", (".webm",), "WebM video: VP9, VP8 or AV1, with Opus", streams=True),
+)
+
+
+@vsum.hookimpl
+def vsum_formats() -> tuple[vsum.Format, ...]:
+    return FORMATS
+
+
+@vsum.hookimpl
+def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> str:
+    from vsum.media import write_video
+
+    target = output.file() if output.stream is None else output.stream
+    return write_video(summary.picks, target, output.format.name, output.settings, monitor)
