@@ -41,13 +41,16 @@ def sound_frames(
         packets = _demuxed(reader, track, start - margin)
     stream = playable_audio(reader.container)[track]
     decoder, tick = _decoder(stream), float(fraction(stream.time_base))
-    for time, packet in packets:
+    for count, (time, packet) in enumerate(packets):
         if time >= end + margin:
             return
         if decoder is not stream.codec_context and packet.has_sidedata("skip_samples"):
             packet = packet_of(bytes(packet))  # its time already puts those samples before zero
         with suppress(av.FFmpegError):  # a damaged packet leaves a moment of silence
-            for number, frame in enumerate(decoder.decode(packet)):
+            frames = decoder.decode(packet)
+            if not count and time + sum(one.samples / one.sample_rate for one in frames) <= start:
+                continue  # it only warms the decoder up, and may come out short
+            for number, frame in enumerate(frames):
                 if not number and frame.pts is not None and packet.pts is not None:
                     time += (frame.pts - packet.pts) * tick
                 yield time, frame
@@ -88,11 +91,12 @@ def _listed(reader: Reader, stream: AudioStream, start: float) -> Timed:
 def _demuxed(reader: Reader, track: int, start: float) -> Timed:
     for head_start in HEAD_STARTS:
         gop = reader.gop_near(start - head_start)
-        if not gop or not reader.jump(gop):
-            reader.jump(-1)
+        from_top = not gop and (reader.index.by_bytes or head_start == HEAD_STARTS[-1])
+        if from_top or not reader.jump(gop):
+            reader.rewind()
         packets = _timed(reader, playable_audio(reader.container)[track])
         before = next(packets, None)
-        if not gop or (before is not None and before[0] <= start):
+        if from_top or (before is not None and before[0] <= max(start, 0)):
             break
     for timed in packets:
         if timed[0] > start:

@@ -146,6 +146,13 @@ class Reader:
             return False
         return True
 
+    def rewind(self) -> None:
+        """Go to the very start of the container, where sound may come before the first picture."""
+        if self.index.by_bytes:
+            self.container.seek(0, unsupported_byte_offset=True)
+        else:
+            self.jump(-1)
+
     def _open(self) -> None:
         self.container = open_container(self.source.path)
         self.stream = main_video(self.container, self.source.path)
@@ -185,11 +192,17 @@ class Reader:
                 continue
             packets = map(self._noting_extradata, demux(self.container, self.stream))
             for packet in packets:
-                if position < 0 or (packet.pos == position and (packet.is_keyframe or not gop)):
+                if position < 0 or (packet.pos == position and self._is_keyframe_of(gop, packet)):
                     return chain([packet], packets)
                 if earlier >= 0 and (packet.pos or 0) > position:
                     break
         return iter(())
+
+    def _is_keyframe_of(self, gop: int, packet: Packet[VideoStream]) -> bool:
+        """Tell apart frames at one position: ASF packs several together."""
+        if self.container.format.name == "asf":
+            return bool(self.index.addresses[gop] == packet.pts)
+        return packet.is_keyframe or not gop
 
     def _noting_extradata(self, packet: Packet[VideoStream]) -> Packet[VideoStream]:
         """The demuxer announces a change once, perhaps on a packet that is never decoded."""

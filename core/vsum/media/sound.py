@@ -85,6 +85,8 @@ def _unbroken(
         if is_new:
             form = frame.format.name, frame.layout.name, frame.sample_rate
             fifo, began, expected = av.AudioFifo(), time, time
+        if began is not None and time < expected:  # jitter makes timestamps late, never early
+            began, expected = began + time - expected, time
         frame.pts = None
         fifo.write(frame)
         expected += frame.samples / frame.sample_rate

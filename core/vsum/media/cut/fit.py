@@ -23,16 +23,17 @@ def fitted(
 ) -> Iterator[VideoFrame]:
     """Yield each frame in the target's form, with the same `pts`. `pixels` is the encoder's."""
     for _, group in groupby(frames, lambda frame: (frame.width, frame.height, frame.format.name)):
-        first = next(group)
+        rest = iter(group)
+        first = next(rest)
         look = replace(
             Look.of(first, stream), interlaced=source.interlaced, orientation=source.orientation
         )
         if (look.width, look.height) != (source.width, source.height):
             look = replace(look, aspect=fraction(stream.codec_context.sample_aspect_ratio))
         if look.matches(target) and first.format.name == pixels:
-            yield from chain([first], group)
+            yield from chain([first], rest)
         else:
-            yield from _filtered(first, group, look, _filters(look, target, pixels))
+            yield from _filtered(first, rest, look, _filters(look, target, pixels))
 
 
 def _filtered(

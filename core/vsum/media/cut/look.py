@@ -16,6 +16,7 @@ from vsum.media.container import pixel_aspect
 RGB, BT709, UNSPECIFIED, BT601, BT2020 = 0, 1, 2, 6, 9
 HDR_TRANSFERS = {16, 18}
 FULL_RANGE, LIMITED_RANGE = 2, 1
+ASPECT_TOLERANCE = 0.005
 UPRIGHT = (1, 0, 0, 1)
 
 
@@ -98,7 +99,7 @@ class Look:
             other.width,
             other.height,
             other.orientation,
-        ) and abs(self.aspect / other.aspect - 1) < 0.005
+        ) and abs(self.aspect / other.aspect - 1) <= ASPECT_TOLERANCE
 
     def matches(self, other: Look) -> bool:
         return (

@@ -177,6 +177,9 @@ def copied_seconds(segment: Segment) -> float:
 
 def lossless_end(segment: Segment) -> float:
     """Return the pick's end, moved back by a frame or three if that spares encoding them."""
+    index = segment.source.index
+    if index.exact and not index.scanned:  # no frame is reordered, so any can end a copy
+        return segment.end
     clip = _alone(segment)
     if clip and len(clip.runs) > 1 and isinstance(clip.runs[-1], Encode):
         end = float(int(clip.runs[-1].ticks[0]) * segment.source.index.time_base)

@@ -9,7 +9,8 @@ from fractions import Fraction
 from av.video.format import VideoFormat
 
 from vsum.errors import VsumError
-from vsum.media.cut.look import BT709, LIMITED_RANGE, RGB, Look
+from vsum.media.container import fraction
+from vsum.media.cut.look import ASPECT_TOLERANCE, BT709, LIMITED_RANGE, RGB, Look
 from vsum.media.reader import Reader
 from vsum.settings import WriteSettings
 from vsum.source import Source
@@ -21,15 +22,16 @@ CODECS = {
     "mkv": {"h264", "hevc", "av1", "vp9", "vp8", "prores", "dnxhd", "mjpeg"},
     "webm": {"av1", "vp9", "vp8"},
 }
+MATROSKA = ("mkv", "webm")
 _PLANAR = [f"yuv{chroma}p{depth}" for depth in ("", "10le") for chroma in (420, 422, 444)]
 PIXEL_FORMATS = {
     "h264": _PLANAR,
     "hevc": _PLANAR,
-    "vp9": _PLANAR,
+    "vp9": _PLANAR[:3],  # PyAV's libvpx is built for 8 bits
     "av1": ["yuv420p", "yuv420p10le"],
     "vp8": ["yuv420p"],
 }
-SMALLEST_SIDE = {"hevc": 64, "av1": 64}
+SMALLEST_SIDE = 64  # for the encoders of HEVC and AV1
 SHORTEST_HEIGHT = 16
 
 
@@ -43,6 +45,8 @@ class Footage:
     """How many frames a decoder holds back."""
     profile: str
     field_order: int
+    coded_aspect: Fraction
+    """The pixels' aspect in the packets themselves, which the container may overrule."""
     frame_notes: frozenset[str]
     """The kinds of side data on its first frame."""
 
@@ -58,6 +62,9 @@ class Footage:
             decoder.reorder_depth,
             decoder.profile or "",
             decoder.field_order,
+            fraction(decoder.sample_aspect_ratio)
+            if reader.source.codec in ("h264", "hevc")
+            else Fraction(1),
             frozenset(kind.name for kind in frame.side_data.keys()),  # noqa: SIM118
         )
 
@@ -82,11 +89,11 @@ class Target:
     @property
     def can_encode(self) -> bool:
         look = self.look
-        if self.codec not in ("vp8", "vp9") and (look.width % 2 or look.height % 2):
-            return self.codec != "av1" and look.pixels in _PLANAR and "444" in look.pixels
+        takes_odd_sizes = self.codec in ("vp8", "vp9") or "444" in look.pixels
         return (
-            look.pixels in PIXEL_FORMATS.get(self.codec, ())
-            and min(look.width, look.height) >= SMALLEST_SIDE.get(self.codec, 2)
+            (takes_odd_sizes or not (look.width % 2 or look.height % 2))
+            and look.pixels in PIXEL_FORMATS.get(self.codec, ())
+            and (self.codec not in ("hevc", "av1") or min(look.width, look.height) >= SMALLEST_SIDE)
             and (not look.interlaced or (self.codec == "h264" and look.height % 4 == 0))
         )
 
@@ -109,7 +116,12 @@ def copying_target(
     codec = lead.source.codec
     if settings.reencode or codec not in CODECS[container] or _scale(lead.look, settings) < 1:
         return None
-    reordering = max(one.reordering for one in footage.values() if one.joins(codec, lead.look))
+    copied = [one for one in footage.values() if one.joins(codec, lead.look)]
+    if container in MATROSKA and any(
+        abs(one.coded_aspect / one.look.aspect - 1) > ASPECT_TOLERANCE for one in copied
+    ):
+        return None  # PyAV 18 cannot write an aspect into Matroska's own header
+    reordering = max(one.reordering for one in copied)
     return Target(codec, lead.look, lead, copies=True, reordering=reordering)
 
 
@@ -117,21 +129,22 @@ def encoding_target(lead: Footage, container: str, settings: WriteSettings) -> T
     """Return the most widely played codec that keeps the lead's depth, size and interlacing."""
     look, scale = lead.look, _scale(lead.look, settings)
     is_odd = scale == 1 and bool(look.width % 2 or look.height % 2)
-    if container == "webm" or (is_odd and container != "mov" and not settings.reencode):
-        codec = "vp9"
-        look = replace(look, interlaced=False)
+    is_deep = look.depth > 8 and min(look.width, look.height) * scale >= SMALLEST_SIDE
+    keeps_odd = is_odd and look.depth <= 8 and container != "mov" and not settings.reencode
+    if container == "webm" or keeps_odd:
+        codec = "av1" if is_deep else "vp9"
+        width = look.width if look.aspect == 1 else _multiple(look.width * look.aspect, 2)
+        look = replace(look, width=width, aspect=Fraction(1), interlaced=False)
     else:
-        codec = "hevc" if look.depth > 8 and not look.interlaced else "h264"
+        codec = "hevc" if is_deep and not look.interlaced else "h264"
     if scale < 1 or codec != "vp9":
         lines = 4 if look.interlaced else 2
         width, height = _multiple(look.width * scale, 2), _multiple(look.height * scale, lines)
         look = replace(look, width=width, height=height)
-    if codec == "hevc" and min(look.width, look.height) < SMALLEST_SIDE[codec]:
-        codec = "h264"
     pixels = VideoFormat(look.pixels)
     if pixels.is_rgb or pixels.has_palette or look.colour.matrix == RGB:
         look = replace(look, colour=replace(look.colour, matrix=BT709, range=LIMITED_RANGE))
-    look = replace(look, pixels="yuv420p10le" if look.depth > 8 else "yuv420p")
+    look = replace(look, pixels="yuv420p10le" if look.depth > 8 and codec != "vp9" else "yuv420p")
     return Target(codec, look, lead, copies=False, reordering=2, for_sharing=scale < 1)
 
 

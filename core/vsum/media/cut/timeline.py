@@ -35,7 +35,7 @@ class Timeline:
             ]
         )
         self._shown = np.append(shown, self.edges[-1])
-        # The nth packet is decoded when the frame `delay` before it is shown, and never two at once.
+        # The nth packet is decoded when the frame `delay` before it is shown; never two at once.
         delay = max([reordering, *(_delay(run) for clip in clips for run in clip.runs)])
         step = max(int(np.median(np.diff(self._shown))), 1)
         decoded = np.concatenate([np.arange(-delay, 0) * step, self._shown])

@@ -216,7 +216,7 @@ class _Writer:
         return f"{max(100 * kept // frames, 1)}% copied losslessly"
 
 
-CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9"}
+CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9", "av1": "AV1"}
 
 
 def _timed(packet: Packet[Any]) -> tuple[float, Packet[Any]]:

@@ -1,0 +1,137 @@
+"""What the picture needs is kept, a location is not, and whatever is dropped is named."""
+
+import struct
+from fractions import Fraction
+
+import av
+import pytest
+
+from tests.core.media.checking import assert_exact, play, remux, with_bytes, write
+from tests.videos import make_video
+from vsum.media import nal, probe
+
+PLACE = "+48.8577+002.2950/"
+HDR10 = (
+    "master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(10000000,50)"
+    ":max-cll=1000,400"
+)
+
+
+def form(path, number):
+    with av.open(str(path)) as container:
+        frame = list(container.decode(video=0))[number]
+        light = {
+            kind.name: bytes(frame.side_data[kind])
+            for kind in frame.side_data.keys()  # noqa: SIM118
+            if kind.name in ("MASTERING_DISPLAY_METADATA", "CONTENT_LIGHT_LEVEL")
+        }
+        if display := light.get("MASTERING_DISPLAY_METADATA"):
+            ratios = struct.iter_unpack("2i", display[:80])
+            light["MASTERING_DISPLAY_METADATA"] = [round(a / b, 4) for a, b in ratios]
+        colour = frame.color_trc, frame.color_primaries, frame.colorspace, frame.color_range
+        aspect = float(container.streams.video[0].sample_aspect_ratio or 1)
+        return frame.format.name, frame.rotation, frame.interlaced_frame, colour, aspect, light
+
+
+@pytest.mark.parametrize("reencode", [False, True])
+@pytest.mark.parametrize("container", ["mp4", "mkv"])
+@pytest.mark.parametrize("kind", ["hdr", "interlaced"])
+def test_the_form_of_the_picture_is_kept(kind, container, reencode, tmp_path):
+    made = {
+        "hdr": {
+            "codec": "libx265",
+            "pix_fmt": "yuv420p10le",
+            "params": HDR10,
+            "rotation": -90,
+            "video": {"color_trc": 16, "color_primaries": 9, "colorspace": 9, "color_range": 1},
+        },
+        "interlaced": {
+            "pix_fmt": "yuvj420p",
+            "params": "tff=1",
+            "video": {"sample_aspect_ratio": Fraction(4, 3), "color_trc": 1, "color_range": 2},
+        },
+    }
+    source = make_video(tmp_path / "in.mov", 0.4, gop=6, audio=None, **made[kind])
+    write(out := tmp_path / f"out.{container}", (source, 0.1, 0.4), reencode=reencode)
+    assert form(out, 0) == form(out, -1) == form(source, 0)
+    assert bool(form(out, 0)[-1]) == (kind == "hdr")
+    assert (b"hvc1" in out.read_bytes()[:1000]) == ((kind, container) == ("hdr", "mp4"))
+
+
+def test_an_aspect_that_only_the_container_states_is_kept(tmp_path):
+    source = make_video(tmp_path / "in.mp4", 0.5, video={"sample_aspect_ratio": Fraction(4, 3)})
+    old, new = (b"pasp" + struct.pack(">II", *ratio) for ratio in ((4, 3), (2, 1)))
+    source.write_bytes(source.read_bytes().replace(old, new))
+    for out in (tmp_path / "out.mp4", tmp_path / "out.mkv", tmp_path / "out.webm"):
+        write(out, (source, 0, 0.5))
+        assert (probe(out).width, probe(out).height) == (320, 96)
+
+
+@pytest.mark.parametrize("container", ["mp4", "mov", "mkv"])
+def test_the_date_is_kept_and_the_location_only_when_asked(container, tmp_path):
+    tags = {
+        "creation_time": "2024-05-06T07:08:09Z",
+        "com.apple.quicktime.creationdate": "2024-05-06T09:08:09+0200",
+        "com.apple.quicktime.location.ISO6709": PLACE,
+        "comment": f"shot at {PLACE}",
+    }
+    options = {"movflags": "use_metadata_tags"}
+    source = make_video(tmp_path / "in.mov", 0.2, tags=tags, options=options, audio=None)
+    _, notices = write(out := tmp_path / f"out.{container}", (source, 0, 0.2))
+    assert probe(out).recorded == "2024-05-06T09:08:09+02:00"
+    with av.open(str(out)) as written:
+        assert written.metadata["creation_time"].startswith("2024-05-06T07:08:09")
+        assert "48.85" not in str(written.metadata)
+    assert b"48.85" not in out.read_bytes()
+    assert notices == ["not in the summary: the location (--keep-location keeps it)"]
+    assert not write(out, (source, 0, 0.2), keep_location=True)[1]
+    with av.open(str(out)) as written:
+        assert "+48.857" in str(written.metadata)
+
+
+def test_a_position_inside_avchd_packets_is_left_out(tmp_path):
+    notes = bytes(range(1, 17)) + b"MDPM" + PLACE.encode()
+    unit = b"\6\5" + bytes([len(notes)]) + notes + b"\x80"
+    source = remux(
+        make_video(tmp_path / "plain.mp4", 0.5, audio=None),
+        tmp_path / "in.mts",
+        lambda packet, _: with_bytes(packet, nal.join([unit]) + bytes(packet)),
+    )
+    for keep in (False, True):
+        write(out := tmp_path / "out.mp4", (source, 0, 0.5), keep_location=keep)
+        assert (PLACE.encode() in out.read_bytes()) == keep
+        assert assert_exact(out, (source, 0, 0.5), sound=False) == 1
+
+
+def test_telemetry_is_left_out_and_named_once(tmp_path):
+    plain, source = make_video(tmp_path / "plain.ts", 0.5, audio=None), tmp_path / "in.ts"
+    with av.open(str(plain)) as old, av.open(str(source), "w") as new:
+        picture, data = new.add_stream_from_template(old.streams[0]), new.add_data_stream("klv")
+        for packet in (packet for packet in old.demux() if packet.size):
+            position = with_bytes(packet, PLACE.encode() * 4)
+            packet.stream, position.stream = picture, data
+            new.mux([packet, position])
+    _, notices = write(out := tmp_path / "out.mkv", (source, 0.2, 0.5), (source, 0, 0.1))
+    assert notices == ["not in the summary: telemetry and other data tracks"]
+    assert PLACE.encode() not in out.read_bytes()
+
+
+def test_subtitles_and_dolby_vision_are_named(tmp_path):
+    plain = make_video(tmp_path / "plain.mp4", 0.5, codec="libx265", audio=None)
+    dolby, source = b"\x7c\1\x19" + b"made-up RPU", tmp_path / "in.mkv"
+    with av.open(str(plain)) as old, av.open(str(source), "w") as new:
+        picture = new.add_stream_from_template(old.streams[0], opaque=True)
+        new.add_mux_stream("subrip")
+        for packet in (packet for packet in old.demux() if packet.size):
+            packet = with_bytes(packet, bytes(packet) + nal.join([dolby]))
+            packet.stream = picture
+            new.mux(packet)
+    _, notices = write(out := tmp_path / "out.mp4", (source, 0, 0.5))
+    assert notices == ["not in the summary: subtitles, Dolby Vision"]
+    assert dolby not in out.read_bytes()
+    assert play(out).checksums == play(plain).checksums
+
+
+def test_an_mp4_has_its_index_first(tmp_path):
+    write(out := tmp_path / "out.mp4", (make_video(tmp_path / "in.mp4", 0.2), 0, 0.2))
+    assert 0 < out.read_bytes().index(b"moov") < out.read_bytes().index(b"mdat")
