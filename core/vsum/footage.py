@@ -8,7 +8,7 @@ import numpy as np
 from vsum.cache import cache_key
 from vsum.engine import Engine
 from vsum.features import FeatureTable, Surveyed
-from vsum.layout import Stretch
+from vsum.layout import AWKWARD, Stretch
 from vsum.samples import Samples, join_samples
 from vsum.sampling import SampleJob, collect
 from vsum.segment import Segment
@@ -78,7 +78,8 @@ class Footage:
             if end - start > EDGE:
                 piece = replace(segment, start=start, end=end, inspected=True)
                 if stretch.flags:
-                    piece = replace(piece, flags=stretch.flags, score=0.0, included=False)
+                    score = piece.score if AWKWARD.issuperset(stretch.flags) else 0.0
+                    piece = replace(piece, flags=stretch.flags, score=score, included=False)
                 pieces.append(piece)
         return pieces
 

@@ -14,6 +14,8 @@ from vsum.source import Source
 from vsum.stops import FURTHEST, Stops
 
 STAGES = ("vsum_describe_frames", "vsum_label_frames", "vsum_detect_cuts", "vsum_refine")
+AWKWARD = frozenset({"cut", "short"})
+"""Flags that say nothing against the picture: such a stretch is only awkward to use."""
 BEFORE_HIGHLIGHT, AFTER_HIGHLIGHT = 4.0, 1.0  # people press the button after the moment
 
 
@@ -85,6 +87,9 @@ def _interval_flags(
             flags["still"][max(first - 1, 0) : last] = False
     edges = samples.edges
     flags["still"] |= seen & (np.diff(edges) > 2 * FURTHEST)  # one frame, held
+    for time in samples.damaged:
+        flags.setdefault("damaged", np.zeros(len(samples), bool))
+        flags["damaged"] |= (edges[:-1] <= time) & (time < edges[1:])
     for mark in source.highlights:
         marked = (edges[1:] > mark - BEFORE_HIGHLIGHT) & (edges[:-1] < mark + AFTER_HIGHLIGHT)
         for name in flags.keys() & {"still", "shaky"}:
@@ -116,8 +121,9 @@ def _tiling(
     """Add what lies between the spans, grouped by why it was left out."""
 
     def reasons(row: int) -> tuple[str, ...]:
-        names = tuple(sorted(name for name, on in flags.items() if on[row] and name != "cut"))
-        return names or (("cut",) if flags["cut"][row] else ("short",))
+        names = {name for name, on in flags.items() if on[row]}
+        # A fault looks like a cut where it begins, and a black picture is also a still one.
+        return tuple(sorted(names - {"cut", "still"} or names - {"cut"} or names or {"short"}))
 
     tiles: list[tuple[int, int, tuple[str, ...]]] = [(first, last, ()) for first, last in spans]
     for (_, gap_start), (gap_end, _) in pairwise([(0, 0), *spans, (count, count)]):

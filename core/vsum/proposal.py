@@ -7,6 +7,7 @@ from dataclasses import replace
 from vsum.engine import Engine
 from vsum.errors import UsageError
 from vsum.footage import Footage
+from vsum.lossless import with_lossless_ends
 from vsum.ranges import SHORTEST, Range, carve, joined, on_frames, parse_range
 from vsum.ranking import rank
 from vsum.segment import Segment
@@ -28,15 +29,21 @@ class Proposer:
     """Ranks footage once, then proposes any number of summaries of it."""
 
     def __init__(
-        self, engine: Engine, footage: Footage, rankers: Sequence[str] | None = None
+        self,
+        engine: Engine,
+        footage: Footage,
+        rankers: Sequence[str] | None = None,
+        *,
+        scored: Sequence[Segment] | None = None,
     ) -> None:
+        """`scored` stands in for ranking the footage's segments."""
         self.engine, self.footage = engine, footage
-        self.segments = rank(engine, footage.segments, rankers)
+        self.segments = list(scored or rank(engine, footage.segments, rankers))
         self._uses: dict[float, list[Counter[object]]] = {}
 
     def propose(self, request: Request) -> Summary:
         segments, budget = self.start(request)
-        segments = self.settle(segments, budget, request.variant)
+        segments = with_lossless_ends(self.engine, self.settle(segments, budget, request.variant))
         summary = Summary(self.footage.sources, budget, tuple(segments), (), self.engine.registry)
         self._remark_on(summary)
         return summary

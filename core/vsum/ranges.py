@@ -111,5 +111,5 @@ def _leftover(segment: Segment, start: float, end: float) -> list[Segment]:
         return []
     piece = replace(segment, start=start, end=end)
     if piece.duration < SHORTEST and not piece.flags and not piece.pinned:
-        piece = replace(piece, flags=("short",), score=0.0, included=False)
+        piece = replace(piece, flags=("short",), included=False)
     return [piece]

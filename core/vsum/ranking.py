@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from vsum.cache import Entry, as_array, cache_key, from_array
 from vsum.engine import Engine
 from vsum.errors import UsageError
 from vsum.features import Surveyed
-from vsum.layout import AFTER_HIGHLIGHT, BEFORE_HIGHLIGHT
+from vsum.layout import AFTER_HIGHLIGHT, AWKWARD, BEFORE_HIGHLIGHT
 from vsum.models import load_model
 from vsum.plugin import Plugin
 from vsum.registry import split_weight
@@ -25,18 +26,32 @@ def rank(
     engine: Engine,
     segments: Sequence[Segment],
     rankers: Sequence[str] | None = None,
-    model: Model = None,
+    models: Mapping[str, Model] | None = None,
 ) -> list[Segment]:
-    """Return the segments with scores. `model` stands in for the first ranker's own."""
+    """Return the segments with scores. `models`, by ranker, stand in for the rankers' own."""
     offered = _offered(segments)
-    chosen = _chosen(engine, rankers, model)
+    chosen = _chosen(engine, rankers, models or {})
     places = [percentiles(_scores(engine, plugin, own, offered)) for plugin, _, own in chosen]
     blend = np.average(places, axis=0, weights=[weight for _, weight, _ in chosen])
     marked = np.array([_is_highlight(segment) for segment in offered])
     if marked.any():  # what the owner marked on the camera beats anything that a ranker thinks
         blend = np.where(marked, 0.9 + 0.1 * blend, 0.4 * blend)
     scores = dict(zip(map(id, offered), blend.tolist(), strict=True))
+    scores |= _of_slivers(segments, scores)
     return [replace(s, score=scores[id(s)]) if id(s) in scores else s for s in segments]
+
+
+def _of_slivers(segments: Sequence[Segment], scores: Mapping[int, float]) -> dict[int, float]:
+    """Score what was withheld only for being awkward to cut like the segments around it."""
+    result: dict[int, float] = {}
+    for _, group in groupby(segments, lambda segment: segment.source.number):
+        own = list(group)
+        known = [(s.start + s.end, scores[id(s)]) for s in own if id(s) in scores]
+        slivers = [s for s in own if id(s) not in scores and AWKWARD.issuperset(s.flags)]
+        if known:
+            between = np.interp([s.start + s.end for s in slivers], *np.transpose(known))
+            result.update(zip(map(id, slivers), between.tolist(), strict=True))
+    return result
 
 
 def explain(
@@ -45,7 +60,7 @@ def explain(
     """Say why each segment scored as it did. Pieces get the reasons of the segment they were."""
     tables = {s.evidence.table for s in segments if isinstance(s.evidence, Surveyed)}
     offered = [segment for table in tables for segment in table.segments]
-    chosen = sorted(_chosen(engine, rankers, None), key=lambda one: -one[1])
+    chosen = sorted(_chosen(engine, rankers, {}), key=lambda one: -one[1])
     columns = [
         _reasons(engine, plugin, model, offered)
         for plugin, _, model in chosen
@@ -56,7 +71,7 @@ def explain(
         segment.evidence: "; ".join(filter(None, texts))
         for segment, *texts in zip(offered, *columns, strict=True)
     }
-    return [reasons.get(segment.evidence, "") if segment.score else "" for segment in segments]
+    return [reasons.get(segment.evidence, "") if not segment.flags else "" for segment in segments]
 
 
 def _offered(segments: Sequence[Segment]) -> list[Segment]:
@@ -71,18 +86,18 @@ def _is_highlight(segment: Segment) -> bool:
 
 
 def _chosen(
-    engine: Engine, rankers: Sequence[str] | None, model: Model
+    engine: Engine, rankers: Sequence[str] | None, models: Mapping[str, Model]
 ) -> list[tuple[Plugin, float, Model]]:
     weighted = [split_weight(ranker) for ranker in rankers or engine.settings.rankers]
     plugins = [engine.registry.choose(name, "vsum_rank") for name, _ in weighted]
-    owner = plugins[0].name
-    if model is None and engine.settings.model:
+    if engine.settings.model:
         owner, model = load_model(engine.settings.model)
+        models = {owner: model, **models}
         if rankers is None and all(plugin.name != owner for plugin in plugins):
             path = engine.settings.model
             raise UsageError(f"{path}: is a model for the ranker {owner}; add --ranker {owner}")
     return [
-        (plugin, weight, model if plugin.name == owner else None)
+        (plugin, weight, models.get(plugin.name))
         for plugin, (_, weight) in zip(plugins, weighted, strict=True)
     ]
 

@@ -56,6 +56,8 @@ class Samples:
     """Where the stretch that the last sample stands for ends."""
     packed: Sequence[bytes]
     measures: Mapping[str, Array]
+    damaged: tuple[float, ...] = ()
+    """The times of the packets that failed to decode on the way."""
 
     def __len__(self) -> int:
         return len(self.times)
@@ -101,4 +103,5 @@ def join_samples(parts: Sequence[Samples]) -> Samples:
         end,
         [packed[row] for row in order],
         {name: np.concatenate([part[name] for part in filled])[order] for name in names},
+        tuple(time for part in parts for time in part.damaged),
     )

@@ -96,7 +96,7 @@ def _store(
     for plugin, own in names.items():
         engine.cache.store(cache_key(job.key, plugin.key), {name: samples[name] for name in own})
         entry = {name: rows for name, rows in entry.items() if name not in own}
-    entry |= {"stops": samples.stops, "times": samples.times}
+    entry |= {"stops": samples.stops, "times": samples.times, "damaged": np.array(samples.damaged)}
     entry["sizes"] = np.array([len(picture) for picture in samples.packed])
     entry["pictures"] = np.frombuffer(b"".join(samples.packed), np.uint8)
     engine.cache.store(job.key, entry)
@@ -109,7 +109,8 @@ def _load(engine: Engine, job: SampleJob, describers: list[Plugin]) -> Samples |
     entry = dict(stored)
     packed = np.split(entry.pop("pictures"), np.cumsum(entry.pop("sizes"))[:-1])
     pictures = [picture.tobytes() for picture in packed]
-    samples = Samples(entry.pop("stops"), entry.pop("times"), job.source.duration, pictures, entry)
+    stops, times, damaged = entry.pop("stops"), entry.pop("times"), entry.pop("damaged", ())
+    samples = Samples(stops, times, job.source.duration, pictures, entry, tuple(damaged))
 
     def described_by(plugin: Plugin) -> Entry:
         key = cache_key(job.key, plugin.key)

@@ -1,5 +1,6 @@
 """What a user may choose. Plain, picklable values, grouped by the stage that they change."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,10 @@ from typing import Any, TypeAlias
 
 Options: TypeAlias = Mapping[str, Any]
 """One plugin's options: its own `OPTIONS`, overridden by the user's."""
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @dataclass(frozen=True)
@@ -60,3 +65,4 @@ class WriteSettings:
     keep_location: bool = False
     media_root: str | None = None
     """Where the footage is on the machine that will open a timeline."""
+    jobs: int | None = None

@@ -1,8 +1,10 @@
 """One source's survey: its samples, loaded only when something needs them, and its layout."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
+
+import numpy as np
 
 from vsum.cache import as_array, cache_key, file_key, from_array
 from vsum.engine import Engine
@@ -10,7 +12,7 @@ from vsum.errors import VsumError
 from vsum.layout import Stretch, lay_out, layout_plugins
 from vsum.samples import Samples
 from vsum.sampling import SampleJob, collect
-from vsum.source import Source
+from vsum.source import Source, damage_notice
 from vsum.stops import DENSE_WALK, Stops, survey_spacing
 
 
@@ -24,6 +26,7 @@ class Survey:
         self.key = cache_key(self._samples_key, *(one.key for one in layout_plugins(engine)))
         """What the layout, and everything made from it, depends on."""
         self._samples: Samples | None = None
+        self._is_known_damaged = bool(source.damage)
         self._lock = threading.RLock()
 
     @cached_property
@@ -41,13 +44,22 @@ class Survey:
         """Return the cached layout of the whole source, or of an inspected range."""
         if not (entry := self._engine.cache.load(cache_key(self.key, within))):
             return None
+        self._report(entry.get("damaged", ()))
         rows = from_array(entry["stretches"])
         return [Stretch(start, end, tuple(flags), seen) for start, end, flags, seen in rows]
 
     def lay_out(self, closer: Samples | None = None, *within: float) -> list[Stretch]:
         stretches = lay_out(self._engine, self.source, self.stops, self.samples, closer)
-        self._engine.cache.store(cache_key(self.key, within), {"stretches": as_array(stretches)})
+        damaged = np.array((closer or self.samples).damaged)
+        self._report(damaged)
+        entry = {"stretches": as_array(stretches), "damaged": damaged}
+        self._engine.cache.store(cache_key(self.key, within), entry)
         return stretches
+
+    def _report(self, damaged: Collection[float]) -> None:
+        if len(damaged) and not self._is_known_damaged:
+            self._is_known_damaged = True
+            self._engine.monitor.notice(f"{self.source.path}: {damage_notice(list(damaged))}")
 
     def _job(self) -> SampleJob:
         numbers = self.stops.survey(self._footage)

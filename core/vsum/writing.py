@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -77,6 +77,7 @@ def write(
     """Write atomically to a path, or to an open stream."""
     inputs = [*(source.path for source in summary.sources), *summary.other_inputs]
     path = target if isinstance(target, Path) else None
+    settings = replace(settings, jobs=settings.jobs or registry.settings.jobs)
     check_destination(registry, path, settings, inputs)
     chosen, plugin = find_format(registry, path, settings.format)
     if isinstance(target, Path):

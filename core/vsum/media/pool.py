@@ -9,10 +9,10 @@ from vsum.source import Source
 
 
 class ReaderPool:
-    """Lends rough readers to threads, and keeps the `size` most recently used ones open."""
+    """Lends readers to threads, and keeps the `size` most recently used ones open."""
 
-    def __init__(self, size: int) -> None:
-        self._size = size
+    def __init__(self, size: int, *, rough: bool = True, threads: int = 1) -> None:
+        self._size, self._rough, self._threads = size, rough, threads
         self._idle: list[Reader] = []
         self._lock = threading.Lock()
 
@@ -22,7 +22,7 @@ class ReaderPool:
             reader = next((one for one in self._idle if one.index is source.index), None)
             if reader:
                 self._idle.remove(reader)
-        reader = reader or Reader(source, rough=True)
+        reader = reader or Reader(source, rough=self._rough, threads=self._threads)
         try:
             yield reader
         finally:

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby, islice
 
+import av
 import numpy as np
+from av.packet import Packet
 from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
 
 from vsum.arrays import Ints
 from vsum.media import loudness
-from vsum.media.container import decode
 from vsum.media.motion import Burst
 from vsum.media.picture import Painter
 from vsum.media.reader import Reader
@@ -21,7 +23,7 @@ from vsum.samples import PICTURE_SIDE, Samples, pack_picture
 from vsum.source import EDGE
 from vsum.stops import FURTHEST, Stops
 
-PROGRESSIVE = 1  # FFmpeg's field orders above this are interlaced
+MOST_LEADING = 40  # packets after a keyframe that may be shown before it
 
 
 @dataclass
@@ -39,6 +41,7 @@ class Sampler:
         self._reader, self._stops, self._check = reader, stops, check
         self._painter = Painter(reader.source, PICTURE_SIDE)
         self._grey_scaler = VideoReformatter()
+        self._damaged: list[float] = []
 
     def sample(self, numbers: Ints) -> Samples:
         """Sample the numbered stops. One at which nothing can be decoded is left out."""
@@ -60,7 +63,8 @@ class Sampler:
         measures["scene_key"] = self._stops.scene_key[found].astype(np.float32)
         times = np.array([look.time if look.stop else 0.0 for look in looks])
         packed = [look.packed for look in looks]
-        return Samples(found, times, self._reader.source.duration, packed, measures)
+        duration = self._reader.source.duration
+        return Samples(found, times, duration, packed, measures, tuple(self._damaged))
 
     def _at_keyframe(self, gop: int, stop: int) -> _Look | None:
         look = None
@@ -76,12 +80,11 @@ class Sampler:
         packets = self._reader.packets(gop)
         if (key := next(packets, None)) is None:
             return
-        stream = self._reader.stream
-        stream.codec_context.skip_frame = "DEFAULT"
-        later = (packet for packet in islice(packets, 40) if (packet.pts or 0) > (key.pts or 0))
-        count = 5 if stream.codec_context.field_order > PROGRESSIVE else 2  # may be single fields
-        for packet in chain([key], islice(later, count), [None]):
-            yield from decode(stream, packet)
+        later = (
+            packet for packet in islice(packets, MOST_LEADING) if (packet.pts or 0) > (key.pts or 0)
+        )
+        for packet in chain([key], islice(later, 2), [None]):
+            yield from self._decode(packet, skip_unneeded=False)
 
     def _walk(self, gop: int, wanted: list[int]) -> list[_Look]:
         """Decode through a GOP, skipping the frames that no other frame needs."""
@@ -105,12 +108,19 @@ class Sampler:
 
     def _reference_frames(self, gop: int) -> Iterable[VideoFrame]:
         for packet in chain(self._reader.packets(gop), [None]):
-            self._check()
-            self._reader.stream.codec_context.skip_frame = "NONREF"
-            yield from decode(self._reader.stream, packet)
+            yield from self._decode(packet, skip_unneeded=True)
+
+    def _decode(self, packet: Packet[VideoStream] | None, skip_unneeded: bool) -> list[VideoFrame]:
+        self._check()
+        decoder = self._reader.stream.codec_context
+        decoder.skip_frame = "NONREF" if skip_unneeded else "DEFAULT"
+        try:
+            return decoder.decode(packet)
+        except av.FFmpegError:
+            self._damaged += [] if packet is None else [self._reader.time(packet)]
+            return []
 
     def _look(self, stop: int, frame: VideoFrame) -> _Look:
-        self._check()
         packed = pack_picture(self._painter.paint(frame))
         return _Look(stop, self._reader.time(frame), packed, Burst(self._grey_scaler))
 

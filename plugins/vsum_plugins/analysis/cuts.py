@@ -4,6 +4,10 @@ import numpy as np
 
 import vsum
 
+LARGE = 0.3
+COSTLY = 1.6
+"""How much larger than its neighbours the packet of a frame that could not be predicted is."""
+
 
 @vsum.hookimpl
 def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
@@ -17,6 +21,38 @@ def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
 
 
 @vsum.hookimpl
-def vsum_detect_cuts(samples: vsum.Samples) -> vsum.Mask:
-    change = np.linalg.norm(np.diff(samples["palette"], axis=0), axis=1)
-    return np.append(change > 0.4, False)
+def vsum_detect_cuts(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
+    """Fast action changes the picture as much as a cut does, but it does so again and again."""
+    if len(samples) < 2:
+        return np.zeros(len(samples), bool)
+    change = _change(samples)
+    first, last = np.searchsorted(survey.times, samples.times[[0, -1]]).tolist()
+    before, after = survey.part(max(first - 1, 0), first + 1), survey.part(last, last + 2)
+    around = np.concatenate([[_change_within(before)], change, [_change_within(after)]])
+    around[[0, -1]] = np.where(np.isnan(around[[0, -1]]), around[[2, -3]], around[[0, -1]])
+    calmer, busier = np.sort(np.nan_to_num([around[:-2], around[2:]]), axis=0)
+    # Seconds apart, only an obvious cut counts: an inspection will have the last word.
+    usual = np.where(np.diff(samples.stops) > 1, np.maximum(calmer, busier * 0.8), calmer)
+    cuts = (change > LARGE) & ((change > 2 * usual) | (samples["scene_key"][1:] > 0))
+    costly = samples["spike"][:-1] > COSTLY
+    cuts |= costly & (change > LARGE / 3) & (change > 4 * busier)  # between two similar views
+    return np.append(cuts, False)
+
+
+def _change_within(pair: vsum.Samples) -> float:
+    """Return the change between two samples, as if they were neighbouring stops."""
+    if len(pair) < 2:
+        return np.nan
+    return float(_change(pair)[0] / np.sqrt(pair.stops[1] - pair.stops[0]))
+
+
+def _change(samples: vsum.Samples) -> vsum.Floats:
+    """High only where both the colours and the layout change: a pan or a light changes one."""
+    colours = np.linalg.norm(np.diff(samples["palette"], axis=0), axis=1)
+    layout = samples["thumbnail"].reshape(-1, 9, 4, 16, 4).mean(axis=(2, 4), dtype=np.float32)
+    layout = layout.reshape(len(samples), -1)
+    layout -= layout.mean(axis=1, keepdims=True)
+    layout /= np.linalg.norm(layout, axis=1, keepdims=True) + 1
+    unlike = (np.diff(layout, axis=0) ** 2).sum(axis=1) / 2
+    change: vsum.Floats = np.sqrt(colours * unlike)
+    return change

@@ -11,7 +11,7 @@ OPTIONS = {"seconds": 5.0}
 WINDOW, MARGIN = 96, 12
 """Samples. Fixed windows keep the time linear, and their margins hide the seams."""
 COMPONENTS = 24
-SHORTEST = 1.9
+SHORTEST = 2.9
 
 
 @vsum.hookimpl

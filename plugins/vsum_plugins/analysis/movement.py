@@ -7,8 +7,10 @@ import vsum
 COLUMNS, ROWS = 64, 36
 JOLT = 0.8
 """Picture widths a second, gained or lost between frames."""
-WHIP = 2.0
+WHIP = 1.4
 """Picture widths a second: too fast to follow, however smooth."""
+UNTRACKABLE = 3.0
+"""The activity of frames so unlike each other that the movement cannot be measured."""
 CHANGED = 9
 """Grey levels by which a cell of the thumbnail must differ to count."""
 CELLS_ALLOWED = 2
@@ -33,8 +35,12 @@ def vsum_label_frames(samples: vsum.Samples, survey: vsum.Samples) -> dict[str, 
 
 def _shaky(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
     """Helmet footage always shakes, so a jolt must also stand out from the rest of the source."""
-    jolt, whip = (3 * float(np.median(survey[name])) for name in ("jolt", "speed"))
-    return (samples["jolt"] > max(JOLT, jolt)) | (samples["speed"] > max(WHIP, whip))
+    limits = {"jolt": JOLT, "speed": WHIP, "activity": UNTRACKABLE}
+    beyond = [
+        samples[name] > max(limit, 3 * np.median(survey[name])) for name, limit in limits.items()
+    ]
+    shaky: vsum.Mask = np.any(beyond, axis=0)
+    return shaky
 
 
 def _still(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:

@@ -4,6 +4,13 @@ import numpy as np
 
 import vsum
 
+DARK, UNIFORM = 0.097, 0.2
+"""The thesis's thresholds."""
+FEATURELESS = 0.12
+"""The range of brightness, as a share of the full one, below which there is no subject."""
+BLURRY = 0.2, 0.26
+"""The limit on crispness, in soft footage and in sharp footage."""
+
 
 @vsum.hookimpl
 def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
@@ -16,7 +23,7 @@ def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
         levels = np.zeros(128, np.float32)
         tenengrad = measure_grey(picture, grey, levels)
         darkest, brightest = np.searchsorted(
-            np.cumsum(levels), np.array([0.002, 0.998]) * grey.size
+            np.cumsum(levels), np.array([0.0005, 0.9995]) * grey.size
         )
         variety = 1 - np.sort(levels)[-6:].sum() / grey.size
         contrast = (brightest - darkest) / 128
@@ -40,7 +47,11 @@ def _crispness(grey: vsum.Floats) -> float:
 
 @vsum.hookimpl
 def vsum_label_frames(samples: vsum.Samples, survey: vsum.Samples) -> dict[str, vsum.Mask]:
-    dark = (samples["luminance"] <= 0.097) & (samples["contrast"] < 0.12)
-    uniform = ~dark & (samples["variety"] < 0.2) & (samples["contrast"] < 0.12)
-    blurry = ~dark & ~uniform & (samples["crispness"] < 0.2)
+    """The paper's tests, made to spare a night sky, a skier on snow and a subject against bokeh."""
+    luminance, contrast = samples["luminance"], samples["contrast"]
+    usual_light, usual_crispness = (np.median(survey[name]) for name in ("luminance", "crispness"))
+    featureless = contrast < FEATURELESS
+    dark = (luminance <= DARK) & (featureless | ((luminance < usual_light / 5) & (contrast < 0.4)))
+    uniform = ~dark & (samples["variety"] < UNIFORM) & featureless
+    blurry = ~dark & ~uniform & (samples["crispness"] < np.clip(0.55 * usual_crispness, *BLURRY))
     return {"dark": dark, "blurry": blurry, "uniform": uniform}

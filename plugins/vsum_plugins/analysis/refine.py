@@ -10,7 +10,8 @@ import vsum
 Span = tuple[int, int]
 
 # The thesis lets short faults through (split_at 2.5, bridge 0.5). One bad second spoils a pick.
-OPTIONS = {"split_at": 0.0, "bad_share": 0.3, "bridge": 0.0, "shortest": 1.55, "longest": 8.0}
+OPTIONS = {"split_at": 0.0, "bad_share": 0.3, "bridge": 0.0, "merge_below": 3.3}
+OPTIONS |= {"shortest": 1.55, "longest": 8.0}
 
 
 @vsum.hookimpl
@@ -24,7 +25,8 @@ def vsum_refine(
     edges = samples.edges
     spans = trim(split(spans, edges, bad, options["split_at"]), bad)
     spans = drop(spans, edges, bad, options["bad_share"])
-    spans = merge(spans, edges, cuts, options["shortest"], options["bridge"])
+    spans = merge(spans, edges, cuts, options["merge_below"], options["bridge"])
+    spans = [(a, b) for a, b in spans if edges[b] - edges[a] >= options["shortest"]]
     return [part for span in spans for part in divide(span, edges, options)]
 
 
@@ -52,7 +54,7 @@ def drop(spans: Sequence[Span], edges: vsum.Floats, bad: vsum.Mask, share: float
 def merge(
     spans: Sequence[Span], edges: vsum.Floats, cuts: vsum.Mask, shortest: float, bridge: float
 ) -> list[Span]:
-    """Join each short span to the neighbours within `bridge` seconds, or else delete it."""
+    """Join each short span to the neighbours within `bridge` seconds, unless a cut parts them."""
 
     def is_short(span: Span) -> bool:
         return bool(edges[span[1]] - edges[span[0]] < shortest)
@@ -68,7 +70,7 @@ def merge(
             result[-1] = (result[-1][0], span[1])
         else:
             result.append(span)
-    return [span for span in result if not is_short(span)]
+    return result
 
 
 def divide(span: Span, edges: vsum.Floats, options: vsum.Options) -> list[Span]:

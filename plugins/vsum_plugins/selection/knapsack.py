@@ -6,14 +6,16 @@ import numpy as np
 
 import vsum
 
-OPTIONS = {"repeats": 0.9, "spread": 0.4}
+OPTIONS = {"repeats": 0.93, "spread": 0.4}
 """How much of its value a segment loses by looking like a better one, and by lying next to one."""
 UNLIKE, ALIKE = 0.5, 0.8
 """The likeness at which the discount on repeats begins, and at which it is full."""
-FLOOR = 0.12
+SAME_MOMENT, MOMENT = 0.4, 15.0
+"""Likeness added within this many seconds: one action looks different as it unfolds."""
+FLOOR = 0.2
 """The value of a second with score 0, so that new scenery beats a third view of the best."""
 CONTENDING_BUDGETS = 2.5
-COST_OF_A_CUT = 0.5
+COST_OF_A_CUT = 1.2
 """Seconds that a viewer needs to find their bearings: two short picks are worth less than one long."""
 FINEST_UNIT, MOST_UNITS = 0.001, 60_000
 MOST_CELLS = 40_000_000
@@ -31,7 +33,7 @@ def vsum_select(
         return list(range(len(segments)))
     contenders, worth = _discounted(segments, durations, budget, kept, options)
     seconds = durations[contenders]
-    values = worth * np.maximum(seconds - COST_OF_A_CUT, seconds / 2)
+    values = worth * np.maximum(seconds - COST_OF_A_CUT, seconds / 4)
     # Whole milliseconds where the table allows it, and always rounded up, so the budget holds.
     units = min(MOST_UNITS, max(MOST_CELLS // max(len(contenders), 1), 4 * len(contenders)))
     unit = FINEST_UNIT * np.ceil(budget / units / FINEST_UNIT)
@@ -74,9 +76,10 @@ def _discounted(
     repeat, crowding = np.zeros(len(base)), np.zeros(len(base))
 
     def account_for(row: int) -> None:
-        likeness = ((looks @ looks[row] - UNLIKE) / (ALIKE - UNLIKE)).clip(0, 1)
-        np.maximum(repeat, likeness, out=repeat)
-        np.maximum(crowding, 1 - np.abs(middles - middles[row]) / reach, out=crowding)
+        apart = np.abs(middles - middles[row])
+        likeness = looks @ looks[row] + SAME_MOMENT * (1 - apart / MOMENT).clip(0)
+        np.maximum(repeat, ((likeness - UNLIKE) / (ALIKE - UNLIKE)).clip(0, 1), out=repeat)
+        np.maximum(crowding, 1 - apart / reach, out=crowding)
         base[row] = 0
 
     for row in range(len(segments), len(everything)):
