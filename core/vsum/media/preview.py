@@ -1,0 +1,98 @@
+"""Decoding for a person to look at: a filmstrip, one exact frame, or playback."""
+
+from collections.abc import Callable, Generator, Sequence
+
+import numpy as np
+
+from vsum.arrays import Floats, Mask, Pixels
+from vsum.errors import VsumError
+from vsum.media.cut import copied_seconds
+from vsum.media.picture import Painter
+from vsum.media.pool import ReaderPool
+from vsum.media.reader import Reader
+from vsum.segment import Segment
+from vsum.source import EDGE, Source
+from vsum.times import format_time
+
+Check = Callable[[], None]
+Shot = tuple[float, Pixels]
+"""A frame's time, and its picture: upright, with square pixels."""
+LATE = 0.5
+"""Seconds that playback may fall behind its clock before it skips to a keyframe."""
+
+
+class Previewer:
+    """May be used from several threads. `check` is called often, and may raise to stop the work."""
+
+    def __init__(self) -> None:
+        self._readers = ReaderPool(2)
+
+    def close(self) -> None:
+        self._readers.close()
+
+    def frame_times(self, source: Source, start: float, end: float) -> tuple[Floats, Mask]:
+        with self._readers.borrow(source) as reader:
+            return reader.frame_times(max(start, 0), end)
+
+    def copied_seconds(self, segment: Segment) -> float:
+        return copied_seconds(segment)
+
+    def filmstrip(
+        self, source: Source, start: float, end: float, count: int, side: int, check: Check
+    ) -> list[Shot]:
+        """Return up to `count` frames spread over a range: keyframes, if it has enough."""
+        times, keys = self.frame_times(source, start, end)
+        pool = times[keys] if keys.sum() >= count else times
+        places = np.linspace(0, len(pool) - 1, min(count, len(pool)))
+        chosen = pool[places.round().astype(int) if count > 1 else [len(pool) // 2][: len(pool)]]
+        return self.frames(source, chosen.tolist(), side, check)
+
+    def frames(self, source: Source, times: Sequence[float], side: int, check: Check) -> list[Shot]:
+        """Return the frames shown at some times. Raises `VsumError` if there is none."""
+        painter, shots = Painter(source, side), list[Shot]()
+        with self._readers.borrow(source) as reader:
+            for run in _runs(reader, times):
+                for frame in reader.frames(run[0], source.duration + 1, check):
+                    if reader.time(frame) >= run[0] - EDGE:
+                        shots.append((reader.time(frame), painter.paint(frame)))
+                        del run[0]
+                    if not run:
+                        break
+        if not shots:
+            where = f"at {format_time(times[0])}" if times else "here"
+            raise VsumError(f"{source.path.name}: no frame can be decoded {where}")
+        return shots
+
+    def play(
+        self,
+        source: Source,
+        start: float,
+        end: float,
+        side: int,
+        clock: Callable[[], float],
+        check: Check,
+    ) -> Generator[Shot, None, None]:
+        """Yield the frames of a range as `clock` reaches them, dropping any that it passed."""
+        painter, shown = Painter(source, side), -1.0
+        with self._readers.borrow(source) as reader:
+            frames = reader.frames(start, end, check)
+            while frame := next(frames, None):
+                time, now = reader.time(frame), clock()
+                if time >= now or shown < 0 or time - shown >= LATE:
+                    yield (shown := time), painter.paint(frame)
+                elif now >= end:
+                    return
+                if now - time > LATE and (gop := reader.gop_near(now)) > reader.gop_near(time):
+                    key = float(source.index.ticks[source.index.keys[gop]]) * reader.tick
+                    frames = reader.frames(key, end, check)
+
+
+def _runs(reader: Reader, times: Sequence[float]) -> list[list[float]]:
+    """Group neighbouring times that one pass through a GOP can serve."""
+    runs: list[list[float]] = []
+    for time in times:
+        if runs and runs[-1][-1] < time and reader.gop_near(runs[-1][-1]) == reader.gop_near(time):
+            runs[-1].append(time)
+        else:
+            runs.append([time])
+    return runs

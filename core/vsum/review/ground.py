@@ -1,0 +1,97 @@
+"""The ranked segments that a review's marks are laid over."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vsum.proposal import Proposer
+from vsum.ranges import Range, carve
+from vsum.review.state import Mark, State
+from vsum.segment import Segment
+from vsum.source import EDGE
+
+
+def span(segment: Segment) -> tuple[int, float, float]:
+    return segment.source.number, segment.start, segment.end
+
+
+class Ground:
+    """One ranking of the footage. It may be used from several threads."""
+
+    def __init__(self, proposer: Proposer, segments: Sequence[Segment]) -> None:
+        self.proposer, self.segments = proposer, list(segments)
+        self._starts = [(segment.source.number, segment.start) for segment in segments]
+        self._shown: dict[Mark, Segment] = {}
+
+    def lay_out(self, marks: Sequence[Mark]) -> tuple[list[Segment], list[int]]:
+        """Return every row, in the order of the footage, and the row of each mark."""
+        rest: dict[int, list[Segment]] = {}
+        placed: dict[int, list[tuple[Segment, int]]] = defaultdict(list)
+        for number, mark in enumerate(marks):
+            under = self._under(mark)
+            placed[under.start].append((self._segment(mark), number))
+            for n in under:
+                rest[n] = [
+                    left for one in rest.get(n, [self.segments[n]]) for left in _cut(one, mark)
+                ]
+        rows: list[Segment] = []
+        places, done = [0] * len(marks), 0
+        for n in sorted(rest):
+            rows += self.segments[done:n]
+            pieces = [*placed[n], *((left, -1) for left in rest[n])]
+            for segment, number in sorted(pieces, key=lambda piece: piece[0].start):
+                if number >= 0:
+                    places[number] = len(rows)
+                rows.append(segment)
+            done = n + 1
+        return rows + self.segments[done:], places
+
+    def propose(self, state: State, *, inspect: bool) -> list[Mark]:
+        """Choose afresh around the user's own marks. Only with `inspect` is footage read."""
+        own = [mark for mark in state.marks if mark.is_own]
+        shaped = [mark for mark in own if not mark.pinned]
+        rows, _ = self.lay_out(own)
+        known = set(map(id, rows))
+        choose = self.proposer.settle if inspect else self.proposer.choose
+        marks = [mark for mark in own if mark.pinned]
+        free = {mark[:3] for mark in shaped}
+        for row in choose(rows, state.budget, state.variant):
+            is_new = id(row) not in known
+            if not row.pinned and (is_new or row.included or (free and span(row) in free)):
+                mark = Mark(*span(row), row.included, flags=row.flags)
+                marks.append(mark._replace(shaped=mark.touches(shaped)))
+        return marks
+
+    def _under(self, mark: Mark) -> range:
+        first = max(bisect_right(self._starts, (mark.source, mark.start + EDGE)) - 1, 0)
+        return range(
+            first, max(bisect_left(self._starts, (mark.source, mark.end - EDGE)), first + 1)
+        )
+
+    def _segment(self, mark: Mark) -> Segment:
+        """Give a mark the score and evidence of what lies under it, good footage first."""
+        if mark not in self._shown:
+            main = max(
+                (self.segments[n] for n in self._under(mark)),
+                key=lambda one: (not one.flags, mark.overlap(Mark(*span(one)))),
+            )
+            self._shown[mark] = replace(
+                main,
+                start=mark.start,
+                end=mark.end,
+                included=mark.included,
+                pinned=mark.pinned,
+                inspected=True,
+                flags=mark.flags or main.flags,
+                score=0.0 if mark.flags and not main.flags else main.score,
+            )
+        return self._shown[mark]
+
+
+def _cut(segment: Segment, mark: Mark) -> list[Segment]:
+    """Return what a mark leaves of a segment."""
+    if mark.start <= segment.start and segment.end <= mark.end:
+        return []
+    wanted = Range(segment.source, mark.start, mark.end)
+    return [one for one in carve([segment], wanted, included=False, pinned=True) if not one.pinned]

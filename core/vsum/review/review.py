@@ -1,0 +1,218 @@
+"""The review object: what the user sees and every edit, with undo. Use it from one thread."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from vsum.errors import UsageError
+from vsum.proposal import LAST_VARIANT
+from vsum.review.ground import span
+from vsum.review.rankings import Rankings
+from vsum.review.state import Mark, State
+from vsum.review.store import Store
+from vsum.segment import Segment
+from vsum.source import EDGE
+from vsum.summary import Summary
+from vsum.times import format_time, parse_length
+
+UNDO_STEPS = 2000
+
+
+class Review:
+    """Edits name a segment by its number in `rows`, and raise `UsageError` if they make no sense.
+
+    An edit that chooses picks afresh reads no footage, and leaves `state.draft` set. Run `inspect`
+    on that, on any thread, and hand the result to `accept`.
+    """
+
+    rows: list[Segment]
+    """Every segment, in the order of the footage."""
+    picks: list[int]
+    """The rows of the summary, in playing order."""
+
+    def __init__(
+        self,
+        rankings: Rankings,
+        state: State,
+        store: Store | None,
+        other_inputs: Sequence[Path] = (),
+    ) -> None:
+        self.rankings, self.store, self.footage = rankings, store, rankings.footage
+        self.other_inputs = tuple(other_inputs)
+        self.is_resumed = False
+        self.unsaved: str | None = None
+        """Why the last edit could not be saved."""
+        self._history, self._step = [state], 0
+        self._lay_out()
+        if store:
+            store.begin(state)
+
+    @property
+    def state(self) -> State:
+        return self._history[self._step]
+
+    @property
+    def duration(self) -> float:
+        return sum(self.rows[row].duration for row in self.picks)
+
+    def summary(self) -> Summary:
+        """Return exactly what is shown."""
+        segments = list(self.rows)
+        for slot, row in zip(sorted(self.picks), self.picks, strict=True):
+            segments[slot] = self.rows[row]
+        sources, registry = self.footage.sources, self.footage.engine.registry
+        return Summary(sources, self.state.budget, tuple(segments), self.other_inputs, registry)
+
+    def row_at(self, source: int, time: float) -> int:
+        after = bisect_right(self.rows, (source, time + EDGE), key=lambda row: span(row)[:2])
+        return max(after - 1, 0)
+
+    def toggle(self, row: int) -> None:
+        mark = self._mark(row)
+        changed = mark._replace(included=not mark.included, pinned=True)
+        self._swap([row], [changed], "put in" if changed.included else "took out")
+
+    def pin(self, row: int) -> None:
+        """Pin a segment as it is, in or out, or hand it back to the selector."""
+        mark = self._mark(row)
+        self._swap(
+            [row], [mark._replace(pinned=not mark.pinned)], "unpinned" if mark.pinned else "pinned"
+        )
+
+    def trim(self, row: int, start: float, end: float) -> None:
+        """Move the ends. Neighbours give way, and what is cut off a pick stays out."""
+        mark = self._mark(row)
+        start, end = max(start, 0.0), min(end, self.rows[row].source.duration)
+        if end - start <= EDGE:
+            raise UsageError("a segment needs at least one frame")
+        if (start, end) == (mark.start, mark.end):
+            return
+        kept = _shaped(mark, start, end)
+        cut_off = [piece._replace(included=False, pinned=True) for piece in mark.without(kept)]
+        state = self._without([row])
+        for added in kept.without(mark):
+            state = state.overlaid([], within=[added])
+        marks = [*state.marks, kept, *(cut_off if mark.included else [])]
+        self._edit(self.state.with_marks(marks), "trimmed", kept)
+
+    def split(self, row: int, time: float) -> None:
+        mark = self._mark(row)
+        if not mark.start + EDGE < time < mark.end - EDGE:
+            raise UsageError("a split needs a frame on either side")
+        self._swap([row], [_shaped(mark, mark.start, time), _shaped(mark, time, mark.end)], "split")
+
+    def merge(self, row: int) -> None:
+        """Join a segment and the next. The whole is in the summary if either was."""
+        if row + 1 == len(self.rows) or self.rows[row + 1].source is not self.rows[row].source:
+            raise UsageError("this is the last segment of its file, so there is none to merge with")
+        one, other = self._mark(row), self._mark(row + 1)
+        both = Mark(*one[:3], one.included or other.included, one.pinned and other.pinned)
+        self._swap([row, row + 1], [_shaped(both, one.start, max(one.end, other.end))], "merged")
+
+    def reorder(self, row: int, step: int) -> int:
+        """Play a pick earlier (-1) or later (1). Return its row."""
+        if row not in self.picks:
+            raise UsageError("only a pick has a place in the summary")
+        picks, place = self.state.picks, self.picks.index(row)
+        if not 0 <= place + step < len(picks):
+            raise UsageError(f"this pick plays {'first' if step < 0 else 'last'} already")
+        picks.insert(place + step, moved := picks.pop(place)._replace(pinned=True))
+        marks = (*(mark for mark in self.state.marks if not mark.included), *picks)
+        self._edit(replace(self.state, marks=marks, ordered=picks != sorted(picks)), "moved", moved)
+        return self.picks[place + step]
+
+    def regenerate(self, step: int = 1) -> None:
+        """Go to the next variant, or the one before."""
+        variant = self.state.variant + step
+        if not 0 <= variant <= LAST_VARIANT:
+            raise UsageError(f"this is the {'first' if step < 0 else 'last'} variant")
+        self.propose(replace(self.state, variant=variant), f"variant {variant}")
+
+    def set_length(self, length: str) -> None:
+        budget = parse_length(length, self.footage.duration)
+        self.propose(replace(self.state, budget=budget), f"length {format_time(budget)}")
+
+    def set_rankers(self, rankers: Sequence[str]) -> None:
+        """This reads footage, unless `rankings.prepare` has been called for them."""
+        self.propose(replace(self.state, rankers=tuple(rankers)), f"ranker {' + '.join(rankers)}")
+
+    def propose(self, state: State, label: str) -> None:
+        """Go on from a state, with picks chosen afresh around its pins."""
+        draft = state.with_marks(self.rankings.ground(state).propose(state, inspect=False))
+        self.push(replace(draft, label=label, place=None, draft=replace(draft, draft=None)))
+
+    def inspect(self, draft: State) -> list[Mark]:
+        """Look closely at a draft's picks, and choose others for those that do not hold up."""
+        return self.rankings.ground(draft).propose(draft, inspect=True)
+
+    def accept(self, draft: State, marks: Sequence[Mark] | None) -> None:
+        """Put inspected picks, if any, in place of a draft's, but not where the user has edited."""
+        before = self.state
+        for step, state in enumerate(self._history):
+            if state.draft is draft:
+                if marks is not None:
+                    edited = set(state.marks) ^ set(draft.marks)
+                    mine = [mark for mark in state.marks if mark.touches(edited)]
+                    fresh = [mark for mark in marks if not mark.touches([*edited, *mine])]
+                    state = state.with_marks([*mine, *fresh])
+                self._history[step] = replace(state, draft=None)
+        if self.state != before:
+            self._changed()
+
+    def undo(self) -> State:
+        """Return the state that was left, whose `label` and `place` say what was undone."""
+        if not self._step:
+            raise UsageError("there is nothing to undo")
+        self._step -= 1
+        self._changed()
+        return self._history[self._step + 1]
+
+    def redo(self) -> State:
+        if self._step + 1 == len(self._history):
+            raise UsageError("there is nothing to redo")
+        self._step += 1
+        self._changed()
+        return self.state
+
+    def push(self, state: State) -> None:
+        self._history = [*self._history[: self._step + 1], state][-UNDO_STEPS:]
+        self._step = len(self._history) - 1
+        self._changed()
+
+    def _mark(self, row: int) -> Mark:
+        if row in self._marked:
+            return self.state.marks[self._marked[row]]
+        return Mark(*span(self.rows[row]))
+
+    def _without(self, rows: Sequence[int]) -> State:
+        gone = {self._marked.get(row) for row in rows}
+        marks = tuple(mark for number, mark in enumerate(self.state.marks) if number not in gone)
+        return replace(self.state, marks=marks)
+
+    def _swap(self, rows: Sequence[int], marks: Sequence[Mark], verb: str) -> None:
+        self._edit(self.state.with_marks([*self._without(rows).marks, *marks]), verb, marks[0])
+
+    def _edit(self, state: State, verb: str, mark: Mark) -> None:
+        label = f"{verb} the segment at {format_time(mark.start)}"
+        self.push(replace(state, label=label, place=(mark.source, mark.start)))
+
+    def _changed(self) -> None:
+        self._lay_out()
+        try:
+            if self.store:
+                self.store.save(self.state)
+            self.unsaved = None
+        except OSError as error:
+            self.unsaved = f"{error.filename or 'the review'}: {error.strerror}"
+
+    def _lay_out(self) -> None:
+        marks = self.state.marks
+        self.rows, places = self.rankings.ground(self.state).lay_out(marks)
+        self._marked = {row: number for number, row in enumerate(places)}
+        self.picks = [row for row, mark in zip(places, marks, strict=True) if mark.included]
+
+
+def _shaped(mark: Mark, start: float, end: float) -> Mark:
+    """Give a mark other ends. A pick that the user has shaped is one that they want."""
+    return mark._replace(start=start, end=end, shaped=True, pinned=mark.pinned or mark.included)

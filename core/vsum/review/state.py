@@ -1,0 +1,101 @@
+"""All that a review decides, as times, so that it outlives any one way of segmenting."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from vsum.source import EDGE
+
+
+class Mark(NamedTuple):
+    """A stretch that differs from the bare analysis: a pick, or something that the user touched."""
+
+    source: int
+    start: float
+    end: float
+    included: bool = False
+    pinned: bool = False
+    shaped: bool = False
+    """Whether the user chose its ends."""
+    flags: tuple[str, ...] = ()
+    """What an inspection found in it."""
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the user's, and so outlasts a regeneration."""
+        return self.pinned or self.shaped
+
+    def overlap(self, other: Mark) -> float:
+        seconds = min(self.end, other.end) - max(self.start, other.start)
+        return seconds if self.source == other.source and seconds > EDGE else 0.0
+
+    def touches(self, others: Iterable[Mark]) -> bool:
+        return any(map(self.overlap, others))
+
+    def without(self, other: Mark) -> list[Mark]:
+        if not self.overlap(other):
+            return [self]
+        pieces = self._replace(end=other.start), self._replace(start=other.end)
+        return [piece for piece in pieces if piece.end - piece.start > EDGE]
+
+
+@dataclass(frozen=True)
+class State:
+    budget: float
+    marks: tuple[Mark, ...] = ()
+    """The picks among them are in playing order."""
+    variant: int = 0
+    rankers: tuple[str, ...] = ()
+    """Those chosen during the review, in place of the engine's."""
+    tastes: str = ""
+    """Likes and favoured people, as JSON."""
+    ordered: bool = False
+    """Whether the user has put the picks in an order of their own."""
+    label: str = field(default="", compare=False)
+    """What the edit that led here did."""
+    place: tuple[int, float] | None = field(default=None, compare=False)
+    """The source and time at which it was made."""
+    draft: State | None = field(default=None, compare=False, repr=False)
+    """The proposal behind the picks, until they have been inspected."""
+
+    @property
+    def picks(self) -> list[Mark]:
+        return [mark for mark in self.marks if mark.included]
+
+    def with_marks(self, marks: Iterable[Mark]) -> State:
+        """Take other marks. In an order of the user's, a new pick plays beside its neighbour."""
+        marks = sorted(marks)
+        if self.ordered and (before := self.picks):
+            places = _places(marks, before)
+            marks = [mark for _, mark in sorted(zip(places, marks, strict=True))]
+        return replace(self, marks=tuple(marks))
+
+    def overlaid(self, marks: Sequence[Mark], within: Sequence[Mark] = ()) -> State:
+        """Put marks in place of whatever lies under them, or within some other stretches."""
+        rest = list(self.marks)
+        for cleared in (*within, *marks):
+            rest = [piece for mark in rest for piece in mark.without(cleared)]
+        return self.with_marks([*rest, *marks])
+
+
+def _places(marks: Sequence[Mark], before: Sequence[Mark]) -> list[int]:
+    known = defaultdict(list)
+    for place, pick in enumerate(before):
+        known[pick[:3]].append(place)
+
+    def place_of(mark: Mark) -> int:
+        if not mark.included:
+            return -1
+        if same := known.get(mark[:3]):
+            return same.pop(0)
+        earlier = [
+            (mark.overlap(pick), pick, place)
+            for place, pick in enumerate(before)
+            if pick < mark or mark.overlap(pick)
+        ]
+        return max(earlier)[2] if earlier else -1
+
+    return [place_of(mark) for mark in marks]

@@ -1,0 +1,60 @@
+"""Which rows of a review are listed, in what order, and finding one's way among them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from vsum.errors import UsageError
+from vsum.ranges import find_source
+from vsum.review.review import Review
+from vsum.segment import Segment
+from vsum.times import format_time, parse_time
+
+FILTERS: dict[str, Callable[[Segment], bool]] = {
+    "all": lambda segment: True,
+    "picks": lambda segment: segment.included,
+    "not picked": lambda segment: not segment.included and not segment.flags,
+    "rejected": lambda segment: bool(segment.flags),
+    "pinned": lambda segment: segment.pinned,
+}
+ORDERS = ("time", "playing order", "score", "length")
+
+
+@dataclass(frozen=True)
+class View:
+    filter: str = "all"
+    order: str = "time"
+    source: int | None = None
+
+    def rows(self, review: Review) -> list[int]:
+        segments, wanted = review.rows, FILTERS[self.filter]
+        rows = list(range(len(segments)))
+        if self.filter != "all" or self.source is not None:
+            rows = [
+                row
+                for row, segment in enumerate(segments)
+                if wanted(segment) and self.source in (None, segment.source.number)
+            ]
+        if self.order == "playing order":
+            places = {row: place for place, row in enumerate(review.picks)}
+            rows.sort(key=lambda row: places.get(row, len(places)))
+        elif self.order == "score":
+            rows.sort(key=lambda row: -segments[row].score)
+        elif self.order == "length":
+            rows.sort(key=lambda row: -segments[row].duration)
+        return rows
+
+
+def row_for_time(review: Review, text: str) -> int:
+    """Find `2:31`, counted through all the footage, or `FILE@2:31`."""
+    sources = review.footage.sources
+    if "@" in text:
+        source, rest = find_source(text.strip(), sources)
+        time, name = parse_time(rest), source.path.name
+    else:
+        time, name = parse_time(text), "the footage"
+        source = [one for one in sources if one.offset <= time][-1]
+        time -= source.offset
+    if time > source.duration:
+        end = source.duration if "@" in text else review.footage.duration
+        raise UsageError(f"{name} ends at {format_time(end)}")
+    return review.row_at(source.number, time)

@@ -1,0 +1,48 @@
+"""The review screen."""
+
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from vsum.errors import UsageError, VsumError
+from vsum.settings import Request, Settings, WriteSettings
+from vsum_tui.app.app import VsumApp
+from vsum_tui.config import config_path, load_config
+from vsum_tui.console import report
+
+SWITCH_INTERVAL = 0.001
+"""Seconds. Python's usual 5 ms lets a busy background thread hold up each key several times."""
+
+
+def run_app(
+    inputs: Sequence[Path],
+    request: Request,
+    settings: Settings,
+    writing: WriteSettings,
+    *,
+    resume: bool,
+) -> None:
+    """Review footage, or browse for it first. Afterwards, say what was written."""
+    config = load_config()
+    try:
+        app = VsumApp(inputs, request, settings, writing, resume=resume, config=config)
+    except UsageError as error:
+        is_config = str(error).startswith(("keys.", "theme "))
+        raise UsageError(f"{config_path()}: {error}" if is_config else str(error)) from error
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    for name in ("SIGHUP", "SIGTERM", "SIGINT"):
+        if number := getattr(signal, name, None):
+            signal.signal(number, lambda *_: app.hang_up())
+    try:
+        app.run()
+    finally:
+        app.release()
+    for line in app.written:
+        report(line, "written")
+    if app.failure:
+        raise app.failure
+    if app.is_hung_up or app.is_interrupted:
+        raise KeyboardInterrupt
+    if app.return_code:
+        raise VsumError("the review screen failed; every edit is saved")

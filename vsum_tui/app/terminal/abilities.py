@@ -1,0 +1,79 @@
+"""What the terminal can show."""
+
+import os
+import re
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from vsum.errors import UsageError
+
+PICTURES = ("blocks", "kitty", "sixel")
+QUESTIONS = "\x1b[16t\x1b[c"
+KITTY_QUESTION = "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\"
+
+
+@dataclass(frozen=True)
+class Abilities:
+    pictures: str = "blocks"
+    is_forced: bool = False
+    """Whether the user chose `pictures`, so that the terminal's answers do not count."""
+    colours: int = 1 << 24
+    unicode: bool = True
+    cell: tuple[int, int] | None = None
+    """A cell's width and height in pixels."""
+
+    @property
+    def protocol(self) -> str:
+        """Sixels are not scaled, so they need the size of a cell."""
+        unknown = self.pictures == "sixel" and not (self.cell or self.is_forced)
+        return "blocks" if unknown or not self.colours else self.pictures
+
+    def told(self, answer: str) -> "Abilities":
+        """Take in the terminal's answer to one of the questions."""
+        if size := re.fullmatch(r"\x1b\[6;([1-9]\d?\d?);([1-9]\d?\d?)t", answer):
+            return replace(self, cell=(int(size[2]), int(size[1])))
+        if self.is_forced or self.pictures == "kitty":
+            return self
+        if answer.startswith("\x1b_Gi=31;OK"):
+            return replace(self, pictures="kitty")
+        # tmux says that it knows Sixel even when the terminal around it does not.
+        if answer.endswith("c") and "4" in answer[3:-1].split(";")[1:] and not is_multiplexed():
+            return replace(self, pictures="sixel")
+        return self
+
+
+def is_multiplexed() -> bool:
+    return os.environ.get("TERM", "").startswith(("tmux", "screen")) or "TMUX" in os.environ
+
+
+def questions() -> str:
+    # These two would show Kitty's question, as a title or as text.
+    shows_it = is_multiplexed() or os.environ.get("TERM_PROGRAM") == "Apple_Terminal"
+    return (
+        QUESTIONS if shows_it or os.environ.get("TERM") == "linux" else KITTY_QUESTION + QUESTIONS
+    )
+
+
+def from_environment(
+    colour_system: str | None, environ: Mapping[str, str] = os.environ
+) -> Abilities:
+    forced = environ.get("VSUM_PICTURES", "").lower()
+    if forced and forced not in PICTURES:
+        raise UsageError(f"VSUM_PICTURES must be one of {', '.join(PICTURES)}, not {forced!r}")
+    colours = {"truecolor": 1 << 24, "256": 256}.get(colour_system or "", 16)
+    return Abilities(
+        forced or "blocks",
+        bool(forced),
+        0 if "NO_COLOR" in environ else colours,
+        _locale_is_unicode(environ),
+    )
+
+
+def _locale_is_unicode(environ: Mapping[str, str]) -> bool:
+    """With no locale at all, as is usual in containers, the terminal is taken to be modern."""
+    kind = environ.get("LC_CTYPE")
+    if sys.flags.utf8_mode and kind in ("C.UTF-8", "C.utf8", "UTF-8"):
+        kind = None  # Python sets this itself under LANG=C
+    name = environ.get("LC_ALL") or kind or environ.get("LANG")
+    return not name or "utf" in name.lower()

@@ -1,0 +1,46 @@
+"""A picture in the Kitty or Sixel protocol, made smaller until it fits a number of bytes."""
+
+import io
+from base64 import b64encode
+
+from PIL import Image
+
+KITTY_CHUNK = 4096
+SMALLEST = 24
+
+
+def kitty(picture: Image.Image, columns: int, rows: int, most_bytes: float) -> str:
+    """The terminal stretches the picture over the cells, so it loses detail but not size."""
+    while True:
+        packed = io.BytesIO()
+        picture.quantize(96, Image.Quantize.FASTOCTREE).save(packed, "PNG")
+        data = b64encode(packed.getvalue()).decode()
+        if len(data) <= most_bytes or min(picture.size) <= SMALLEST:
+            break
+        picture = _shrunk(picture, most_bytes / len(data))
+    chunks = [data[at : at + KITTY_CHUNK] for at in range(0, len(data), KITTY_CHUNK)]
+    first = f"a=T,f=100,i=1,c={columns},r={rows},C=1,"
+    return "".join(
+        f"\x1b_G{first * (n == 0)}q=2,m={int(n + 1 < len(chunks))};{chunk}\x1b\\"
+        for n, chunk in enumerate(chunks)
+    )
+
+
+def sixel(picture: Image.Image, most_bytes: float) -> tuple[str, tuple[int, int]]:
+    """Return the picture and the size that it came to. The last band of six rows is kept whole."""
+    # The package's public modules question the terminal as they are imported, which a running
+    # app cannot allow, and which on a slow link times out and turns the answers into keys.
+    from textual_image._sixel import SixelOptions, image_to_sixels
+
+    while True:
+        whole = picture.crop((0, 0, picture.width, max(picture.height // 6 * 6, 6)))
+        data = image_to_sixels(whole, SixelOptions(colors=48))
+        if len(data) <= most_bytes or min(picture.size) <= SMALLEST:
+            return data, whole.size
+        picture = _shrunk(picture, most_bytes / len(data))
+
+
+def _shrunk(picture: Image.Image, share: float) -> Image.Image:
+    scale = min(share**0.6, 0.92)
+    size = max(round(picture.width * scale), 1), max(round(picture.height * scale), 1)
+    return picture.resize(size, Image.Resampling.BOX)

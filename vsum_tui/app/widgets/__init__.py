@@ -1,0 +1,1 @@
+"""The parts of the screens. Each only draws what it is given."""

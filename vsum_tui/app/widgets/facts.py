@@ -1,0 +1,77 @@
+"""The lines of the header, and of the pane about the current segment."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from vsum.times import format_time
+from vsum_tui.app.widgets.lines import Line, bar, fitted, width_of, wrapped
+
+if TYPE_CHECKING:
+    from vsum.review import Review
+
+LABEL = 7
+OVER = 0.05
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def header(review: Review, name: str, copied: float | None, width: int) -> Line:
+    used, budget = review.duration, review.state.budget
+    role = "error" if used > budget + OVER else "good"
+    facts = [(f"{format_time(used)} of {format_time(budget)}", "strong")]
+    if role == "error":
+        facts.append((f" {used - budget:.1f}s over", "error"))
+    share = "…" if copied is None else str(int(100 * copied / used + 1e-3) if used else 0)
+    facts.append((f" · {share}% lossless", ""))
+    extras = [counted(len(review.picks), "pick"), f"variant {review.state.variant}"]
+    extras.append(fitted(" + ".join(review.rankings.in_use(review.state)), 20, keep_end=True))
+    gauge = bar(used / budget, min(width // 10, 20), role)
+    title = [(" vsum ", "key")] + ([("NOT SAVED ", "error")] if review.unsaved else [])
+    for extra in extras:
+        if width_of([*title, *gauge, *facts]) + len(extra) + 6 + min(len(name), 10) <= width:
+            facts.append((f" · {extra}", ""))
+    room = width - width_of([*title, *gauge, *facts]) - 2
+    if room < 0:
+        return [(" ", ""), *facts]
+    shown = [(fitted(name, room - 1, keep_end=True) if room > 2 else "", "")]
+    return [*title, *shown, (" " * (room - width_of(shown)), ""), *gauge, (" ", ""), *facts]
+
+
+def details(review: Review, row: int, copied: float | None, width: int) -> list[Line]:
+    segment, room = review.rows[row], max(width - LABEL, 4)
+    source = segment.source
+    if segment.included:
+        state = f"pick {review.picks.index(row) + 1} of {len(review.picks)}", "good"
+    else:
+        state = ("rejected", "warning") if segment.flags else ("not picked", "")
+    length = f"{segment.duration:.1f} s"
+    if segment.included and copied is not None:
+        length += f", {int(100 * copied / segment.duration + 1e-3)}% lossless"
+    fields = [
+        ("file", fitted(source.path.name, room, keep_end=True), ""),
+        ("time", f"{format_time(segment.start)} - {format_time(segment.end)}", ""),
+        ("length", length, ""),
+        ("flags", ", ".join(segment.flags), "warning"),
+        ("score", "" if segment.flags else f"{segment.score:.2f}", ""),
+        ("why", "" if segment.flags else review.rankings.reason(review.state, segment), ""),
+        (
+            "video",
+            f"{source.width}x{source.height} {source.codec} {float(source.rate):.4g} fps",
+            "",
+        ),
+    ]
+    place = [(f"{row + 1}/{len(review.rows)}", "quiet")]
+    first = [state, (", pinned" * segment.pinned, "accent")]
+    gap = width - width_of([*first, *place])
+    lines: list[Line] = [[*first, (" " * gap, ""), *place] if gap > 0 else first]
+    for label, text, role in fields:
+        for number, part in enumerate(wrapped(text, room) if text else []):
+            lines.append([((label * (number == 0)).ljust(LABEL), "quiet"), (part, role)])
+    return lines
+
+
+def playing(played: float, length: float) -> str:
+    return f"▶ playing {format_time(played, 0)} of {format_time(length, 0)}"
