@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from vsum.csvlist import read_csv_list
 from vsum.cutlist import read_cut_list
 from vsum.engine import Engine
 from vsum.errors import UsageError
@@ -16,6 +17,7 @@ from vsum.summary import Summary
 from vsum.times import parse_length
 
 Input = str | os.PathLike[str]
+LIST_EXTENSIONS = (".json", ".csv", ".tsv")
 
 
 def summarize(
@@ -53,19 +55,38 @@ def _take(choices: dict[str, Any], kind: type) -> dict[str, Any]:
 
 
 def cut_list_among(inputs: Sequence[Path]) -> Path | None:
-    """Return the cut list, if that is what the inputs are."""
-    lists = [path for path in inputs if path.suffix.lower() == ".json" and not path.is_dir()]
-    if lists and len(inputs) > 1:
+    """Return the cut list, if that is what the inputs are. One in CSV may come with its footage."""
+    lists = [
+        path for path in inputs if path.suffix.lower() in LIST_EXTENSIONS and not path.is_dir()
+    ]
+    if len(lists) > 1:
+        raise UsageError(f"{lists[1]}: only one cut list can be given")
+    if lists and lists[0].suffix.lower() == ".json" and len(inputs) > 1:
         raise UsageError(f"{lists[0]}: a cut list must be the only input")
     return lists[0] if lists else None
+
+
+def open_list(engine: Engine, inputs: Sequence[Path]) -> Summary | None:
+    """Read the inputs' cut list, of whatever kind. Return None if they are plain footage."""
+    if not (path := cut_list_among(inputs)):
+        return None
+    if path.suffix.lower() == ".json":
+        summary = read_cut_list(path, engine.probe, engine.monitor)
+    else:
+        summary = read_csv_list(path, [one for one in inputs if one != path], engine)
+    return replace(summary, registry=engine.registry)
 
 
 def make_summary(engine: Engine, inputs: Sequence[Path], request: Request) -> Summary:
     if not inputs:
         raise UsageError("there is no input")
-    if path := cut_list_among(inputs):
-        if request != Request():
-            raise UsageError(f"{path}: a cut list is written as it stands; edit it, or review it")
-        return replace(read_cut_list(path, engine.probe, engine.monitor), registry=engine.registry)
+    if (path := cut_list_among(inputs)) and request != Request():
+        raise UsageError(f"{path}: a cut list is written as it stands; edit it, or review it")
+    if listed := open_list(engine, inputs):
+        return listed
     parse_length(request.length, 1.0)  # a mistyped length should not wait for the analysis
+    if request.wishes != Wishes():
+        from vsum.personal import check_wishes
+
+        check_wishes(engine, request.wishes)
     return Proposer(engine, engine.analyse(inputs)).propose(request)

@@ -3,9 +3,9 @@
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from vsum.errors import UsageError, VsumError
@@ -20,9 +20,17 @@ FORMAT = 1
 _URL = re.compile(r"[a-z][a-z0-9+.,_-]+:", re.I)
 
 
-def cut_list_text(summary: Summary, reasons: list[str] | None = None) -> str:
-    """Return the JSON, with one line for each source and segment, so that it is easy to edit."""
-    sources = [{"path": str(s.path), "duration": round(s.duration, 6)} for s in summary.sources]
+def cut_list_text(
+    summary: Summary, reasons: list[str] | None = None, paths: Sequence[PurePath] | None = None
+) -> str:
+    """Return the JSON, with one line for each source and segment, so that it is easy to edit.
+
+    `paths` stand in for the sources' own.
+    """
+    sources = [
+        {"path": str(paths[n] if paths else source.path), "duration": round(source.duration, 6)}
+        for n, source in enumerate(summary.sources)
+    ]
     segments = [
         {
             "source": segment.source.number,
@@ -50,7 +58,7 @@ def _rows(rows: list[dict[str, Any]]) -> str:
 
 
 def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor) -> Summary:
-    """Read a list exactly as it stands: overlapping and reordered ranges are the editor's choice."""
+    """Read a list as it stands: overlapping and reordered ranges are the editor's choice."""
     document = read_document(path, "cut list", FORMAT)
     sources: list[Source] = []
     for number, entry in enumerate(_entries(document, "sources", path)):
@@ -67,14 +75,29 @@ def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor)
             segment = _segment(entry, sources)
         except VsumError as error:
             raise VsumError(f"{where}: {error}") from error
-        duration = segment.source.duration
-        if segment.end > duration + 0.1 and segment.included:
-            monitor.notice(f"{where}: stops where the footage does, at {format_time(duration)}")
-        if segment.start < duration - EDGE:
-            segments.append(replace(segment, end=min(segment.end, duration)))
+        segments += trimmed(segment, where, monitor)
     used = sum(segment.duration for segment in segments if segment.included)
     length = _number(document.get("length")) or used
     return Summary(tuple(sources), length if length > 0 else used, tuple(segments), (path,))
+
+
+def checked_segment(source: Source, start: float, end: float, included: bool = True) -> Segment:
+    """Refuse a listed range that holds nothing of its source."""
+    if start >= source.duration - EDGE and included:
+        raise VsumError(f"starts at {start:g}, but {source.path.name} ends at {source.duration:g}")
+    if start >= end:
+        raise VsumError(f"ends at {end:g}, which is not after its start at {start:g}")
+    return Segment(source, start, end, included=included)
+
+
+def trimmed(segment: Segment, where: str, monitor: Monitor) -> list[Segment]:
+    """Return as much of a listed segment as its source holds. `where` names it in a notice."""
+    duration = segment.source.duration
+    if segment.end > duration + 0.1 and segment.included:
+        monitor.notice(f"{where}: stops where the footage does, at {format_time(duration)}")
+    if segment.start >= duration - EDGE:
+        return []
+    return [replace(segment, end=min(segment.end, duration))]
 
 
 def _entries(document: dict[str, Any], name: str, path: Path) -> list[dict[str, Any]]:
@@ -126,12 +149,9 @@ def _segment(entry: dict[str, Any], sources: list[Source]) -> Segment:
     if included not in (True, False):
         raise VsumError(f'"included" must be true or false, not {json.dumps(included)}')
     source, start, end = sources[int(number or 0)], _time(entry, "start"), _time(entry, "end")
-    if start >= end:
-        raise VsumError(f"ends at {end:g}, which is not after its start at {start:g}")
-    if start >= source.duration - EDGE and included:
-        raise VsumError(f"starts at {start:g}, but {source.path.name} ends at {source.duration:g}")
+    segment = checked_segment(source, start, end, bool(included))
     names = tuple(map(str, flags)) if isinstance(flags, list) else ()
-    return Segment(source, start, end, names, _number(entry.get("score")) or 0.0, bool(included))
+    return replace(segment, flags=names, score=_number(entry.get("score")) or 0.0)
 
 
 def _time(entry: dict[str, Any], name: str) -> float:

@@ -1,8 +1,9 @@
 """One loaded plugin: its options, its cache key, and calls that blame it when it misbehaves."""
 
-import hashlib
 import json
 import operator
+import traceback
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +13,12 @@ import numpy as np
 import pluggy
 
 from vsum.arrays import Array
-from vsum.errors import VsumError
+from vsum.errors import Cancelled, UsageError, VsumError
 from vsum.monitor import Monitor
 from vsum.settings import Options
 
 ALTERNATIVES = {"vsum_segment": "segmenter", "vsum_rank": "ranker", "vsum_select": "selector"}
+OWN_DISTRIBUTION = "vsum-tui"
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,45 +29,61 @@ class Plugin:
     module: object
     version: str | None
     options: Options
-    manager: pluggy.PluginManager
+    implementations: Mapping[str, pluggy.HookImpl]
+    digest: str
+    """Of the module's text as it was loaded."""
 
-    @cached_property
-    def hooks(self) -> tuple[str, ...]:
-        return tuple(caller.name for caller in self.manager.get_hookcallers(self.module) or ())
+    @property
+    def hooks(self) -> Collection[str]:
+        return self.implementations.keys()
 
     @property
     def is_alternative(self) -> bool:
         return any(hook in ALTERNATIVES for hook in self.hooks)
 
     @cached_property
-    def key(self) -> str | None:
-        """What its cached results depend on, or None if they must not be cached."""
-        if self.version is None:
-            return None
-        file = getattr(self.module, "__file__", None)
-        text = hashlib.sha256(Path(file).read_bytes()).hexdigest() if file else ""
+    def identity(self) -> str:
+        """What its results depend on."""
         options = json.dumps(self.options, sort_keys=True, default=str)
-        return f"{self.name} {self.origin} {self.version} {text} {options}"
+        return f"{self.name} {self.origin} {self.version} {self.digest} {options}"
+
+    @property
+    def key(self) -> str | None:
+        """What its results are cached under, or None if they must not be."""
+        return None if self.version is None else self.identity
 
     def call(self, hook: str, monitor: Monitor, **arguments: Any) -> Any:
         """Run this plugin's implementation of a hook, and no other's."""
         monitor.check()
-        others = self.manager.get_plugins() - {self.module}
-        caller = self.manager.subset_hook_caller(hook, others)
+        if not (own := self.implementations.get(hook)):
+            return None
+        arguments |= {"options": self.options, "monitor": monitor}
+        # Not through pluggy's caller, which withholds an argument that has a default.
+        wanted = {*own.argnames, *own.kwargnames} & arguments.keys()
         try:
-            results = caller(options=self.options, monitor=monitor, **arguments)
-        except (VsumError, BrokenPipeError):
+            result = own.function(**{name: arguments[name] for name in wanted})
+            return list(result) if isinstance(result, Iterator) else result
+        except Cancelled:
             raise
+        except VsumError as error:
+            if self.origin.startswith(f"{OWN_DISTRIBUTION} ") or str(error).startswith("plugin "):
+                raise
+            kind = UsageError if isinstance(error, UsageError) else VsumError
+            raise kind(f"plugin {self.name}: {error}") from error
         except (Exception, SystemExit) as error:
-            raise self.fault(hook, f"raised {type(error).__name__}: {error}") from error
-        return results[0] if results else None
+            if isinstance(error, BrokenPipeError) and getattr(arguments.get("output"), "stream", 0):
+                raise  # the reader left
+            file = getattr(self.module, "__file__", None)
+            raise self.fault(hook, f"raised {describe(error, file)}") from error
 
     def rows(self, hook: str, values: Any, count: int, *, vectors: bool = False) -> Array:
         """Check a result: `count` finite numbers or, if allowed, vectors."""
         try:
-            array = np.asarray(values if hasattr(values, "__len__") else list(values))
+            array = np.asarray(list(values) if isinstance(values, Iterator) else values)
         except (TypeError, ValueError) as error:
             raise self.fault(hook, "did not return a list of numbers") from error
+        if np.ma.is_masked(values):
+            raise self.fault(hook, "returned masked values")
         if array.dtype.kind not in "biuf" or array.ndim not in ((1, 2) if vectors else (1,)):
             raise self.fault(hook, "did not return a list of numbers")
         if len(array) != count:
@@ -92,9 +110,19 @@ class Plugin:
             numbers = [operator.index(number) for number in flat]
         except (TypeError, ValueError) as error:
             raise self.fault(hook, "did not return a list of indices") from error
+        if any(isinstance(number, bool) for number in flat):
+            raise self.fault(hook, "returned booleans, not indices")
         if not all(0 <= number < limit for number in numbers):
             raise self.fault(hook, f"returned an index outside 0 to {limit - 1}")
         return numbers
 
     def fault(self, hook: str, what: str) -> VsumError:
         return VsumError(f"plugin {self.name}: {hook} {what}")
+
+
+def describe(error: BaseException, file: str | None = None) -> str:
+    """Put an exception on one line, with the last place that it passed in a plugin's file."""
+    text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_code.co_filename == file]
+    return f"{text} ({Path(file).name}, line {lines[-1]})" if file and lines else text

@@ -1,21 +1,28 @@
 """Finding plugins: those installed, and the files that the user names. Nothing else is loaded."""
 
 import hashlib
-import importlib.util
+import os
+import re
 import sys
-from dataclasses import dataclass
-from importlib.metadata import entry_points
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from importlib.metadata import EntryPoint, distributions
 from pathlib import Path
+from types import ModuleType
 
 import pluggy
 
 from vsum import hookspecs
 from vsum.errors import UsageError, VsumError
+from vsum.monitor import Monitor
 from vsum.options import merge_options
-from vsum.plugin import ALTERNATIVES, Plugin
+from vsum.output import Format
+from vsum.plugin import ALTERNATIVES, OWN_DISTRIBUTION, Plugin, describe
 from vsum.settings import Settings
 
-OWN_DISTRIBUTION = "vsum-tui"
+HOOKS = tuple(name for name in vars(hookspecs) if name.startswith("vsum_"))
+WRITING = {"vsum_formats", "vsum_write"}
 
 
 @dataclass(frozen=True)
@@ -82,61 +89,122 @@ class Registry:
             if hook in plugin.hooks and (plugin in self._chosen or not plugin.is_alternative)
         ]
 
+    def analysing(self) -> list[Plugin]:
+        """Return every plugin that may have a say in what is picked."""
+        running = (plugin for hook in HOOKS if hook not in WRITING for plugin in self.active(hook))
+        return list(dict.fromkeys(running))
+
     def _load_installed(self) -> None:
-        found = list(entry_points(group="vsum"))
-        # Reading a distribution's metadata is slow, so do it once for all its entry points.
-        metadata = {dist: dist.metadata for dist in {entry.dist for entry in found} if dist}
-        named = [
-            (metadata[entry.dist]["Name"], metadata[entry.dist]["Version"], entry)
-            for entry in found
-            if entry.dist
-        ]
-        named.sort(key=lambda row: (row[0] != OWN_DISTRIBUTION, row[2].name))
-        for distribution, version, entry in named:
-            origin = f"{distribution} {version}"
-            if entry.name in self.loaded:
-                reason = f"{self.loaded[entry.name].origin} has a plugin of that name"
-                self.broken.append(Broken(entry.name, origin, reason))
-                continue
+        settings = self.settings
+        named = [*settings.plugins, settings.segmenter, settings.selector]
+        named += [split_weight(ranker)[0] for ranker in settings.rankers]
+        files = {Path(name).stem for name in named if name.endswith(".py")}
+        found = sorted(_installed(), key=lambda row: (row[0] != OWN_DISTRIBUTION, row[2].name))
+        for distribution, version, entry in found:
+            name, origin = entry.name, f"{distribution} {version}"
             try:
-                self._add(entry.name, entry.name, origin, entry.load(), version)
-            except UsageError:
-                raise
+                if name in self.loaded:
+                    raise VsumError(f"{self.loaded[name].origin} has a plugin of that name")
+                module = entry.load()
+                file = getattr(module, "__file__", None)
+                text = Path(file).read_bytes() if file and Path(file).is_file() else b""
+                plugin = self._checked(name, origin, module, version, text)
             except (Exception, SystemExit) as error:
-                self.broken.append(Broken(entry.name, origin, _describe(error)))
+                self.broken.append(Broken(name, origin, _reason(error)))
+                continue
+            # Options go to a file of the same name, which is likely its next version.
+            self.loaded[name] = plugin if name in files else self._with_options(plugin)
 
     def _load_file(self, name: str) -> None:
-        path = Path(name).expanduser().absolute()
+        path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (it never raises)
         if not path.is_file():
             raise VsumError(f"{name}: no such plugin file")
         module_name = f"vsum_file_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
-        spec = importlib.util.spec_from_loader(module_name, None)
-        assert spec is not None
-        module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
+        module = sys.modules[module_name] = ModuleType(module_name)
         module.__file__ = str(path)
         try:
             # Not through the importer, which would leave bytecode beside the file.
-            exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
-            self._add(name, path.stem, str(path), module, None)
-        except UsageError:
-            raise
+            exec(compile(text := path.read_bytes(), str(path), "exec"), vars(module))
+            plugin = self._checked(path.stem, str(path), module, None, text)
         except (Exception, SystemExit) as error:
-            raise VsumError(f"plugin {name} failed to load: {_describe(error)}") from error
+            reason = _reason(error, str(path))
+            raise VsumError(f"plugin {name} failed to load: {reason}") from error
+        self.loaded[name] = self._with_options(plugin)
 
-    def _add(
-        self, handle: str, name: str, origin: str, module: object, version: str | None
-    ) -> None:
-        defaults = getattr(module, "OPTIONS", {})
-        options = merge_options(name, defaults, self.settings.options.get(name, {}))
+    def _with_options(self, plugin: Plugin) -> Plugin:
+        given = self.settings.options.get(plugin.name, {})
+        return replace(plugin, options=merge_options(plugin.name, plugin.options, given))
+
+    def _checked(
+        self, name: str, origin: str, module: object, version: str | None, text: bytes
+    ) -> Plugin:
+        """Refuse now what would otherwise be ignored, or fail in a run that never chose it."""
         try:
-            self._manager.register(module, handle)
+            self._manager.register(module, name)
             self._manager.check_pending()
-        except pluggy.PluginValidationError:
-            self._manager.unregister(module)
-            raise
-        version = getattr(module, "VERSION", version)
-        self.loaded[handle] = Plugin(name, origin, module, version, options, self._manager)
+            callers = self._manager.get_hookcallers(module) or ()
+            hooks = {caller.name: one for caller in callers for one in caller.get_hookimpls()}
+        except pluggy.PluginValidationError as error:
+            raise VsumError(_mistake(error)) from error
+        finally:
+            if self._manager.is_registered(module):
+                self._manager.unregister(module)
+        for hook in HOOKS:
+            if hook not in hooks and callable(getattr(module, hook, None)):
+                raise VsumError(f"{hook} is not marked @vsum.hookimpl")
+        if not hooks:
+            raise VsumError("it has no function marked @vsum.hookimpl")
+        if any(one.wrapper or one.hookwrapper for one in hooks.values()):
+            raise VsumError("a hook cannot be a wrapper")
+        if len(WRITING & hooks.keys()) == 1:
+            raise VsumError("a writer needs both vsum_formats and vsum_write")
+        if not isinstance(defaults := getattr(module, "OPTIONS", {}), Mapping):
+            raise VsumError("its OPTIONS must be a dict")
+        version, digest = getattr(module, "VERSION", version), hashlib.sha256(text).hexdigest()
+        plugin = Plugin(name, origin, module, version, defaults, hooks, digest)
+        if "vsum_formats" in hooks:
+            formats = plugin.call("vsum_formats", Monitor())
+            if not isinstance(formats, list | tuple) or not all(map(_is_format, formats)):
+                raise VsumError('vsum_formats must return [vsum.Format("name", (".ext",), "...")]')
+        return plugin
 
 
-def _describe(error: BaseException) -> str:
-    return " ".join(f"{type(error).__name__}: {error}".split())
+def _installed() -> Iterator[tuple[str, str, EntryPoint]]:
+    """Yield each entry point with its distribution's name and version."""
+    try:
+        here = {"", ".", str(Path.cwd())} - {str(Path(__file__).parents[1])}
+    except OSError:  # the working folder was deleted
+        here = {"", "."}
+    seen = set()
+    # `python -c` and `python -m` put the working folder on the path, but nobody installed it.
+    for distribution in distributions(path=[folder for folder in sys.path if folder not in here]):
+        try:
+            if not (entries := distribution.entry_points.select(group="vsum")):
+                continue
+            metadata = distribution.metadata
+            name, version = metadata["Name"], metadata["Version"]
+        except (KeyError, OSError, TypeError, ValueError):  # some package's metadata is damaged
+            continue
+        if name not in seen:
+            seen.add(name)
+            yield from ((name, version, entry) for entry in entries)
+
+
+def _is_format(one: object) -> bool:
+    return (
+        isinstance(one, Format)
+        and isinstance(one.name, str)
+        and isinstance(one.extensions, tuple)
+        and all(str(text).startswith(".") and str(text).lower() == text for text in one.extensions)
+    )
+
+
+def _mistake(error: pluggy.PluginValidationError) -> str:
+    if unknown := re.search(r"unknown hook '(\w+)'", str(error)):
+        close = "".join(f"; did you mean {one}?" for one in get_close_matches(unknown[1], HOOKS, 1))
+        return f"there is no hook named {unknown[1]}{close}"
+    return " ".join(str(error).split())
+
+
+def _reason(error: BaseException, file: str | None = None) -> str:
+    return str(error) if isinstance(error, VsumError) else describe(error, file)

@@ -1,0 +1,133 @@
+"""What a batch has written, kept with its outputs, so that any machine can carry on from there."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from vsum.atomic import replacing
+from vsum.errors import VsumError
+from vsum.stored import read_document
+
+FORMAT = 1
+FOLDER = ".vsum-batch"
+
+
+class Stamp(NamedTuple):
+    """A file as it was written. The digest still knows it after a copy that lost its date."""
+
+    size: int
+    modified: int
+    digest: str
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        status = path.stat()
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return cls(status.st_size, status.st_mtime_ns, digest)
+
+    def fits(self, path: Path) -> bool:
+        if not path.is_file() or (status := path.stat()).st_size != self.size:
+            return False
+        return status.st_mtime_ns == self.modified or Stamp.of(path).digest == self.digest
+
+
+@dataclass(frozen=True)
+class Made:
+    """One input's summary in one format."""
+
+    key: str = ""
+    """Everything that it depends on."""
+    files: dict[str, Stamp] = field(default_factory=dict)
+    replaced: dict[str, Stamp] = field(default_factory=dict)
+    """What stood there before, and still does if the run died as it moved the files into place."""
+
+    def own(self, folder: Path) -> dict[str, Stamp]:
+        """Return the files that a batch wrote and nobody has touched since."""
+        stamps = [*self.replaced.items(), *self.files.items()]
+        return {name: stamp for name, stamp in stamps if stamp.fits(folder / name)}
+
+
+@dataclass(frozen=True)
+class Record:
+    input: str
+    """Its real path."""
+    name: str
+    """What its outputs' names begin with. An input keeps it for good."""
+    made: dict[str, Made] = field(default_factory=dict)
+    """By format."""
+
+
+class Ledger:
+    """One small file for each input, so that workers never write to the same one."""
+
+    def __init__(self, outputs: Path) -> None:
+        self.outputs = outputs
+        self.folder = outputs / FOLDER
+        self.work = self.folder / "work"
+        """Where outputs are made, before they are moved into place."""
+
+    def records(self) -> dict[str, Record]:
+        found = map(_read, sorted(self.folder.glob("*.json")))
+        return {record.input: record for record in found}
+
+    def record(self, input: str) -> Record | None:
+        return _read(path) if (path := self._path(input)).exists() else None
+
+    def save(self, record: Record) -> None:
+        with replacing(self._path(record.input)) as partial:
+            partial.write_text(json.dumps({"format": FORMAT, **asdict(record)}) + "\n")
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Hold the folder against other batches, and clear up after any that was killed."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock = (self.folder / "lock").open("a")
+        except OSError as error:
+            raise VsumError(f"{self.outputs}: {error.strerror}") from error
+        with lock:
+            with suppress(ImportError, OSError):  # not every system or network share has locks
+                import fcntl
+
+                try:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                except BlockingIOError as error:
+                    raise VsumError(f"{self.outputs}: another batch is writing there") from error
+            shutil.rmtree(self.work, ignore_errors=True)
+            self.work.mkdir(exist_ok=True)
+            try:
+                yield
+            finally:
+                shutil.rmtree(self.work, ignore_errors=True)
+
+    def _path(self, input: str) -> Path:
+        return self.folder / f"{hashlib.sha256(os.fsencode(input)).hexdigest()[:24]}.json"
+
+
+def _read(path: Path) -> Record:
+    document = read_document(path, "batch record", FORMAT)
+    try:
+        made = {
+            format: Made(one["key"], _stamps(one["files"]), _stamps(one["replaced"]))
+            for format, one in document["made"].items()
+        }
+        return Record(str(document["input"]), _plain(document["name"]), made)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise VsumError(f"{path}: this batch record is damaged; delete it") from error
+
+
+def _stamps(stored: dict[str, tuple[int, int, str]]) -> dict[str, Stamp]:
+    return {_plain(name): Stamp(*stamp) for name, stamp in stored.items()}
+
+
+def _plain(name: str) -> str:
+    if Path(name).name != name or "\0" in name:  # a record must not reach outside its folder
+        raise ValueError(name)
+    return name

@@ -1,0 +1,92 @@
+"""Running jobs on this machine, in worker processes that each start once."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+
+from vsum.batch.job import Job, Outcome, failure, run_job
+from vsum.errors import VsumError
+from vsum.monitor import Monitor
+
+ATTEMPTS = 2
+"""A worker may die of one file, or be killed for memory that another used."""
+
+
+def run_locally(jobs: Sequence[Job], cores: int, monitor: Monitor) -> Generator[Outcome]:
+    """Yield outcomes as they come. A job gets threads in proportion to its share of the footage."""
+    total = max(sum(job.size for job in jobs), 1)
+    waiting = deque(
+        (replace(job, threads=max(-(-cores * job.size // total), 1)), ATTEMPTS) for job in jobs
+    )
+    workers: dict[Connection, BaseProcess] = {}
+    busy: dict[Connection, tuple[Job, int]] = {}
+    try:
+        while waiting or busy:
+            while waiting and len(busy) < cores:
+                line = next(iter(workers.keys() - busy.keys()), None) or _start(workers)
+                busy[line] = waiting.popleft()
+                with suppress(OSError):  # a dead worker shows when its answer is read
+                    line.send(busy[line][0])
+            monitor.check()
+            ready = wait(list(busy), 0.2)
+            for line in [line for line in busy if line in ready]:
+                job, attempts = busy.pop(line)
+                try:
+                    outcome = line.recv()
+                except (EOFError, OSError):
+                    status = _stop(line, workers.pop(line))
+                    if attempts > 1:
+                        waiting.append((job, attempts - 1))
+                        continue
+                    outcome = failure(
+                        job.input, VsumError(f"its worker died, with status {status}")
+                    )
+                yield outcome
+    finally:
+        for line, worker in workers.items():
+            _stop(line, worker)
+
+
+def _start(workers: dict[Connection, BaseProcess]) -> Connection:
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    worker = context.Process(target=_serve, args=(theirs,), daemon=True)
+    was_set = "PYTHONSAFEPATH" in os.environ
+    os.environ.setdefault("PYTHONSAFEPATH", "1")  # or it would import from the working folder
+    try:
+        worker.start()
+    finally:
+        if not was_set:
+            del os.environ["PYTHONSAFEPATH"]
+    theirs.close()
+    workers[ours] = worker
+    return ours
+
+
+def _stop(line: Connection, worker: BaseProcess) -> int | None:
+    worker.kill()
+    worker.join()
+    line.close()
+    return worker.exitcode
+
+
+def _serve(line: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        while True:
+            line.send(run_job(line.recv()))
+
+
+def _follow_parent() -> None:
+    """End at once when the batch is killed, rather than write on behind the next one's back."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

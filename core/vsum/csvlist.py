@@ -1,0 +1,126 @@
+"""A cut list in CSV, as LosslessCut writes it: start, end and a label."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+
+from vsum.cutlist import checked_segment, trimmed
+from vsum.engine import Engine
+from vsum.errors import UsageError, VsumError
+from vsum.inputs import VIDEO_EXTENSIONS
+from vsum.segment import Segment
+from vsum.source import Source
+from vsum.summary import Summary
+from vsum.tables import Table, read_table
+from vsum.times import parse_time
+
+COLUMNS = ("start", "end", "label")
+_WORDS = {"start": ("start", "begin", "in", "from"), "end": ("end", "stop", "out", "to")}
+ALIASES = {
+    f"{word}{noun}{unit}": column
+    for column, words in _WORDS.items()
+    for word in words
+    for noun in ("", " time", "time", " point")
+    for unit in ("", " s", " sec", " seconds")
+} | {"name": "label", "path": "file", "filename": "file", "file name": "file", "source": "file"}
+
+
+def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> Summary:
+    """Read every row as a pick of `footage` or, given none, of what the list points to."""
+    table = read_table(path, COLUMNS[:2], bare=COLUMNS, aliases=ALIASES)
+    if not table.rows:
+        raise VsumError(f"{path}: has no rows")
+    names = [_file_named(cells) for _, cells in table.rows]
+    named = list(dict.fromkeys(filter(None, names)))
+    if footage:
+        sources = engine.open(footage)
+    elif named:
+        found = {name: _located(name, path, engine) for name in named}
+        sources = engine.open(list(dict.fromkeys(found.values())))
+        names = [name and str(found[name]) for name in names]
+    else:
+        sources = engine.open([_beside(path, engine)])
+    owners = {name: _owners(name, sources, path) for name in set(names)}
+    segments = []
+    for (line, cells), name in zip(table.rows, names, strict=True):
+        where = f"{path}: line {line}"
+        fitting = sources if len(sources) == 1 and (len(named) < 2) else owners[name]
+        if len(fitting) != 1:
+            wrong = f"{name} is not just one of the inputs" if name else "its label names no file"
+            raise VsumError(f"{where}: {wrong}; with several files, label each row with its own")
+        try:
+            segment = _segment(table, cells, fitting[0])
+        except VsumError as error:
+            raise VsumError(f"{where}: {error}") from error
+        if not cells["end"]:
+            engine.monitor.notice(f"{where}: has no end, so it runs to the end of the footage")
+        segments += trimmed(segment, where, engine.monitor)
+    length = sum(segment.duration for segment in segments)
+    return Summary(tuple(sources), length, tuple(segments), (path,))
+
+
+def _segment(table: Table, cells: dict[str, str], source: Source) -> Segment:
+    def time(column: str, empty: float) -> float:
+        if column not in cells:
+            raise VsumError(f"has no {column}; a row is start, end and a label")
+        text = table.with_point(cells[column], source.duration + 1)
+        try:
+            return parse_time(text) if text else empty
+        except UsageError as error:
+            hint = "write seconds, such as 90.5, or 1:30.5"
+            raise VsumError(f"the {column}, {cells[column]!r}, is not a time; {hint}") from error
+
+    if not (cells.get("start") or cells.get("end")):
+        raise VsumError("has neither a start nor an end")
+    return checked_segment(source, time("start", 0.0), time("end", source.duration))
+
+
+def _file_named(cells: dict[str, str]) -> str:
+    label = cells.get("label", "")
+    return cells.get("file") or (label if _is_video(Path(label)) else "")
+
+
+def _is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_EXTENSIONS
+
+
+def _located(name: str, path: Path, engine: Engine) -> Path:
+    """Find what a label names: where it says or, if it has moved, beside the list."""
+    if _exists(named := path.absolute().parent / name):
+        return named
+    if _exists(moved := path.absolute().with_name(PureWindowsPath(name).name)):
+        engine.monitor.notice(f"{name} has moved; using {moved}")
+        return moved
+    raise VsumError(f"{path}: {name}: no such file; name the footage: vsum VIDEO {path.name}")
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # a label may be longer than any name
+        return False
+
+
+def _beside(path: Path, engine: Engine) -> Path:
+    """Find the one video that the list is named after, as in `ski.csv` or `ski.mp4-llc-edl.csv`."""
+    stem = re.sub("-(?:llc-edl|proj|summary)$", "", path.stem)
+    folder = path.absolute().parent
+    fitting = [one for one in folder.iterdir() if stem in (one.stem, one.name) and _is_video(one)]
+    if len(fitting) != 1:
+        raise UsageError(f"{path}: does not say which footage it cuts; run vsum VIDEO {path.name}")
+    engine.monitor.notice(f"{path}: using {fitting[0].name}")
+    return fitting[0]
+
+
+def _owners(name: str, sources: Sequence[Source], path: Path) -> list[Source]:
+    """Return the sources that a label names or, failing that, whose paths end most like it."""
+    if not name:
+        return []
+    named = path.absolute().parent / name
+    if exact := [source for source in sources if source.path == named]:
+        return exact[:1]
+    parts = PureWindowsPath(name).parts
+    for depth in range(len(parts), 0, -1):
+        if alike := [source for source in sources if source.path.parts[-depth:] == parts[-depth:]]:
+            return alike
+    return []

@@ -1,0 +1,1 @@
+"""Handing a summary over to other tools."""

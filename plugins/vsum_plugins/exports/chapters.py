@@ -1,0 +1,40 @@
+"""FFmpeg's metadata file, with a chapter for each pick."""
+
+import re
+from fractions import Fraction
+
+import vsum
+from vsum_plugins.exports.events import events_of
+from vsum_plugins.exports.paths import one_line, write_text
+
+OPTIONS = {"in_footage": False}
+"""`in_footage`: mark the picks in the footage itself, rather than in the summary."""
+
+
+@vsum.hookimpl
+def vsum_formats() -> list[vsum.Format]:
+    extensions = ".ffmetadata", ".ffmeta", ".chapters", ".chapters.txt"
+    return [vsum.Format("chapters", extensions, "FFmpeg chapters, one for each pick")]
+
+
+@vsum.hookimpl
+def vsum_write(
+    summary: vsum.Summary, output: vsum.Output, options: vsum.Options, monitor: vsum.Monitor
+) -> None:
+    events, lines, at = events_of(summary, monitor), [";FFMETADATA1"], Fraction(0)
+    if options["in_footage"]:
+        if len({event.source.number for event in events}) > 1:
+            raise vsum.UsageError("chapters.in_footage needs picks from one file")
+        events.sort(key=lambda event: event.start)
+    for event in events:
+        start = event.start if options["in_footage"] else at
+        at = start + event.duration
+        title = f"{one_line(event.source.path.name)} at {vsum.format_time(float(event.start))}"
+        lines += [
+            "[CHAPTER]",
+            "TIMEBASE=1/1000000",
+            f"START={round(start * 10**6)}",
+            f"END={round(at * 10**6)}",
+            "title=" + re.sub(r"[=;#\\]", r"\\\g<0>", title),
+        ]
+    write_text(output, "\n".join(lines) + "\n")

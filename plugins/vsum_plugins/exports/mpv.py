@@ -1,0 +1,26 @@
+"""mpv's own EDL, which plays the summary straight from the footage."""
+
+import os
+
+import vsum
+from vsum_plugins.exports.events import events_of
+from vsum_plugins.exports.paths import media_paths, write_text
+
+EARLY = 0.0001
+"""Seconds. mpv compares floats, so both ends lie just before a frame rather than on it."""
+
+
+@vsum.hookimpl
+def vsum_formats() -> list[vsum.Format]:
+    return [vsum.Format("mpv", (".mpv.edl", ".edl"), "a playlist that mpv plays", links=True)]
+
+
+@vsum.hookimpl
+def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
+    lines, paths = ["# mpv EDL v0"], media_paths(summary, output.settings.media_root)
+    for event in events_of(summary, monitor):
+        path = paths[event.source.number]
+        name = str(path) if path.is_absolute() else f"./{path}"
+        start, end = max(event.stamp - EARLY, 0), event.stamp + event.duration - EARLY
+        lines.append(f"%{len(os.fsencode(name))}%{name},{start:.6f},{end - start:.6f}")
+    write_text(output, "\n".join(lines) + "\n")

@@ -1,0 +1,60 @@
+"""SMPTE timecode: the labels by which editors know frames."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+import vsum
+
+Label = tuple[int, int, int, int]
+"""Hours, minutes, seconds and frames."""
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A way of labelling frames. Drop-frame skips labels, never frames, to keep up with time."""
+
+    rate: Fraction
+    drop: bool = False
+
+    @classmethod
+    def at(cls, rate: Fraction, *, drop: bool) -> Self:
+        """Drop-frame exists only at 29.97 frames a second and its multiples."""
+        return cls(rate, drop and (rate / Fraction(30000, 1001)).denominator == 1)
+
+    @classmethod
+    def of(cls, source: vsum.Source) -> Self:
+        return cls.at(source.rate, drop=";" in (source.timecode or ""))
+
+    @property
+    def base(self) -> int:
+        return max(round(self.rate), 1)
+
+    @property
+    def _skipped(self) -> int:
+        """Labels left out at the start of each minute but every tenth."""
+        return self.base // 15 if self.drop else 0
+
+    def frame(self, label: Label) -> int:
+        hours, minutes, seconds, frames = label
+        minutes += 60 * hours
+        skipped = self._skipped * (minutes - minutes // 10)
+        return (60 * minutes + seconds) * self.base + frames - skipped
+
+    def label(self, frame: int) -> Label:
+        minute = 60 * self.base - self._skipped
+        tens, rest = divmod(frame, 10 * minute + self._skipped)
+        frame += self._skipped * (9 * tens + max(rest - self._skipped, 0) // minute)
+        seconds, frames = divmod(frame, self.base)
+        return seconds // 3600, seconds // 60 % 60, seconds % 60, frames
+
+    def text(self, frame: int) -> str:
+        hours, minutes, seconds, frames = self.label(frame)
+        return f"{hours:02}:{minutes:02}:{seconds:02}{';' if self.drop else ':'}{frames:02}"
+
+
+def first_frame(source: vsum.Source) -> int:
+    """Return the number of a source's first frame, counted from midnight by its timecode."""
+    hours, minutes, seconds, frames = map(int, re.split("[:;]", source.timecode or "0:0:0:0"))
+    return Clock.of(source).frame((hours, minutes, seconds, frames))
