@@ -130,8 +130,8 @@ class Proposer:
             return max(too_long or rest, key=lambda segment: segment.score, default=None)
         if room < max(SHORTEST, (1 - FULL_ENOUGH) * budget) or not too_long or too_long[0].flags:
             return None
-        heads = [replace(segment, end=segment.start + room) for segment in too_long]
-        return next((too_long[n] for n in self._ask_selector(heads, room + EDGE, picks)), None)
+        heads = [replace(segment, end=segment.start + FULL_ENOUGH * room) for segment in too_long]
+        return next((too_long[n] for n in self._ask_selector(heads, room, picks)), None)
 
     def _remark_on(self, summary: Summary) -> None:
         notice = self.engine.monitor.notice

@@ -4,7 +4,9 @@ import numpy as np
 
 import vsum
 
-LARGE = 0.3
+LARGE, SAME_VIEW = 0.3, 0.05
+PASSING = 8.2
+"""Seconds within which a view that comes back was never cut away from."""
 COSTLY = 1.6
 """How much larger than its neighbours the packet of a frame that could not be predicted is."""
 
@@ -33,10 +35,23 @@ def vsum_detect_cuts(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
     calmer, busier = np.sort(np.nan_to_num([around[:-2], around[2:]]), axis=0)
     # Seconds apart, only an obvious cut counts: an inspection will have the last word.
     usual = np.where(np.diff(samples.stops) > 1, np.maximum(calmer, busier * 0.8), calmer)
-    cuts = (change > LARGE) & ((change > 2 * usual) | (samples["scene_key"][1:] > 0))
+    cuts = (change > LARGE) & (change > 2 * usual)
+    for row in np.flatnonzero(cuts):
+        cuts[row] = not _view_returns(survey, samples.times[row], samples.times[row + 1])
+    cuts |= (change > LARGE) & (samples["scene_key"][1:] > 0) & (change > 1.2 * calmer)
     costly = samples["spike"][:-1] > COSTLY
     cuts |= costly & (change > LARGE / 3) & (change > 4 * busier)  # between two similar views
     return np.append(cuts, False)
+
+
+def _view_returns(survey: vsum.Samples, start: float, end: float) -> bool:
+    """Whether the same view is seen shortly before and after: then something only passed by."""
+    around = survey.between(end - PASSING, start + PASSING)
+    before, after = np.meshgrid(
+        np.flatnonzero(around.times <= start), np.flatnonzero(around.times >= end)
+    )
+    close = around.times[after] - around.times[before] <= PASSING
+    return bool((_change(around, before[close], after[close]) < SAME_VIEW).any())
 
 
 def _change_within(pair: vsum.Samples) -> float:
@@ -46,13 +61,17 @@ def _change_within(pair: vsum.Samples) -> float:
     return float(_change(pair)[0] / np.sqrt(pair.stops[1] - pair.stops[0]))
 
 
-def _change(samples: vsum.Samples) -> vsum.Floats:
+def _change(
+    samples: vsum.Samples,
+    before: vsum.Ints | slice = np.s_[:-1],
+    after: vsum.Ints | slice = np.s_[1:],
+) -> vsum.Floats:
     """High only where both the colours and the layout change: a pan or a light changes one."""
-    colours = np.linalg.norm(np.diff(samples["palette"], axis=0), axis=1)
+    colours = np.linalg.norm(samples["palette"][after] - samples["palette"][before], axis=1)
     layout = samples["thumbnail"].reshape(-1, 9, 4, 16, 4).mean(axis=(2, 4), dtype=np.float32)
     layout = layout.reshape(len(samples), -1)
     layout -= layout.mean(axis=1, keepdims=True)
     layout /= np.linalg.norm(layout, axis=1, keepdims=True) + 1
-    unlike = (np.diff(layout, axis=0) ** 2).sum(axis=1) / 2
+    unlike = ((layout[after] - layout[before]) ** 2).sum(axis=1) / 2
     change: vsum.Floats = np.sqrt(colours * unlike)
     return change

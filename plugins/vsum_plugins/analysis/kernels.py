@@ -5,6 +5,7 @@ import numpy as np
 import vsum
 
 COLOUR_BINS, EDGE_BINS = 128, 30
+CELLS_THAT_MAY_DIFFER = 4
 REGION = 3 * COLOUR_BINS + 2 * EDGE_BINS
 
 
@@ -64,12 +65,11 @@ def measure_grey(picture: vsum.Pixels, grey: vsum.Floats, levels: vsum.Floats) -
 def has_twins(
     cells: vsum.Pixels,
     others: vsum.Pixels,
+    leeway: vsum.Floats,
     windows: vsum.Ints,
-    changed: int,
-    allowed: int,
     found: vsum.Mask,
 ) -> None:
-    """Mark the thumbnails that two others match, apart from exposure.
+    """Mark the thumbnails that two others match, cell by cell within `leeway`, apart from exposure.
 
     A row of `windows` holds the first, and one past the last, of the others before and after.
     """
@@ -85,10 +85,10 @@ def has_twins(
                 other_light += others[other, cell]
             gain, differing = own_light / other_light, 0
             for cell in range(count):
-                differing += abs(cells[n, cell] - gain * others[other, cell]) > changed
-                if differing > allowed:
+                differing += abs(cells[n, cell] - gain * others[other, cell]) > leeway[n, cell]
+                if differing > CELLS_THAT_MAY_DIFFER:
                     break
-            twins += differing <= allowed and 0.7 < gain < 1.4
+            twins += differing <= CELLS_THAT_MAY_DIFFER and 0.4 < gain < 2.5
             if twins == 2:
                 found[n] = True
                 break

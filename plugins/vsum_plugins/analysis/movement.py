@@ -13,7 +13,10 @@ UNTRACKABLE = 3.0
 """The activity of frames so unlike each other that the movement cannot be measured."""
 CHANGED = 9
 """Grey levels by which a cell of the thumbnail must differ to count."""
-CELLS_ALLOWED = 2
+NOISE = 3
+SWAY = 0.5
+"""Cells by which an edge may move: a camera on a pole is never quite fixed."""
+BATCH = 256
 NEAR, FAR = 1.5, 90.0
 """A still sample has twins between these many seconds away."""
 
@@ -49,5 +52,14 @@ def _still(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
 
     windows = np.searchsorted(survey.times, samples.times[:, None] + [-FAR, -NEAR, NEAR, FAR])
     still = np.zeros(len(samples), bool)
-    has_twins(samples["thumbnail"], survey["thumbnail"], windows, CHANGED, CELLS_ALLOWED, still)
+    for first in range(0, len(samples), BATCH):
+        rows = slice(first, first + BATCH)
+        cells = samples["thumbnail"][rows]
+        slopes = np.gradient(cells.reshape(-1, ROWS, COLUMNS).astype(np.float32), axis=(1, 2))
+        leeway = (CHANGED + SWAY * np.hypot(*slopes)).reshape(cells.shape)
+        has_twins(cells, survey["thumbnail"], leeway, windows[rows], still[rows])
+    steps = np.abs(np.diff(samples["thumbnail"].astype(np.int16), axis=0)).max(axis=1, initial=0)
+    frozen = (steps <= NOISE) & (np.diff(samples.times) > 0.5)  # too brief, perhaps, to have twins
+    still[:-1] |= frozen
+    still[1:] |= frozen
     return still
