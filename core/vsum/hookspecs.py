@@ -124,6 +124,20 @@ def vsum_embed(pictures: Pixels, options: Options, monitor: Monitor) -> ArrayLik
 
 
 @hookspec
+def vsum_find_faces(
+    picture: Pixels, options: Options, monitor: Monitor
+) -> Sequence[tuple[Sequence[float], ArrayLike]]:
+    """Find the faces in one picture. Return, for each, its box and a vector that tells who it is.
+
+    A box is left, top, right and bottom, in pixels. Scale the vectors so that two of one person
+    are less than 1 apart. Called on several threads, and only when someone asks about people; the
+    plugin loaded last answers. Its options `height` and `frames`, if it has them, say how large
+    the pictures are, and how many come from each segment.
+    """
+    raise NotImplementedError
+
+
+@hookspec
 def vsum_rank(
     segments: Sequence[Segment], model: Mapping[str, Any] | None, options: Options, monitor: Monitor
 ) -> ArrayLike:
@@ -166,7 +180,7 @@ def vsum_select(
     options: Options,
     monitor: Monitor,
 ) -> Sequence[int]:
-    """Choose by `score`, within `budget` seconds. Return indices into `segments`.
+    """Choose by `score` and `favour`, within `budget` seconds. Return indices into `segments`.
 
     `kept` is in the summary already and paid for. One selector runs, chosen with `--selector`. It
     is called again whenever an inspection changes a pick, so it should be quick.

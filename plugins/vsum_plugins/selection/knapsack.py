@@ -16,7 +16,11 @@ FLOOR = 0.2
 """The value of a second with score 0, so that new scenery beats a third view of the best."""
 CONTENDING_BUDGETS = 2.5
 COST_OF_A_CUT = 1.2
-"""Seconds that a viewer needs to find their bearings: two short picks are worth less than one long."""
+"""Seconds that a viewer needs to find their bearings: one long pick beats two short ones."""
+WANTED = 6.0
+"""What full favour adds to a second's value, whatever it repeats. Half favour adds a sixteenth."""
+ONE_SHOT = 0.5
+"""The share of the summary up to which favour adds that value to views of one scene."""
 FINEST_UNIT, MOST_UNITS = 0.001, 60_000
 MOST_CELLS = 40_000_000
 
@@ -31,9 +35,9 @@ def vsum_select(
     durations = np.array([segment.duration for segment in segments])
     if durations.sum() <= budget + 1e-6:
         return list(range(len(segments)))
-    contenders, worth = _discounted(segments, durations, budget, kept, options)
+    contenders, worth, bonus = _discounted(segments, durations, budget, kept, options)
     seconds = durations[contenders]
-    values = worth * np.maximum(seconds - COST_OF_A_CUT, seconds / 4)
+    values = worth * np.maximum(seconds - COST_OF_A_CUT, seconds / 4) + bonus * seconds
     # Whole milliseconds where the table allows it, and always rounded up, so the budget holds.
     units = min(MOST_UNITS, max(MOST_CELLS // max(len(contenders), 1), 4 * len(contenders)))
     unit = FINEST_UNIT * np.ceil(budget / units / FINEST_UNIT)
@@ -64,36 +68,48 @@ def _discounted(
     budget: float,
     kept: Sequence[vsum.Segment],
     options: vsum.Options,
-) -> tuple[list[int], vsum.Floats]:
-    """Take the best segments one by one. Return them, each with its worth given those before."""
+) -> tuple[list[int], vsum.Floats, vsum.Floats]:
+    """Take the best one by one. Return them, with their worth and bonus given those before."""
     everything = [*segments, *kept]
     looks = _looks(everything)
     middles = np.array([segment.position + segment.duration / 2 for segment in everything])
     reach = max(np.ptp(middles) * durations.mean() / budget / 2, durations.mean())
     base = np.array([FLOOR + segment.score**2 for segment in everything])
+    favour = np.array([segment.favour for segment in everything])
+    base *= np.maximum((1 + favour.clip(max=0)) ** 2, 1e-3)
     base[len(segments) :] = 0
     base[: len(segments)][durations > budget + 1e-6] = 0
     repeat, crowding = np.zeros(len(base)), np.zeros(len(base))
+    wanted = WANTED * favour.clip(0) ** 4 * (base > 0)
+    lengths = np.array([segment.duration for segment in everything])
+    allowance = ONE_SHOT * (budget + lengths[len(segments) :].sum()) - lengths
+    is_personal = wanted.any()
 
     def account_for(row: int) -> None:
         apart = np.abs(middles - middles[row])
-        likeness = looks @ looks[row] + SAME_MOMENT * (1 - apart / MOMENT).clip(0)
+        alike = looks @ looks[row]
+        likeness = alike + SAME_MOMENT * (1 - apart / MOMENT).clip(0)
         np.maximum(repeat, ((likeness - UNLIKE) / (ALIKE - UNLIKE)).clip(0, 1), out=repeat)
         np.maximum(crowding, 1 - apart / reach, out=crowding)
-        base[row] = 0
+        base[row] = wanted[row] = 0
+        if is_personal:
+            same_scene = alike > ALIKE
+            allowance[same_scene] -= lengths[row]
+            wanted[same_scene & (allowance < 0)] = 0
 
     for row in range(len(segments), len(everything)):
         account_for(row)
     contenders: list[int] = []
-    worth, seconds = [], 0.0
+    worth, bonus, seconds = [], [], 0.0
     discounts = np.clip([options["repeats"], options["spread"]], 0, 0.99)
     while base.any() and (seconds < CONTENDING_BUDGETS * budget or len(contenders) < 24):
         current = base * (1 - discounts[0] * repeat) * (1 - discounts[1] * crowding)
-        contenders.append(row := int(current.argmax()))
+        contenders.append(row := int((current + wanted).argmax()))
         worth.append(current[row])
+        bonus.append(wanted[row])
         seconds += durations[row]
         account_for(row)
-    return contenders, np.array(worth)
+    return contenders, np.array(worth), np.array(bonus)
 
 
 def _looks(segments: Sequence[vsum.Segment]) -> vsum.Floats:

@@ -1,0 +1,116 @@
+"""Looking for faces in the footage, through whichever plugin has `vsum_find_faces`."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from vsum.arrays import Floats, Pixels
+from vsum.cache import Entry, cache_key
+from vsum.engine import Engine
+from vsum.errors import UsageError, VsumError
+from vsum.media import Painter
+from vsum.media.pool import ReaderPool
+from vsum.personal.scan import scan
+from vsum.segment import Segment
+from vsum.source import EDGE, Source
+
+HOOK = "vsum_find_faces"
+VERSION = 1
+"""Raise this when the choice of frames changes: what they show is cached."""
+PORTRAIT = 48
+MOST_FRAMES, SMALLEST, LARGEST = 10, 90, 2160
+
+
+class Faces(NamedTuple):
+    boxes: Floats
+    """Left, top, right and bottom, as shares of the picture's width and height."""
+    vectors: Floats
+
+
+class FaceFinder:
+    def __init__(self, engine: Engine) -> None:
+        if not (plugins := engine.registry.active(HOOK)):
+            raise VsumError("no plugin finds faces; vsum plugins says why one failed to load")
+        self._engine, self._plugin = engine, plugins[-1]  # another's replaces the built-in one
+        self._height = self._option("height", 540, SMALLEST, LARGEST)
+        self._frames = self._option("frames", 1, 1, MOST_FRAMES)
+        self._key = cache_key("faces", VERSION, self._plugin.key)
+
+    def find(self, picture: Pixels) -> Faces:
+        plugin = self._plugin
+        found = list(plugin.call(HOOK, self._engine.monitor, picture=picture) or ())
+        if not found:
+            return Faces(np.zeros((0, 4)), np.zeros((0, 0), np.float32))
+        if any(len(face) != 2 or len(face[0]) != 4 for face in found):
+            raise plugin.fault(HOOK, "did not return a box and a vector for each face")
+        boxes, vectors = (
+            plugin.rows(HOOK, own, len(found), vectors=True) for own in zip(*found, strict=True)
+        )
+        shares = boxes / np.tile(picture.shape[1::-1], 2)
+        return Faces(shares.clip(0, 1), vectors.astype(np.float32))
+
+    def sightings(self, offered: Sequence[Segment]) -> Entry:
+        """Return each face's `time`, `box`, `vector`, `portrait`, and the `row` of its segment."""
+
+        def measure(batch: Sequence[Segment]) -> list[Entry]:
+            times = [self._times(segment) for segment in batch]
+            wanted = [time for own in times for time in own]
+            pictures = iter(self._pictures(readers, batch[0].source, wanted))
+            return [self._seen([(time, next(pictures)) for time in own]) for own in times]
+
+        with closing(ReaderPool(self._engine.jobs)) as readers:
+            return scan(self._engine, offered, self._key, "Faces", measure)
+
+    def at(self, source: Source, time: float) -> Faces:
+        """Find the faces at a moment that `sightings` may not have visited."""
+        with closing(ReaderPool(1)) as readers:
+            return self.find(self._pictures(readers, source, [time])[0])
+
+    def _option(self, name: str, default: int, least: int, most: int) -> int:
+        if not least <= (value := int(self._plugin.options.get(name, default))) <= most:
+            raise UsageError(f"{self._plugin.name}.{name} must be from {least} to {most}")
+        return value
+
+    def _times(self, segment: Segment) -> list[float]:
+        """Spread the frames over the segment's samples, which are the cheapest to decode."""
+        times = segment.samples.times
+        rows = ((np.arange(self._frames) + 0.5) * len(times) / self._frames).astype(int)
+        return list(times[np.unique(rows)].tolist())
+
+    def _pictures(
+        self, readers: ReaderPool, source: Source, times: Sequence[float]
+    ) -> list[Pixels]:
+        """Return a picture for each time, decoding no GOP twice. A damaged frame comes black."""
+        # Any shape gets as many pixels as 16:9 has at the height that was asked for.
+        shape = max(source.width, source.height) / min(source.width, source.height)
+        painter = Painter(source, round(self._height * (shape * 16 / 9) ** 0.5))
+        pictures, gop = [], -1
+        with readers.borrow(source) as reader:
+            for time in times:
+                if gop != reader.gop_near(time):
+                    gop = reader.gop_near(time)
+                    frames = reader.frames(time, source.duration, self._engine.monitor.check)
+                frame = next((one for one in frames if reader.time(one) >= time - EDGE), None)
+                blank = np.zeros((painter.height, painter.width, 3), np.uint8)
+                pictures.append(blank if frame is None else painter.paint(frame))
+        return pictures
+
+    def _seen(self, frames: Sequence[tuple[float, Pixels]]) -> Entry:
+        found = [
+            (time, box, vector, _portrait(picture, box))
+            for time, picture in frames
+            for box, vector in zip(*self.find(picture), strict=True)
+        ]
+        names = "time", "box", "vector", "portrait"
+        return {name: np.array([face[n] for face in found]) for n, name in enumerate(names)}
+
+
+def _portrait(picture: Pixels, box: Floats) -> Pixels:
+    from PIL import Image
+
+    left, top, right, bottom = box * np.tile(picture.shape[1::-1], 2)
+    x, y, reach = (left + right) / 2, 0.6 * top + 0.4 * bottom, max(0.75 * (right - left), 1)
+    head = Image.fromarray(picture).crop((x - reach, y - reach, x + reach, y + reach))
+    return np.asarray(head.resize((PORTRAIT, PORTRAIT)))

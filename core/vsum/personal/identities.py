@@ -1,0 +1,60 @@
+"""Grouping faces into people, by average linkage, without a table of every pair."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vsum.arrays import Floats, Ints
+
+
+class Groups(NamedTuple):
+    """A mean and a spread are all that the mean squared distance between two groups needs."""
+
+    means: Floats
+    spreads: Floats
+    """The mean squared distance of a group's faces from its mean."""
+
+    def distances(self, vector: Floats, spread: float = 0.0) -> Floats:
+        """Return the root mean square distance of each group's faces from a face, or a group."""
+        result: Floats = np.sqrt(((self.means - vector) ** 2).sum(axis=1) + self.spreads + spread)
+        return result
+
+
+def groups_of(vectors: Floats, labels: Ints) -> Groups:
+    sizes = np.bincount(labels)
+    means = np.zeros((len(sizes), vectors.shape[1]), np.float32)
+    np.add.at(means, labels, vectors / sizes[labels, None])
+    return Groups(means, np.bincount(labels, ((vectors - means[labels]) ** 2).sum(axis=1)) / sizes)
+
+
+def identify(vectors: Floats, frames: Ints) -> Ints:
+    """Number the people. Put the clearest faces first. Two in one frame are never one person.
+
+    A first pass joins only the surest pairs, so that an early mistake cannot drag a group away.
+    """
+    labels: Ints = np.arange(len(vectors))
+    for reach in (0.7, 0.85, 1.0) if len(vectors) else ():
+        labels = _merged(groups_of(vectors, labels), labels, frames, reach)[labels]
+    return labels
+
+
+def _merged(parts: Groups, labels: Ints, frames: Ints, reach: float) -> Ints:
+    """Let each part join the nearest group so far that is within reach, or else start one."""
+    seen_in: list[set[int]] = [set() for _ in parts.spreads]
+    for label, frame in zip(labels.tolist(), frames.tolist(), strict=True):
+        seen_in[label].add(frame)
+    means, spreads = np.zeros_like(parts.means), np.zeros(len(seen_in))
+    members: list[set[int]] = []
+    result = np.zeros(len(seen_in), np.int64)
+    for part, (mean, spread, own) in enumerate(zip(*parts, seen_in, strict=True)):
+        count = len(members)
+        distances = Groups(means[:count], spreads[:count]).distances(mean, spread)
+        near = sorted(np.flatnonzero(distances < reach).tolist(), key=lambda n: distances[n])
+        result[part] = group = next((n for n in near if members[n].isdisjoint(own)), count)
+        if group == count:
+            members.append(set())
+        share, step = len(own) / (len(own) + len(members[group])), mean - means[group]
+        spreads[group] += share * (spread - spreads[group] + (1 - share) * step @ step)
+        means[group] += share * step
+        members[group] |= own
+    return result
