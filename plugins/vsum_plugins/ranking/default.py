@@ -1,5 +1,101 @@
-"""The default ranker."""
+"""The default ranker: motion and context, corrected by XGBoost on the paper's features, and sound."""
 
-from vsum_plugins.ranking.baseline import vsum_explain, vsum_rank
+from collections.abc import Sequence
+from typing import Any
 
-__all__ = ["vsum_explain", "vsum_rank"]
+import vsum
+from vsum_plugins.ranking import shipped, terms, trees
+from vsum_plugins.ranking.context import NOISE, context, context_rows, context_terms
+from vsum_plugins.ranking.fitting import Lessons, ridge, rounded
+from vsum_plugins.ranking.picture.terms import picture_rows, picture_terms
+from vsum_plugins.ranking.shipped import Model
+from vsum_plugins.ranking.terms import Term
+from vsum_plugins.ranking.timeline import Timeline
+
+DESIGN = 1
+VERSION = shipped.version("default")
+OPTIONS = {"sound": 0.25}
+"""What being 12 dB louder than usual adds. The trained part's deviation is about 0.3."""
+FEATURES = ("context",)
+
+STRENGTHS = (0.3, 0.03, 3.0)
+ROUNDS = (50, 25, 100, 200)
+BOOSTING = {
+    "eta": 0.02,
+    "max_depth": 2,
+    "max_bin": 32,
+    "subsample": 0.5,
+    "colsample_bynode": 0.3,
+    "base_score": 0,
+    "lambda": 1,
+    "min_child_weight": 0.5,  # half a video's worth
+}
+
+
+@vsum.hookimpl
+def vsum_features(segments: Sequence[vsum.Segment]) -> dict[str, vsum.Array]:
+    return {"context": context(segments)}
+
+
+@vsum.hookimpl
+def vsum_rank(
+    segments: Sequence[vsum.Segment], model: Model | None, options: vsum.Options
+) -> vsum.Floats:
+    return terms.total(_terms(segments, model, options))
+
+
+@vsum.hookimpl
+def vsum_explain(
+    segments: Sequence[vsum.Segment], model: Model | None, options: vsum.Options
+) -> list[str]:
+    return terms.reasons(_terms(segments, model, options))
+
+
+@vsum.hookimpl
+def vsum_train(
+    videos: Sequence[Sequence[vsum.Segment]], targets: Sequence[vsum.Floats], monitor: vsum.Monitor
+) -> Model:
+    lessons, segments = Lessons.of(videos, targets), [s for video in videos for s in video]
+    near, picture = lessons.centred(context_rows(segments)), picture_rows(segments)
+    scale = near.std(axis=0) + NOISE
+
+    def lines(train: vsum.Mask) -> dict[float, vsum.Floats]:
+        return {s: c / scale for s, c in ridge(near / scale, lessons, train, STRENGTHS).items()}
+
+    strength, _ = lessons.choose(
+        STRENGTHS, lambda train, test: {s: near[test] @ c for s, c in lines(train).items()}
+    )
+
+    def fit(train: vsum.Mask, rounds: int) -> tuple[vsum.Floats, Any]:
+        monitor.check()
+        line = lines(train)[strength]
+        rest, weights = (lessons.targets - near @ line)[train], lessons.weights[train]
+        return line, trees.grow(picture[train], rest, rounds, weights, **BOOSTING)
+
+    def predict(train: vsum.Mask, test: vsum.Mask) -> dict[int, vsum.Floats]:
+        line, booster = fit(train, max(ROUNDS))
+        return {n: near[test] @ line + booster[:n].inplace_predict(picture[test]) for n in ROUNDS}
+
+    rounds, smoothing = lessons.choose(ROUNDS, predict)
+    line, booster = fit(lessons.everything, rounds)
+    return {
+        "design": DESIGN,
+        "strength": strength,
+        "smoothing": smoothing,
+        "context": rounded(line),
+        "trees": trees.flatten(booster),
+    }
+
+
+def _terms(
+    segments: Sequence[vsum.Segment], model: Model | None, options: vsum.Options
+) -> list[Term]:
+    model = shipped.chosen("default", model, DESIGN)
+    timeline, seconds = Timeline(segments), model["smoothing"]
+    near = timeline.smooth(context_rows(segments) * model["context"], seconds)
+    picture = trees.contributions(model["trees"], picture_rows(segments))
+    return [
+        *context_terms(near),
+        *picture_terms(timeline.smooth(picture, seconds)),
+        terms.sound(segments, options["sound"]),
+    ]

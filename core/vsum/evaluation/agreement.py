@@ -1,0 +1,59 @@
+"""How well a summary, or one person, agrees with the people who labelled a video."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from vsum.arrays import Floats
+from vsum.evaluation.labels import Labels
+from vsum.evaluation.metrics import f1, kendall_tau, spearman_rho, summary_of
+from vsum.segment import Segment
+
+
+class Agreement(NamedTuple):
+    tau: float
+    rho: float
+    f1: float
+
+
+def mean_of(agreements: Sequence[Agreement]) -> Agreement:
+    return Agreement(*np.mean(agreements, axis=0).tolist())
+
+
+def of_summary(segments: Sequence[Segment], labels: Labels) -> Agreement:
+    """Compare scores and picks with each person in turn, over the time that they rated."""
+    owners, people, lengths = labels.against(segments)
+    scores, picks = np.array([(s.score, s.included) for s in segments], float)[owners].T
+    return mean_of(
+        [_compare((scores, picks), _judgement(person, lengths), lengths) for person in people]
+    )
+
+
+def among_people(labels: Labels) -> Agreement | None:
+    """Compare every two people, where there are two."""
+    lengths = np.diff(labels.edges)
+    pairs = combinations([_judgement(person, lengths) for person in labels.scores], 2)
+    found = [_compare(*pair, lengths) for pair in pairs if _shared(*pair).any()]
+    return mean_of(found) if found else None
+
+
+Judgement = tuple[Floats, Floats]
+"""For each stretch, its score and how much of it is in the summary."""
+
+
+def _judgement(scores: Floats, lengths: Floats) -> Judgement:
+    rated, picks = ~np.isnan(scores), np.zeros(len(scores))
+    picks[rated] = summary_of(scores[rated], lengths[rated])
+    return scores, picks
+
+
+def _shared(one: Judgement, other: Judgement) -> np.ndarray:
+    return np.asarray(~np.isnan(one[0] + other[0]))
+
+
+def _compare(one: Judgement, other: Judgement, lengths: Floats) -> Agreement:
+    both = _shared(one, other)
+    scores, picks = ((one[n][both], other[n][both], lengths[both]) for n in (0, 1))
+    return Agreement(kendall_tau(*scores), spearman_rho(*scores), f1(*picks))

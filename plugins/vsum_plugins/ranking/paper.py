@@ -1,0 +1,68 @@
+"""The paper's own ranker, for comparison: trees on the mean and deviation of its frame features."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+import vsum
+from vsum_plugins.ranking import shipped, terms, trees
+from vsum_plugins.ranking.fitting import Lessons
+from vsum_plugins.ranking.picture.terms import picture_rows, picture_terms
+from vsum_plugins.ranking.shipped import Model
+
+DESIGN = 1
+VERSION = shipped.version("paper")
+OPTIONS = {"forest": False, "search": False}
+"""For training: a random forest in place of boosting, and a grid search in place of its result."""
+
+TREES = 100
+PUBLISHED = (3, 5)
+"""The depth and the least weight of a child that the paper's search arrived at."""
+DEEP = (10, 5)
+GRID = tuple(product((3, 5, 7, 10), (1, 5, 20)))
+
+
+@vsum.hookimpl
+def vsum_rank(segments: Sequence[vsum.Segment], model: Model | None) -> vsum.Floats:
+    return terms.total(_terms(segments, model))
+
+
+@vsum.hookimpl
+def vsum_explain(segments: Sequence[vsum.Segment], model: Model | None) -> list[str]:
+    return terms.reasons(_terms(segments, model))
+
+
+@vsum.hookimpl
+def vsum_train(
+    videos: Sequence[Sequence[vsum.Segment]],
+    targets: Sequence[vsum.Floats],
+    options: vsum.Options,
+    monitor: vsum.Monitor,
+) -> Model:
+    """Regress on the scores as they are, across videos, as the paper does."""
+    rows, scores = picture_rows([s for video in videos for s in video]), np.concatenate(targets)
+    scores = (scores - scores.min()) / np.ptp(scores)
+    lessons, cell = Lessons.of(videos, targets), DEEP if options["forest"] else PUBLISHED
+
+    def fit(train: vsum.Mask, cell: tuple[int, int]) -> Any:
+        monitor.check()
+        shape = {"max_depth": cell[0], "min_child_weight": cell[1]}
+        if not options["forest"]:
+            return trees.grow(rows[train], scores[train], TREES, eta=0.1, **shape)
+        bagging = {"num_parallel_tree": TREES, "subsample": 0.632, "colsample_bynode": 1 / 3}
+        return trees.grow(rows[train], scores[train], 1, eta=1, reg_lambda=0, **shape, **bagging)
+
+    if options["search"]:
+        cell, _ = lessons.choose(
+            sorted(GRID, key=lambda other: other != cell),
+            lambda train, test: {one: fit(train, one).inplace_predict(rows[test]) for one in GRID},
+            smoothing=[0],
+        )
+    return {"design": DESIGN, "cell": cell, "trees": trees.flatten(fit(lessons.everything, cell))}
+
+
+def _terms(segments: Sequence[vsum.Segment], model: Model | None) -> list[terms.Term]:
+    forest = shipped.chosen("paper", model, DESIGN)["trees"]
+    return picture_terms(trees.contributions(forest, picture_rows(segments)))
