@@ -1,11 +1,12 @@
 """The review screen."""
 
+import os
 import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from vsum.errors import UsageError, VsumError
+from vsum.errors import Cancelled, UsageError, VsumError
 from vsum.settings import Request, Settings, WriteSettings
 from vsum_tui.app.app import VsumApp
 from vsum_tui.config import config_path, load_config
@@ -38,11 +39,14 @@ def run_app(
         app.run()
     finally:
         app.release()
+    if app.is_hung_up and not os.isatty(sys.stdout.fileno()):  # the terminal is gone
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     for line in app.written:
         report(line, "written")
     if app.failure:
         raise app.failure
     if app.is_hung_up or app.is_interrupted:
-        raise KeyboardInterrupt
+        raise Cancelled("interrupted")
     if app.return_code:
         raise VsumError("the review screen failed; every edit is saved")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -151,6 +152,10 @@ class VsumApp(LinkedApp, inherit_bindings=False):
 
     def release(self) -> None:
         """Stop the background work, leaving a cancelled write the time to remove its file."""
+        if self.reviewing:
+            review = self.reviewing.review
+            with suppress(VsumError, OSError):  # it was reported during the review
+                review.rankings.learn(review.state, review.rows)
         if self._engine:
             self._engine.monitor.cancel()
         deadline = time.monotonic() + PARTING_WAIT

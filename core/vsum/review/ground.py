@@ -5,11 +5,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from vsum.layout import AWKWARD
+from vsum.lossless import with_lossless_ends
 from vsum.proposal import Proposer
 from vsum.ranges import Range, carve
 from vsum.review.state import Mark, State
 from vsum.segment import Segment
 from vsum.source import EDGE
+
+GOOD_WEIGHT = 4
+"""A stretch that joins good and rejected footage counts as good if a fifth of it is."""
 
 
 def span(segment: Segment) -> tuple[int, float, float]:
@@ -19,9 +24,9 @@ def span(segment: Segment) -> tuple[int, float, float]:
 class Ground:
     """One ranking of the footage. It may be used from several threads."""
 
-    def __init__(self, proposer: Proposer, segments: Sequence[Segment]) -> None:
-        self.proposer, self.segments = proposer, list(segments)
-        self._starts = [(segment.source.number, segment.start) for segment in segments]
+    def __init__(self, proposer: Proposer) -> None:
+        self.proposer, self.segments = proposer, proposer.segments
+        self._starts = [(segment.source.number, segment.start) for segment in self.segments]
         self._shown: dict[Mark, Segment] = {}
 
     def lay_out(self, marks: Sequence[Mark]) -> tuple[list[Segment], list[int]]:
@@ -56,9 +61,12 @@ class Ground:
         choose = self.proposer.settle if inspect else self.proposer.choose
         marks = [mark for mark in own if mark.pinned]
         free = {mark[:3] for mark in shaped}
-        for row in choose(rows, state.budget, state.variant):
-            is_new = id(row) not in known
-            if not row.pinned and (is_new or row.included or (free and span(row) in free)):
+        chosen = choose(rows, state.budget, state.variant)
+        if free:  # their ends are the user's, so set them aside as if they were pinned
+            marks += [Mark(*span(r), r.included, shaped=True) for r in chosen if span(r) in free]
+            chosen = [replace(row, pinned=True) if span(row) in free else row for row in chosen]
+        for row in with_lossless_ends(self.proposer.engine, chosen) if inspect else chosen:
+            if not row.pinned and (row.included or id(row) not in known):
                 mark = Mark(*span(row), row.included, flags=row.flags)
                 marks.append(mark._replace(shaped=mark.touches(shaped)))
         return marks
@@ -70,11 +78,11 @@ class Ground:
         )
 
     def _segment(self, mark: Mark) -> Segment:
-        """Give a mark the score and evidence of what lies under it, good footage first."""
+        """Give a mark the score and evidence of most of what lies under it."""
         if mark not in self._shown:
             main = max(
                 (self.segments[n] for n in self._under(mark)),
-                key=lambda one: (not one.flags, mark.overlap(Mark(*span(one)))),
+                key=lambda one: mark.overlap(Mark(*span(one))) * (1 if one.flags else GOOD_WEIGHT),
             )
             self._shown[mark] = replace(
                 main,
@@ -84,7 +92,7 @@ class Ground:
                 pinned=mark.pinned,
                 inspected=True,
                 flags=mark.flags or main.flags,
-                score=0.0 if mark.flags and not main.flags else main.score,
+                score=main.score if AWKWARD.issuperset(mark.flags) else 0.0,
             )
         return self._shown[mark]
 

@@ -15,7 +15,7 @@ from vsum.review.rankings import Rankings
 from vsum.review.review import Review
 from vsum.review.state import Mark, State
 from vsum.review.store import Saved, Store
-from vsum.settings import Request, Settings
+from vsum.settings import Request, Settings, Wishes
 from vsum.summary import Summary
 from vsum.times import parse_length
 
@@ -30,12 +30,16 @@ def open_review(
 ) -> Review:
     """Analyse the inputs and return their review. Nothing is saved before the first edit."""
     parse_length(request.length, 1.0)  # a mistyped length should not wait for the analysis
+    if request.wishes != Wishes():
+        from vsum.personal import check_wishes
+
+        check_wishes(engine, request.wishes)
     listed = make_summary(engine, inputs, Request()) if cut_list_among(inputs) else None
     sources = listed.sources if listed else engine.open(inputs)
     store = Store(sources, repr(list(map(span, listed.picks))) if listed else "")
     saved = store.load(engine.monitor, resume=resume)
-    rankings = Rankings(Footage(engine, sources))
     store.asked = _asked(request, engine.settings)
+    rankings = Rankings(Footage(engine, sources), request.wishes)
     kept, others = store if saving else None, listed.other_inputs if listed else ()
     if saved and saved.is_same_footage:
         before, state = saved.asked, usable(saved.state, rankings)
@@ -92,7 +96,9 @@ def _first_proposal(
     state = State(parse_length(request.length, rankings.footage.duration))
     if related:
         own = tuple(mark for mark in related.state.marks if mark.is_own)
-        state = replace(state, marks=own, ordered=related.state.ordered)
+        state = replace(
+            state, marks=own, ordered=related.state.ordered, tastes=related.state.tastes
+        )
         rankings.engine.monitor.notice("kept your edits from a review that had some of these files")
     return _settled(rankings, _with_request(rankings, state, request, asked))
 
@@ -102,7 +108,9 @@ def _with_request(
 ) -> State:
     if "rankers" in new:
         state = replace(state, rankers=())
-    segments, budget = rankings.ground(state).proposer.start(request)
+    if "wishes" in new:
+        state = rankings.with_wishes(state)
+    segments, budget = rankings.ground(state).proposer.start(replace(request, wishes=Wishes()))
     if "length" in new:
         state = replace(state, budget=budget)
     if "variant" in new:

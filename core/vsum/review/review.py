@@ -1,20 +1,26 @@
 """The review object: what the user sees and every edit, with undo. Use it from one thread."""
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from vsum.errors import UsageError
 from vsum.proposal import LAST_VARIANT
 from vsum.review.ground import span
-from vsum.review.rankings import Rankings
+from vsum.review.rankings import Rankings, with_tastes
 from vsum.review.state import Mark, State
 from vsum.review.store import Store
 from vsum.segment import Segment
 from vsum.source import EDGE
 from vsum.summary import Summary
 from vsum.times import format_time, parse_length
+
+if TYPE_CHECKING:
+    from vsum.personal import Person
 
 UNDO_STEPS = 2000
 
@@ -134,8 +140,33 @@ class Review:
         self.propose(replace(self.state, budget=budget), f"length {format_time(budget)}")
 
     def set_rankers(self, rankers: Sequence[str]) -> None:
-        """This reads footage, unless `rankings.prepare` has been called for them."""
+        """This may read footage, unless `rankings.prepare` has been called with them."""
         self.propose(replace(self.state, rankers=tuple(rankers)), f"ranker {' + '.join(rankers)}")
+
+    def opinion(self, segment: Segment) -> int:
+        """Return 1 if a segment is liked, -1 if it is unliked, and else 0."""
+        return self.rankings.viewer(self.state).opinion(segment) if self.state.tastes else 0
+
+    def with_opinion(self, segment: Segment, sign: int) -> State:
+        viewer = self.rankings.viewer(self.state)
+        (viewer.like if sign > 0 else viewer.unlike)(segment)
+        return with_tastes(self.state, viewer.tastes)
+
+    def like(self, segment: Segment, sign: int) -> None:
+        """Ask for more (1) or less (-1) like a segment or, if that was asked, withdraw it."""
+        verb = "no longer " * (self.opinion(segment) == sign) + ("more" if sign > 0 else "less")
+        label = f"{verb} like the segment at {format_time(segment.start)}"
+        self.propose(self.with_opinion(segment, sign), label)
+
+    def people(self) -> list[Person]:
+        """This is slow, unless `rankings.find_people` has been called."""
+        return self.rankings.viewer(self.state).people()
+
+    def favour_person(self, person: Person, favour: int) -> None:
+        viewer = self.rankings.viewer(self.state)
+        viewer.favour_person(person, favour)
+        verb = {1: "more of", 0: "no wish about", -1: "none of"}[favour]
+        self.propose(with_tastes(self.state, viewer.tastes), f"{verb} person {person.id + 1}")
 
     def propose(self, state: State, label: str) -> None:
         """Go on from a state, with picks chosen afresh around its pins."""

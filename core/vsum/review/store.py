@@ -20,6 +20,7 @@ from vsum.atomic import flush_to_disk, replacing
 from vsum.errors import VsumError
 from vsum.monitor import Monitor
 from vsum.proposal import LAST_VARIANT
+from vsum.review.rankings import checked_tastes, joined_tastes
 from vsum.review.state import Mark, State
 from vsum.source import EDGE, Source
 from vsum.stored import read_document
@@ -82,7 +83,9 @@ class Store:
         """Return the review to go on with. Reviews that were open side by side are joined."""
         for path in self.files():
             try:
-                self.earlier.append(self._read(path))
+                if not (saved := self._read(path)).is_same_footage:
+                    raise VsumError(f"{path}: is of other footage")
+                self.earlier.append(saved)
             except _NewerFormat as error:
                 if resume:
                     raise VsumError(f"{error}; --fresh starts over and leaves it alone") from error
@@ -131,16 +134,23 @@ class Store:
             "marks": state.marks,
         }
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        is_first = not self.path.exists()
         with replacing(self.path, durable=False) as partial:
             partial.write_text(json.dumps(document), encoding="ascii")
         # The edit now survives this process. The wait for the disk need not hold up the next key.
-        threading.Thread(target=self._finish_saving).start()
+        threading.Thread(target=self._flush).start()
+        if is_first:
+            self._prune()
 
-    def _finish_saving(self) -> None:
+    def _flush(self) -> None:
         with suppress(OSError):
             flush_to_disk(self.path)
-            for old in self.earlier[KEPT_FILES:]:
-                if old.path.exists() and old.path.stat().st_mtime < self.earlier[0].time:
+
+    def _prune(self) -> None:
+        """Remove the oldest sittings, unless one is still open and has gone on since."""
+        for old in self.earlier[KEPT_FILES:]:
+            with suppress(OSError, VsumError):
+                if self._read(old.path).time == old.time:
                     old.path.unlink()
 
     def _related(self) -> Saved | None:
@@ -182,7 +192,7 @@ class Store:
             tuple(mark for row in document["marks"] for mark in located(*row)),
             int(document["variant"]),
             tuple(map(str, document["rankers"])),
-            str(document["tastes"]),
+            checked_tastes(str(document["tastes"])),
             bool(document["ordered"]),
             place=place[0][:2] if place else None,
         )
@@ -208,5 +218,5 @@ def _joined(latest: Saved, other: Saved) -> Saved:
     }
     marks = [mark for mark in other.state.marks if mark.touches(won)]
     state = latest.state.overlaid(marks, within=list(won))
-    state = replace(state, tastes=state.tastes or other.state.tastes)
+    state = replace(state, tastes=joined_tastes(other.state.tastes, state.tastes))
     return replace(latest, state=state, changed={**latest.changed, **won})

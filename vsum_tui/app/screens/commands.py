@@ -17,6 +17,7 @@ from vsum.review.view import FILTERS, ORDERS, View, row_for_time
 from vsum.times import format_time, parse_length
 from vsum_tui.app.screens.dialogs import Choice, Menu, Prompt, Reading, Step
 from vsum_tui.app.screens.help import help_lines
+from vsum_tui.app.screens.people import People
 from vsum_tui.app.screens.reviewing import Reviewing
 from vsum_tui.app.screens.trimming import Trimming
 from vsum_tui.app.widgets.facts import counted
@@ -104,17 +105,36 @@ class ReviewScreen(Reviewing):
         await self._ask("Set the length", about, format_time(self.review.state.budget), read)
 
     async def do_ranker(self) -> None:
-        rankings, budget = self.review.rankings, self.review.state.budget
-
         def change(name: str) -> None:
-            self.tell(f"ranking with {name}…")
-            self._ranking.start(
-                lambda _: rankings.prepare([name], budget),
-                lambda _: self.when_active(partial(self.edit, self.review.set_rankers, [name])),
-            )
+            state = replace(self.review.state, rankers=(name,))
+            self._once_prepared(state, f"ranking with {name}", self.review.set_rankers, [name])
 
-        used = rankings.in_use(self.review.state)
-        await self._offer("Rank by", [(n, partial(change, n), n in used) for n in rankings.names()])
+        names, used = self.review.rankings.names(), self.review.rankings.in_use(self.review.state)
+        await self._offer(
+            "Rank by", [(name, partial(change, name), name in used) for name in names]
+        )
+
+    def do_like(self, sign: int = 1) -> None:
+        segment = self.review.rows[self.row]
+        if self.review.rankings.knows_tastes:
+            self.edit(self.review.like, segment, sign)
+        else:
+            state = self.review.with_opinion(segment, sign)
+            self._once_prepared(state, "comparing the segments", self.review.like, segment, sign)
+
+    def do_unlike(self) -> None:
+        self.do_like(-1)
+
+    def do_people(self) -> None:
+        def show() -> None:
+            self.tell("" if (found := self.review.people()) else "no faces were found", "warning")
+            if found:
+                self.app.push_screen(People(self))
+
+        self.tell("looking for people…")
+        self._ranking.start(
+            lambda _: self.review.rankings.find_people(), lambda _: self.when_active(show)
+        )
 
     def do_next_pick(self) -> None:
         self._to_pick(self.table.rows[self.table.cursor + 1 :], "later")
@@ -242,6 +262,16 @@ class ReviewScreen(Reviewing):
         if not len(frames[0]) or not (handles := Handles(segment, *frames, split=split)).can_move:
             raise VsumError("this segment has too few frames for that")
         await self.app.push_screen(Trimming(self.vsum, handles, partial(self.edit, change, row)))
+
+    def _once_prepared(
+        self, state: State, doing: str, change: Callable[..., None], *arguments: object
+    ) -> None:
+        """Make an edit after the reading that it needs, which is done in the background."""
+        self.tell(f"{doing}…")
+        self.vsum.job().start(
+            lambda _: self.review.rankings.prepare(state),
+            lambda _: self.when_active(partial(self.edit, change, *arguments)),
+        )
 
     def _reorder(self, step: int) -> None:
         row = self.review.reorder(self.row, step)

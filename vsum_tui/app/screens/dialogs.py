@@ -108,7 +108,7 @@ class Prompt(Typing):
             self._error = ""
             self._note.redraw()
 
-    def _draw_note(self, width: int) -> list[Line]:
+    def _draw_note(self, width: int) -> Sequence[Line]:
         paragraphs, role = (
             ([self._error], "error") if self._error else (self._about.split("\n"), "quiet")
         )

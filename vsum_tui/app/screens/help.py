@@ -1,5 +1,6 @@
 """The help: every key, and what the signs mean."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from vsum_tui.app.keys import GROUPS, Keymap
@@ -17,7 +18,7 @@ SIGNS = [
 ]
 
 
-def help_lines(keymap: Keymap, width: int) -> list[Line]:
+def help_lines(keymap: Keymap, width: int) -> Sequence[Line]:
     groups = {
         title: [(keymap.label(name, 2), "key", text) for name, _, text in commands]
         for title, commands in GROUPS.items()

@@ -63,6 +63,7 @@ class Reviewing(Page):
         self.table.on_move, self.table.on_pick = self._on_move, self._on_row_click
         self._copied: dict[tuple[int, float, float], float] = {}
         self._inspecting, self._counting, self._explaining = app.job(), app.job(), app.job()
+        self._teaching, self._taught = app.job(), review.state
         self._draft: State | None = None
         self._waiting: list[Callable[[], object]] = []
         self._explained: object = None
@@ -198,6 +199,11 @@ class Reviewing(Page):
             self._explained = rankers
             self._explaining.start(
                 lambda _: review.rankings.explain(state), lambda _: self.show(), delay=AFTER_PAINT
+            )
+        if state is not self._taught:
+            self._taught, rows = state, review.rows
+            self._teaching.start(
+                lambda _: review.rankings.learn(state, rows), lambda _: None, delay=AFTER_PAINT
             )
         picks = [review.rows[row] for row in review.picks]
         if unknown := [pick for pick in picks if span(pick) not in self._copied]:

@@ -12,7 +12,7 @@ from vsum.arrays import Pixels
 
 Colour = tuple[int, int, int]
 Cell = tuple[str, Colour, Colour]
-TOLERANCES = (3, 7, 12, 18, 26, 38, 56, 90, 160)
+TOLERANCES = (3, 7, 12, 18, 26, 38, 56, 90, 150, 250, 765)
 SHADES = " ░▒▓█"
 
 

@@ -3,11 +3,13 @@
 import os
 import sys
 import threading
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from rich.console import Console
+from rich.console import Console, RenderableType
+from textual._compositor import ChopsUpdate
 from textual.app import App
 from textual.driver import Driver
+from textual.screen import Screen
 
 from vsum_tui.app.terminal.abilities import from_environment, is_multiplexed
 from vsum_tui.app.terminal.link import Link
@@ -61,9 +63,10 @@ class LinkedApp(App[None]):
             last_resort.start()
             self.call_later(self.exit)
 
-    def post_display_hook(self) -> None:
-        if not self._batch_count:
-            self._show_sharp()
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        super()._display(screen, renderable)
+        if renderable is not None and not self._batch_count:
+            self._show_sharp(renderable)
         if not self._holds_paint and self.link.backlog > MOST_BACKLOG:
             self._holds_paint = True
             self._begin_batch()
@@ -81,12 +84,14 @@ class LinkedApp(App[None]):
         for screen in self.screen_stack:
             screen.check_idle()
 
-    def _show_sharp(self) -> None:
-        """Draw the active screen's picture over its blank cells, which Textual has just painted."""
+    def _show_sharp(self, update: RenderableType) -> None:
+        """Draw the active screen's picture over its blank cells, if they have just been painted."""
         picture = next((one for one in self.pictures if one.screen.is_active), None)
         sharp = picture.sharp() if picture else None
-        is_wiped = picture is not None and picture.take_damage()
-        if sharp != self._sharp or (is_wiped and self.abilities.protocol == "sixel"):
+        lines = {y for y, _, _ in update.spans} if isinstance(update, ChopsUpdate) else None
+        if picture and sharp and lines and lines.isdisjoint(picture.region.line_range):
+            return
+        if sharp != self._sharp or self.abilities.protocol == "sixel":  # text wipes out sixels
             self._send_sharp(sharp)
 
     def _send_sharp(self, sharp: str | None) -> None:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 LABEL = 7
 OVER = 0.05
+OPINIONS = {1: "liked", -1: "unliked"}
+NOTABLE_FAVOUR = 0.1
 
 
 def counted(count: int, noun: str) -> str:
@@ -50,12 +52,16 @@ def details(review: Review, row: int, copied: float | None, width: int) -> list[
     length = f"{segment.duration:.1f} s"
     if segment.included and copied is not None:
         length += f", {int(100 * copied / segment.duration + 1e-3)}% lossless"
+    taste = OPINIONS.get(review.opinion(segment), "")
+    if not taste and abs(segment.favour) >= NOTABLE_FAVOUR:
+        taste = f"{'wanted' if segment.favour > 0 else 'unwanted'}, {segment.favour:+.2f}"
     fields = [
         ("file", fitted(source.path.name, room, keep_end=True), ""),
         ("time", f"{format_time(segment.start)} - {format_time(segment.end)}", ""),
         ("length", length, ""),
         ("flags", ", ".join(segment.flags), "warning"),
         ("score", "" if segment.flags else f"{segment.score:.2f}", ""),
+        ("taste", taste, "accent"),
         ("why", "" if segment.flags else review.rankings.reason(review.state, segment), ""),
         (
             "video",

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from rich.segment import Segment
-from textual.geometry import Region
 from textual.strip import Strip
 
 from vsum_tui.app.terminal.canvas import Canvas, Drawing
@@ -20,7 +19,6 @@ class Picture(Lines):
         super().__init__()
         self.outdate, self._linked = outdate, app
         self.drawing = Drawing()
-        self._is_damaged = False
 
     def canvas(self, generosity: float = 1.0) -> Canvas:
         most_bytes = generosity * BYTES_PER_CELL * max(self.app.size.area, 120 * 40)
@@ -41,11 +39,6 @@ class Picture(Lines):
         x, y = self.content_region.offset + self.drawing.origin
         return f"\x1b[{y + 1};{x + 1}H{self.drawing.sharp}"
 
-    def take_damage(self) -> bool:
-        """Return whether the cells were painted since the last call, which wipes out sixels."""
-        was_damaged, self._is_damaged = self._is_damaged, False
-        return was_damaged
-
     def on_mount(self) -> None:
         self._linked.pictures.append(self)
 
@@ -55,10 +48,6 @@ class Picture(Lines):
     def on_resize(self) -> None:
         self.show(Drawing())
         self.outdate()
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        self._is_damaged = True
-        return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
         lines, plain = self.drawing.lines, self.rich_style

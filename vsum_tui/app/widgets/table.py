@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rich.cells import set_cell_size
 
 from vsum.times import format_time
+from vsum_tui.app.widgets.facts import OPINIONS
 from vsum_tui.app.widgets.lines import Line, Listing, fitted
 
 if TYPE_CHECKING:
@@ -86,4 +87,9 @@ class Table(Listing):
             )
         room = width - sum(len(text) for text, _ in line) - 1
         why = ", ".join(segment.flags) or self._review.rankings.reason(self._review.state, segment)
+        if opinion := self._review.opinion(segment):
+            return [
+                *line,
+                (" " + fitted(f"{OPINIONS[opinion]}; {why}".rstrip("; "), room), "accent"),
+            ]
         return [*line, (" " + fitted(why, room), "warning" if segment.flags else "quiet")]
