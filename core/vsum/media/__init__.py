@@ -2,6 +2,7 @@
 
 from vsum.media.cut import copied_seconds, lossless_end, write_video
 from vsum.media.demo import draw_demo
+from vsum.media.interleaving import read_ahead
 from vsum.media.picture import Painter
 from vsum.media.probe import probe
 from vsum.media.reader import Reader
@@ -14,6 +15,7 @@ __all__ = [
     "draw_demo",
     "lossless_end",
     "probe",
+    "read_ahead",
     "read_sound",
     "write_video",
 ]

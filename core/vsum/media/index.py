@@ -19,7 +19,8 @@ from vsum.source import PacketIndex
 SEEK_BY_BYTES = {"mpegts", "mpeg", "h264", "hevc", "m4v", "mpegvideo", "vc1", "mjpeg", "dnxhd"}
 MISSING = np.iinfo(np.int64).min
 LONGEST_REORDERING = 16  # frames
-UNLISTED_TAIL = 2.0  # seconds that a full index may fall short of the stated duration
+UNLISTED_TAIL = 0.2  # seconds that a full index may fall short of the stated duration
+HALF_MPEG_CLOCK = 1 << 32  # ticks; FFmpeg reads a step back of over a minute as a wrap-around
 KEY_FLAG, HIDDEN_FLAG = 1, 2
 
 
@@ -36,6 +37,8 @@ def has_full_index(container: InputContainer, stream: VideoStream) -> bool:
     entries = stream.index_entries
     if "mp4" not in container.format.name or not len(entries):
         return False
+    if stream.frames:  # the count is 0 for fragments
+        return True
     unlisted = (stream.duration or 0) - (entries[len(entries) - 1].timestamp - entries[0].timestamp)
     return unlisted * fraction(stream.time_base) <= UNLISTED_TAIL
 
@@ -80,7 +83,7 @@ def scan(path: Path, origin: int | None, reorders: bool, on_bytes: Callable[[int
             usual = int(np.median(durations)) or step
             ticks = order * (step if abs(usual - step) <= 1 else usual)
     else:
-        ticks, clocks = _on_one_clock(pts, dts, positions, origin, step)
+        ticks, clocks = _on_one_clock(pts, dts, positions, origin, step, by_bytes)
     keys = _keys_or_first(is_key & (positions >= 0) if by_bytes else is_key)
     index = PacketIndex(
         time_base=time_base,
@@ -130,14 +133,15 @@ def _keys_or_first(is_key: Ints) -> Ints:
 
 
 def _on_one_clock(
-    pts: Ints, dts: Ints, positions: Ints, origin: int, step: int
+    pts: Ints, dts: Ints, positions: Ints, origin: int, step: int, by_bytes: bool
 ) -> tuple[Ints, Ints]:
     """Where the clock restarts, as in joined MPEG-TS, carry on from the frame before."""
     gaps = np.diff(np.sort(pts[:1000]))
     usual = int(np.median(gaps[gaps > 0])) if gaps.any() else step
     # Decoding times never go back on one clock, but they may be guessed from display times.
     went_back = np.minimum(np.diff(pts), 0) < -(LONGEST_REORDERING + 4) * max(usual, step)
-    starts = np.flatnonzero(went_back & (np.diff(dts) < 0)) + 1
+    wrapped = by_bytes & (np.abs(np.diff(pts)) > HALF_MPEG_CLOCK)
+    starts = np.flatnonzero(went_back & (np.diff(dts) < 0) | wrapped) + 1
     ticks, clocks, shift = pts - origin, [], 0
     for before, first, last in zip([0, *starts], starts, [*starts[1:], len(pts)], strict=False):
         shift = int(ticks[before:first].max() + usual - ticks[first:last].min())

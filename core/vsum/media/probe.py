@@ -76,8 +76,11 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
         last_frame = max(found.last_duration * index.time_base, 1 / rate)
         duration = float(int(index.ticks.max()) * index.time_base + last_frame)
         is_cut_short = _ends_early(container, stream, index, duration)
-        if len(found.damaged):
-            damage.append(damage_notice((found.damaged * float(index.time_base)).tolist()))
+        broken = found.damaged * float(index.time_base)
+        if is_cut_short:  # which accounts for its last packet
+            broken = broken[broken < duration - MISSING_TAIL]
+        if len(broken):
+            damage.append(damage_notice(broken.tolist()))
     if is_cut_short:
         damage = [*damage, f"cut short; nothing can be read after {format_time(duration)}"]
     width, height = round(first.width * pixel_aspect(stream)), first.height

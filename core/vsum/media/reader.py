@@ -202,7 +202,7 @@ class Reader:
         """Tell apart frames at one position: ASF packs several together."""
         if self.container.format.name == "asf":
             return bool(self.index.addresses[gop] == packet.pts)
-        return packet.is_keyframe or not gop
+        return packet.is_keyframe or not gop or not self.index.scanned
 
     def _noting_extradata(self, packet: Packet[VideoStream]) -> Packet[VideoStream]:
         """The demuxer announces a change once, perhaps on a packet that is never decoded."""

@@ -12,13 +12,14 @@ from av.audio.frame import AudioFrame
 from numpy.typing import NDArray
 
 from vsum.arrays import Floats
-from vsum.media.audio import sound_frames
+from vsum.media.audio import WARM_UP, sound_frames
 from vsum.media.reader import Reader
 
 Sound: TypeAlias = NDArray[np.float32]
 """Shaped (channels, count)."""
 
 JITTER = 0.1  # seconds by which a timestamp may be off before it is taken for a gap
+JITTER_AT_RESTARTS = 0.005  # where recordings were joined, each with an offset of its own
 BATCH = 2.0  # seconds handled at once
 ANALYSIS_MARGIN = 0.025  # seconds: one packet of AAC, which is enough to measure by
 LOUDEST = 4.0
@@ -26,16 +27,24 @@ LOUDEST = 4.0
 
 def read_sound(reader: Reader, start: float, end: float, rate: int) -> Floats:
     """Return `start` to `end` as mono from -1 to 1, with silence wherever there is no sound."""
-    heard = sound_frames(reader, 0, start, end, ANALYSIS_MARGIN)
-    batches = laid_out(heard, start, max(round((end - start) * rate), 0), rate, "mono")
+    count = max(round((end - start) * rate), 0)
+    batches = laid_out(reader, 0, start, count, rate, "mono", ANALYSIS_MARGIN)
     return np.concatenate([np.zeros(0, np.float32), *(batch[0] for batch in batches)]).clip(-1, 1)
 
 
 def laid_out(
-    heard: Iterable[tuple[float, AudioFrame]], start: float, count: int, rate: int, layout: str
+    reader: Reader,
+    track: int,
+    start: float,
+    count: int,
+    rate: int,
+    layout: str,
+    margin: float = WARM_UP,
 ) -> Iterator[Sound]:
-    """Yield exactly `count` samples from `start` on, in batches."""
-    pieces, size = _placed(heard, start, rate, layout), round(BATCH * rate)
+    """Yield exactly `count` samples of a track from `start` on, in batches."""
+    heard = sound_frames(reader, track, start, start + count / rate, margin)
+    stretches = _unbroken(heard, JITTER_AT_RESTARTS if len(reader.index.clocks) else JITTER)
+    pieces, size = _placed(stretches, start, rate, layout), round(BATCH * rate)
     channels, piece = av.AudioLayout(layout).nb_channels, next(pieces, None)
     for first in range(0, count, size):
         last = min(first + size, count)
@@ -54,11 +63,14 @@ def laid_out(
 
 
 def _placed(
-    heard: Iterable[tuple[float, AudioFrame]], start: float, rate: int, layout: str
+    stretches: Iterable[tuple[float | None, AudioFrame | None]],
+    start: float,
+    rate: int,
+    layout: str,
 ) -> Iterator[tuple[int, Sound]]:
     """Convert the sound, and say at which sample each piece plays."""
     resampler, position = None, 0
-    for time, frame in chain(_unbroken(heard), [(0.0, None)]):
+    for time, frame in chain(stretches, [(0.0, None)]):
         if time is not None:  # a new stretch
             for tail in resampler.resample(None) if resampler else []:
                 yield position, np.asarray(tail.to_ndarray(), np.float32)
@@ -71,14 +83,14 @@ def _placed(
 
 
 def _unbroken(
-    heard: Iterable[tuple[float, AudioFrame]],
+    heard: Iterable[tuple[float, AudioFrame]], jitter: float
 ) -> Iterator[tuple[float | None, AudioFrame | None]]:
     """Join frames into batches. One has a time unless it plays straight on from the one before."""
     fifo, form, expected = av.AudioFifo(), None, 0.0
     began: float | None = None
     for time, frame in heard:
         is_new = (frame.format.name, frame.layout.name, frame.sample_rate) != form
-        is_new |= abs(time - expected) > JITTER
+        is_new |= abs(time - expected) > jitter
         if fifo.samples and (is_new or fifo.samples > BATCH * frame.sample_rate):
             yield began, fifo.read()
             began = None

@@ -187,3 +187,11 @@ def test_what_would_be_copied_is_known_beforehand(tmp_path):
     assert copied_seconds(vsum.Segment(pick.source, 1.1, 1.9)) == 0
     write(out := tmp_path / "out.mp4", (path, 1, end))
     assert assert_exact(out, (path, 1, end), sound=False) == 1
+
+
+def test_a_long_copy_of_open_h264_gops_gets_closed_ones_to_seek_to(tmp_path):
+    source = make_video(tmp_path / "in.mp4", 20, rate=6, gop=12, audio=None, **OPEN)
+    write(out := tmp_path / "out.mp4", (source, 0, 20))
+    assert assert_exact(out, (source, 0, 20), sound=False) > 0.9
+    index = probe(out).index
+    assert np.diff([*index.keys, len(index.ticks)]).max() <= 8 * 6

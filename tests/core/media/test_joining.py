@@ -87,7 +87,8 @@ def test_hdr_and_sdr_are_mapped_to_whichever_leads(main_is_hdr, tmp_path):
 
     # Both are white paper: PQ has it at 58%.
     tags = {"color_trc": 16, "color_primaries": 9, "colorspace": 9}
-    hdr = grey("hdr.mp4", 0.5, 148, pix_fmt="yuv420p10le", video=tags)
+    display = "mastering-display=G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)L(4000000,1)"
+    hdr = grey("hdr.mp4", 0.5, 148, pix_fmt="yuv420p10le", video=tags, params=display)
     sdr = grey("sdr.mp4", 0.5, 250)
     main, other = (hdr, sdr) if main_is_hdr else (sdr, hdr)
     _, notices = write(out := tmp_path / "out.mp4", (main, 0, 0.5), (other, 0, 0.03))

@@ -12,7 +12,8 @@ from vsum.media import nal
 from vsum.media.container import packet_of
 from vsum.media.cut.bitstream import Entry, as_splice_point, cleaned, with_parameter_sets
 from vsum.media.cut.plan import Copy
-from vsum.media.cut.recovery import Rewriter
+from vsum.media.cut.recovery import SEEK_INTERVAL, Rewriter
+from vsum.media.h264 import IDR_SLICE
 from vsum.media.nal import Config
 from vsum.media.reader import Reader
 
@@ -40,6 +41,7 @@ def copied(reader: Reader, run: Copy, *, in_band: bool, keep_location: bool) -> 
         return
     size = nal.length_size(codec, reader.extradata())
     rewriter = Rewriter(config) if entry is Entry.RECOVERY else None
+    seekable = 0.0
     for number, (taken, packet) in enumerate(packets):
         try:
             found = nal.split(memoryview(packet), size)
@@ -55,11 +57,15 @@ def copied(reader: Reader, run: Copy, *, in_band: bool, keep_location: bool) -> 
             continue
         if codec == "hevc" and not number:
             units = list(map(as_splice_point, units))
-        if in_band and packet.is_keyframe:
-            units = with_parameter_sets(units, config)
         tick, is_keyframe = packet.pts or 0, packet.is_keyframe
+        if is_keyframe and codec == "h264" and not any(u[0] & 31 == IDR_SLICE for u in units):
+            # Where no closed GOP could be made for long, an open one is better than none.
+            is_keyframe = reader.time(packet) - seekable > 2 * SEEK_INTERVAL
+        if is_keyframe:
+            seekable = reader.time(packet)
+            units = with_parameter_sets(units, config) if in_band else units
         # A keyframe is always made anew, to shed the source's side data.
-        if size != 4 or is_keyframe or list(map(id, units)) != list(map(id, found)):
+        if size != 4 or packet.is_keyframe or list(map(id, units)) != list(map(id, found)):
             packet = packet_of(nal.join(units))
             packet.is_keyframe = is_keyframe
         yield Coded(packet, tick, config)

@@ -65,7 +65,7 @@ def encoded(
     # Half a tick either side takes exactly these frames, however close their neighbours are.
     start, end = ((run.ticks[[0, -1]] + (-0.5, 0.5)) * reader.tick + EDGE).tolist()
     frames = reader.frames(start, end, check)
-    for frame in fitted(frames, reader.stream, source, target.look, encoder.pix_fmt or ""):
+    for frame in fitted(frames, reader, source, target.look, encoder.pix_fmt or ""):
         ticks.append(frame.pts or 0)
         frame.pts, frame.time_base = len(ticks) - 1, encoder.time_base
         frame.pict_type = PictureType.NONE

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,24 +13,29 @@ from itertools import chain, groupby
 import av
 from av.filter import Graph
 from av.video.frame import VideoFrame
-from av.video.stream import VideoStream
 
 from vsum.media.container import fraction
 from vsum.media.cut.look import BT709, FULL_RANGE, UNSPECIFIED, Colour, Look
+from vsum.media.reader import Reader
+
+DEINTERLACE = ("bwdif", "mode=send_frame")
+_idle = threading.local()  # each thread's last graph: a table of HDR colours takes seconds to make
 
 
 def fitted(
-    frames: Iterable[VideoFrame], stream: VideoStream, source: Look, target: Look, pixels: str
+    frames: Iterable[VideoFrame], reader: Reader, source: Look, target: Look, pixels: str
 ) -> Iterator[VideoFrame]:
     """Yield each frame in the target's form, with the same `pts`. `pixels` is the encoder's."""
     for _, group in groupby(frames, lambda frame: (frame.width, frame.height, frame.format.name)):
         rest = iter(group)
         first = next(rest)
         look = replace(
-            Look.of(first, stream), interlaced=source.interlaced, orientation=source.orientation
+            Look.of(first, reader.stream),
+            interlaced=source.interlaced,
+            orientation=source.orientation,
         )
         if (look.width, look.height) != (source.width, source.height):
-            look = replace(look, aspect=fraction(stream.codec_context.sample_aspect_ratio))
+            look = replace(look, aspect=fraction(reader.stream.codec_context.sample_aspect_ratio))
         if look.matches(target) and first.format.name == pixels:
             yield from chain([first], rest)
         else:
@@ -39,25 +45,35 @@ def fitted(
 def _filtered(
     first: VideoFrame, rest: Iterable[VideoFrame], look: Look, filters: list[tuple[str, str]]
 ) -> Iterator[VideoFrame]:
-    graph = Graph()
-    graph.threads = 1
     form = (
         f"video_size={first.width}x{first.height}:pix_fmt={first.format.name}:time_base=1/25"
         f":pixel_aspect=1/1:colorspace={int(first.colorspace)}:range={look.colour.range}"
     )
-    nodes = [graph.add(*one) for one in (("buffer", form), *filters, ("buffersink", None))]
-    graph.link_nodes(*nodes).configure()
-    stamps: deque[int | None] = deque()  # deinterlacing holds a frame back and changes the clock
-    for number, frame in enumerate(chain([first], rest, [None])):
+    steps = (("buffer", form), *filters, ("buffersink", None))
+    graphs = vars(_idle)
+    graph = graphs.pop(repr(steps), None) or _graph(steps)
+    holds_back = DEINTERLACE in filters  # it keeps a frame until the end, and changes the clock
+    stamps: deque[int | None] = deque()
+    for number, frame in enumerate(chain([first], rest, [None] * holds_back)):
         if frame is not None:
             stamps.append(frame.pts)
             frame.pts = number
-        nodes[0].push(frame)
+        graph.vpush(frame)
         with suppress(av.BlockingIOError, av.EOFError):
             while stamps:
                 result = graph.vpull()
                 result.pts = stamps.popleft()
                 yield result
+    if not holds_back:
+        graphs.clear()
+        graphs[repr(steps)] = graph
+
+
+def _graph(steps: Iterable[tuple[str, str | None]]) -> Graph:
+    graph = Graph()
+    graph.threads = 1
+    graph.link_nodes(*(graph.add(*step) for step in steps)).configure()
+    return graph
 
 
 def _filters(look: Look, target: Look, pixels: str) -> list[tuple[str, str]]:
@@ -70,7 +86,7 @@ def _filters(look: Look, target: Look, pixels: str) -> list[tuple[str, str]]:
     keeps_fields = look.interlaced and target.interlaced and not turns and height == target.height
     scale = [f"w={width}:h={height}:flags=bicubic:interl={int(keeps_fields)}"]
     filters = [
-        *([("bwdif", "mode=send_frame")] if look.interlaced and not keeps_fields else []),
+        *([DEINTERLACE] if look.interlaced and not keeps_fields else []),
         *turns,
         *_colour_filters(look.colour, target.colour, scale),
         ("format", pixels),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 
@@ -12,7 +13,7 @@ from av.codec import Codec
 from vsum.arrays import Ints, Mask
 from vsum.media.cut.bitstream import Entry, Keyframe, classify
 from vsum.media.cut.look import Look
-from vsum.media.cut.recovery import can_enter
+from vsum.media.cut.recovery import SEEK_INTERVAL, can_enter
 from vsum.media.cut.target import CODECS
 from vsum.media.nal import Malformed
 from vsum.media.reader import Reader
@@ -101,11 +102,19 @@ class Planner:
         if keyframe.entry is not Entry.CLOSED:
             taken[first_gop] = ticks[first_gop] >= ticks[0]
         stop = int(np.append(taken & ~(wanted & (ticks >= left[0])), True).argmax())
+        seekable, interval = ticks[0], SEEK_INTERVAL / self._reader.tick
         for later, key in enumerate([] if self._is_intra else keys[keys < stop].tolist(), gop + 1):
             following = self._keyframe(later)
             if following is None or following.signature != keyframe.signature:
                 stop = key
                 break
+            if following.entry is Entry.CLOSED:
+                seekable = ticks[key]
+            elif following.entry is Entry.RECOVERY and ticks[key] - seekable >= interval:
+                seekable = ticks[key]  # a new run gives players a place to seek to
+                if can_enter(self._reader, later, following, ticks[key:] >= ticks[key]):
+                    stop = key
+                    break
         copied = ticks[:stop][taken[:stop]]
         if not len(copied):
             return None
@@ -163,24 +172,24 @@ class Planner:
             return None
 
 
-def _alone(segment: Segment) -> Clip | None:
-    with Reader(segment.source) as reader:
-        planner = Planner(reader, copies=segment.source.codec in CODECS["mp4"])
+def _alone(segment: Segment, reader: Reader | None) -> Clip | None:
+    with nullcontext(reader) if reader else Reader(segment.source) as opened:
+        planner = Planner(opened, copies=segment.source.codec in CODECS["mp4"])
         return planner.clip(segment.start, segment.end, lambda: None)
 
 
-def copied_seconds(segment: Segment) -> float:
-    """Return how much of a pick is copied losslessly into an MP4 of footage like its own."""
-    clip = _alone(segment)
+def copied_seconds(segment: Segment, reader: Reader | None = None) -> float:
+    """Return how much of a pick is copied losslessly into an MP4 of footage like its own.
+
+    Pass an open `reader` of its source to spare parsing the file's index again.
+    """
+    clip = _alone(segment, reader)
     return min(clip.seconds(Copy), segment.duration) if clip else 0.0
 
 
-def lossless_end(segment: Segment) -> float:
+def lossless_end(segment: Segment, reader: Reader | None = None) -> float:
     """Return the pick's end, moved back by a frame or three if that spares encoding them."""
-    index = segment.source.index
-    if index.exact and not index.scanned:  # no frame is reordered, so any can end a copy
-        return segment.end
-    clip = _alone(segment)
+    clip = _alone(segment, reader)
     if clip and len(clip.runs) > 1 and isinstance(clip.runs[-1], Encode):
         end = float(int(clip.runs[-1].ticks[0]) * segment.source.index.time_base)
         if isinstance(clip.runs[-2], Copy) and segment.end - end <= LONGEST_TRIM:

@@ -24,6 +24,8 @@ from vsum.media.nal import Bits, Config, Malformed, Unit
 from vsum.media.reader import Reader
 
 CHECKED_PACKETS = 16
+SEEK_INTERVAL = 8.0
+"""Seconds. Chromium fails on seeking to an open GOP, so only closed ones are offered for that."""
 UNMARK, MAKE_LONG_TERM, RESET = 1, 3, 5
 OPERANDS = {1: 1, 2: 1, 3: 2, 4: 1, 5: 0, 6: 1}  # of each operation on the reference pictures
 

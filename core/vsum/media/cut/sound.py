@@ -88,8 +88,7 @@ def encoded_track(
     for clip, first, last in zip(timeline.clips, edges, edges[1:], strict=False):
         with readers.borrow(clip.source) as reader:
             start, at = int(clip.ticks[0]) * reader.tick, 0
-            heard = sound_frames(reader, number, start, clip.end * reader.tick)
-            for samples in laid_out(heard, start, last - first, rate, layout):
+            for samples in laid_out(reader, number, start, last - first, rate, layout):
                 _fade(samples, at, last - first, round(FADE * rate))
                 frame = AudioFrame.from_ndarray(samples, "fltp", layout)
                 frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), first + at

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import heapq
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -27,7 +26,7 @@ from vsum.media.pool import ReaderPool
 from vsum.media.reader import Reader
 from vsum.monitor import Monitor
 from vsum.segment import Segment
-from vsum.settings import WriteSettings
+from vsum.settings import WriteSettings, usable_cores
 from vsum.source import EDGE, Source, damage_notice
 from vsum.times import format_time
 
@@ -48,7 +47,7 @@ def write_video(
     if not picks:
         raise VsumError("no segment is included, so there is nothing to write")
     monitor.progress(STAGE, 0)
-    with closing(_Unpooled(0)) as readers:
+    with closing(ReaderPool(MOST_ENCODERS, rough=False)) as readers:
         try:
             return _Writer(_joined(picks), container, settings, readers, monitor).write(target)
         except av.FFmpegError as error:
@@ -103,7 +102,7 @@ class _Writer:
         self._timeline = Timeline(clips, min(self._target.reordering, 2) if reorders else 0)
         configs = {run.keyframe.config if isinstance(run, Copy) else None for _, run in self._runs}
         self._in_band = len(configs) > 1
-        cores = getattr(settings, "jobs", None) or _cores()
+        cores = settings.jobs or usable_cores()
         self._encoders = min(cores, encodes, MOST_ENCODERS)
         self._threads = max(cores // max(self._encoders, 1), 1)
 
@@ -221,12 +220,3 @@ CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9", "av1": "AV1"}
 
 def _timed(packet: Packet[Any]) -> tuple[float, Packet[Any]]:
     return (packet.dts or 0) * float(packet.time_base), packet
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-class _Unpooled(ReaderPool):
-    def borrow(self, source: Source) -> Any:
-        return Reader(source)
