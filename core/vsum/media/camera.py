@@ -41,8 +41,8 @@ def location(container: InputContainer) -> str | None:
 
 
 def timecode(container: InputContainer, stream: VideoStream) -> str | None:
-    for holder in (stream, *container.streams.data, container):
-        for key, value in holder.metadata.items():
+    for tags in (*(one.metadata for one in (stream, *container.streams.data)), container.metadata):
+        for key, value in tags.items():
             if key.lower() == "timecode" and re.fullmatch(r"\d\d:\d\d:\d\d[:;]\d{2,3}", value):
                 return value
     return None

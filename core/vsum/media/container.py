@@ -39,7 +39,7 @@ def open_container(path: Path) -> InputContainer:
     head = _head(path)
     limits = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
     try:
-        return av.open(
+        container: InputContainer = av.open(
             f"file:{path}",
             "r",
             options=dict(HEADER_ONLY) if head[4:8] in FIRST_BOXES else {},
@@ -48,6 +48,7 @@ def open_container(path: Path) -> InputContainer:
         )
     except av.FFmpegError as error:
         raise VsumError(f"{path}: {_why_unreadable(head)}") from error
+    return container
 
 
 def _head(path: Path) -> bytes:

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from av.container import InputContainer
@@ -46,7 +47,7 @@ def has_full_index(container: InputContainer, stream: VideoStream) -> bool:
 def listed_index(stream: VideoStream, origin: int, lead: int, file_size: int) -> PacketIndex:
     """Read the container's index. It has decoding times; `lead` is how far display lags them."""
     fields = ((e.timestamp, e.size, e.pos, e.flags) for e in stream.index_entries)
-    table = np.fromiter(fields, np.dtype((np.int64, 4)), len(stream.index_entries))
+    table: Any = np.fromiter(fields, np.dtype((np.int64, 4)), len(stream.index_entries))
     # A file cut short lists more than it holds, and an empty packet is never read.
     table = table[(table[:, 2] + table[:, 1] <= file_size) & (table[:, 1] > 0)]
     stamps, sizes, positions, flags = table.T
@@ -74,7 +75,8 @@ def scan(path: Path, origin: int | None, reorders: bool, on_bytes: Callable[[int
         step = max(round(1 / (fraction(stream.guessed_rate or 25) * time_base)), 1)
         table = _packet_table(container, stream, on_bytes)
     pts, dts, durations, sizes, positions, is_key, is_hidden, is_broken = table.T
-    by_bytes, clocks = name in SEEK_BY_BYTES, np.zeros((0, 2), np.int64)
+    by_bytes = name in SEEK_BY_BYTES
+    clocks: Ints = np.zeros((0, 2), np.int64)
     if origin is None or name == "avi" or (pts == MISSING).any():
         order = _display_order(path, len(pts), on_bytes) if reorders else np.arange(len(pts))
         if name == "avi":  # it stores a slot for each frame, and an empty one for a dropped frame
@@ -136,7 +138,7 @@ def _on_one_clock(
     pts: Ints, dts: Ints, positions: Ints, origin: int, step: int, by_bytes: bool
 ) -> tuple[Ints, Ints]:
     """Where the clock restarts, as in joined MPEG-TS, carry on from the frame before."""
-    gaps = np.diff(np.sort(pts[:1000]))
+    gaps = np.diff(np.sort(pts[:1000])).astype(np.int64)
     usual = int(np.median(gaps[gaps > 0])) if gaps.any() else step
     # Decoding times never go back on one clock, but they may be guessed from display times.
     went_back = np.minimum(np.diff(pts), 0) < -(LONGEST_REORDERING + 4) * max(usual, step)

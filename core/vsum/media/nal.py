@@ -28,7 +28,8 @@ def split(data: Unit, length_size: int) -> list[Unit]:
     if not length_size:
         pieces = (piece.rstrip(b"\0") for piece in bytes(data).split(START_CODE)[1:])
         return [piece for piece in pieces if piece]
-    units, at = [], 0
+    units: list[Unit] = []
+    at = 0
     while at + length_size < len(data):
         end = at + length_size + int.from_bytes(data[at : at + length_size])
         if end > len(data):

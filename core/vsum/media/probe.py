@@ -120,7 +120,7 @@ def _opening(container: InputContainer, stream: VideoStream, path: Path) -> _Ope
 
 def _usual_rate(index: PacketIndex, stream: VideoStream) -> Fraction:
     """Measure the rate: what a header states may be a tick rate, or an average over gaps."""
-    gaps = np.diff(np.unique(index.ticks[:20000]))
+    gaps = np.diff(np.unique(index.ticks[:20000])).astype(np.int64)
     gaps = gaps[gaps * float(index.time_base) >= SHORTEST_FRAME]
     stated = fraction(stream.average_rate or stream.guessed_rate, Fraction(25))
     if not len(gaps):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TypeAlias
@@ -69,7 +70,8 @@ def _placed(
     layout: str,
 ) -> Iterator[tuple[int, Sound]]:
     """Convert the sound, and say at which sample each piece plays."""
-    resampler, position = None, 0
+    resampler: av.AudioResampler | None = None
+    position = 0
     for time, frame in chain(stretches, [(0.0, None)]):
         if time is not None:  # a new stretch
             for tail in resampler.resample(None) if resampler else []:
@@ -86,21 +88,29 @@ def _unbroken(
     heard: Iterable[tuple[float, AudioFrame]], jitter: float
 ) -> Iterator[tuple[float | None, AudioFrame | None]]:
     """Join frames into batches. One has a time unless it plays straight on from the one before."""
-    fifo, form, expected = av.AudioFifo(), None, 0.0
+    fifo, expected, since = av.AudioFifo(), -math.inf, 0.0
     began: float | None = None
     for time, frame in heard:
-        is_new = (frame.format.name, frame.layout.name, frame.sample_rate) != form
-        is_new |= abs(time - expected) > jitter
-        if fifo.samples and (is_new or fifo.samples > BATCH * frame.sample_rate):
-            yield began, fifo.read()
-            began = None
-        if is_new:
-            form = frame.format.name, frame.layout.name, frame.sample_rate
-            fifo, began, expected = av.AudioFifo(), time, time
-        if began is not None and time < expected:  # jitter makes timestamps late, never early
-            began, expected = began + time - expected, time
         frame.pts = None
-        fifo.write(frame)
+        if abs(time - expected) > jitter or not _appended(fifo, frame):
+            if fifo.samples:
+                yield began, fifo.read()
+            fifo = av.AudioFifo()
+            fifo.write(frame)
+            began = expected = since = time
+        elif began is not None and time < expected:  # jitter makes timestamps late, never early
+            began, expected = began + time - expected, time
         expected += frame.samples / frame.sample_rate
+        if expected - since > BATCH:
+            yield began, fifo.read()
+            began, since = None, expected
     if fifo.samples:
         yield began, fifo.read()
+
+
+def _appended(fifo: av.AudioFifo, frame: AudioFrame) -> bool:
+    try:
+        fifo.write(frame)
+    except ValueError:  # its format, layout or rate is another
+        return False
+    return True

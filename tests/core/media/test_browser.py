@@ -16,16 +16,19 @@ from tests.core.media.checking import write
 from tests.videos import BITS, make_video
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+FLAGS = """--headless --no-sandbox --disable-gpu --mute-audio --no-first-run
+--disable-background-networking"""
 PAGE = """<video muted></video><canvas width=160 height=96></canvas><script>
 const video = document.querySelector("video");
 const canvas = document.querySelector("canvas").getContext("2d", {willReadFrequently: true});
 const event = name => new Promise(done => video.addEventListener(name, done, {once: true}));
-const painted = () => new Promise(done => video.requestVideoFrameCallback((_, frame) => done(frame)));
+const painted = () => new Promise(done => video.requestVideoFrameCallback(done));
 function number() {
   canvas.drawImage(video, 0, 0, 160, 96);
   const row = canvas.getImageData(0, 12, 160, 1).data;
   let sum = 0;
-  for (let bit = 0; bit < BITS; bit++) sum += (row[4 * Math.floor((bit + 0.5) * 160 / BITS)] > 128) << bit;
+  for (let bit = 0; bit < BITS; bit++)
+    sum += (row[4 * Math.floor((bit + 0.5) * 160 / BITS)] > 128) << bit;
   return sum;
 }
 const report = result => fetch("/", {method: "POST", body: JSON.stringify(result)});
@@ -71,10 +74,9 @@ def watch(path, frames, profile):
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        flags = "--headless --no-sandbox --disable-gpu --mute-audio --no-first-run --disable-background-networking"
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         address = f"http://127.0.0.1:{server.server_port}/"
-        command = [CHROMIUM, *flags.split(), offline, f"--user-data-dir={profile}", address]
+        command = [CHROMIUM, *FLAGS.split(), offline, f"--user-data-dir={profile}", address]
         with subprocess.Popen(
             command, stderr=subprocess.DEVNULL, start_new_session=True
         ) as browser:

@@ -4,6 +4,7 @@ import struct
 from fractions import Fraction
 
 import av
+import numpy as np
 import pytest
 
 from tests.core.media.checking import assert_exact, play, remux, with_bytes, write
@@ -132,6 +133,12 @@ def test_subtitles_and_dolby_vision_are_named(tmp_path):
     assert play(out).checksums == play(plain).checksums
 
 
-def test_an_mp4_has_its_index_first(tmp_path):
-    write(out := tmp_path / "out.mp4", (make_video(tmp_path / "in.mp4", 0.2), 0, 0.2))
-    assert 0 < out.read_bytes().index(b"moov") < out.read_bytes().index(b"mdat")
+@pytest.mark.parametrize("repeats", [1, 400], ids=["moved there", "room left for it"])
+def test_an_mp4_has_its_index_first(repeats, tmp_path):
+    noise = np.random.default_rng(1).integers(0, 255, (2, 96, 160, 3), np.uint8)
+    source = make_video(tmp_path / "in.mp4", 2 / 30, draw=noise.__getitem__, params="qp=1")
+    write(out := tmp_path / "out.mp4", *[(source, 0, 1)] * repeats)
+    data = out.read_bytes()
+    assert 0 < data.index(b"moov") < data.index(b"mdat")
+    assert (data.index(b"mdat") > 65536) == (repeats > 1)
+    assert len(probe(out).index.ticks) == 2 * repeats

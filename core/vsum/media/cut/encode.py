@@ -50,7 +50,8 @@ def encoded(
     encoder = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[target.codec], "w"))
     configure(encoder, target, threads)
     encoder.open()
-    config, ticks = config_of(target.codec, encoder.extradata or b""), []
+    config = config_of(target.codec, encoder.extradata or b"")
+    ticks: list[int] = []
 
     def coded(packet: Packet[VideoStream]) -> Coded:
         tick, is_keyframe = ticks[packet.pts or 0], packet.is_keyframe

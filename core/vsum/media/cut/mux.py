@@ -28,14 +28,23 @@ QUICKTIME = ("mp4", "mov")
 ONE, ONE_IN_DEPTH = 1 << 16, 1 << 30  # in a display matrix
 
 
+def index_size(frames: int, sound_packets: int, other_bytes: int) -> int:
+    """Return the most that an MP4's index can take, were each packet in every one of its tables."""
+    return 48 * frames + 32 * sound_packets + other_bytes + 65536
+
+
 @contextmanager
-def opened(target: Path | BinaryIO, container: str) -> Iterator[OutputContainer]:
-    options = {"movflags": "+faststart"} if container in QUICKTIME else {}
+def opened(
+    target: Path | BinaryIO, container: str, index_room: int | None
+) -> Iterator[OutputContainer]:
+    """An MP4's index goes first: into `index_room` or, with none, by moving all the rest."""
     if isinstance(target, Path):
         file: Any = f"file:{target}"
+        options = {"moov_size": str(index_room)} if index_room else {"movflags": "+faststart"}
     else:  # never seek, even where that seems to work, as in a file opened for appending
         file = SimpleNamespace(write=target.write)
-        options = {"movflags": "+frag_keyframe+delay_moov"} if options else {}
+        options = {"movflags": "+frag_keyframe+delay_moov"}
+    options = options if container in QUICKTIME else {}
     output = av.open(file, "w", MUXERS[container], container_options=options)
     try:
         yield output

@@ -63,7 +63,7 @@ def _checksums(
 
 def _checksum(frame: VideoFrame) -> int:
     luma, sample_bytes = frame.planes[0], (frame.format.components[0].bits + 7) // 8
-    rows = np.frombuffer(luma, np.uint8).reshape(-1, luma.line_size)
+    rows = np.frombuffer(memoryview(luma), np.uint8).reshape(-1, luma.line_size)
     return zlib.crc32(rows[:, : frame.width * sample_bytes].tobytes())
 
 

@@ -38,6 +38,10 @@ class Track:
     tags: dict[str, str]
     is_default: bool
 
+    def most_packets(self, seconds: float) -> int:
+        """Return how many packets of AAC it can take."""
+        return int(seconds * max(min(self.rate, AAC_RATES[-1]), 48000) / 1024) + 4
+
 
 def tracks_of(reader: Reader) -> list[Track]:
     """Describe the playable tracks, from their first frames: a header may understate HE-AAC."""
@@ -46,9 +50,7 @@ def tracks_of(reader: Reader) -> list[Track]:
         _, frame = next(sound_frames(reader, number, 0, 0), (0, None))
         stream = playable_audio(reader.container)[number]
         form = frame or stream.codec_context
-        tags = {
-            key: stream.metadata[key] for key in ("language", "title") if key in stream.metadata
-        }
+        tags = {key: text for key, text in stream.metadata.items() if key in ("language", "title")}
         is_default = bool(stream.disposition & Disposition.default)
         tracks.append(Track(form.sample_rate, form.layout.nb_channels, tags, is_default))
     return tracks
@@ -76,6 +78,7 @@ def add_track(output: OutputContainer, track: Track, container: str, small: bool
     stream.codec_context.thread_count = 1
     stream.metadata.update(track.tags)
     stream.disposition = Disposition.default.value if track.is_default else 0  # type: ignore[assignment]
+    stream.codec_context.open()
     return stream
 
 

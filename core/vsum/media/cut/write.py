@@ -5,9 +5,10 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -33,6 +34,9 @@ from vsum.times import format_time
 STAGE = "Writing"
 MOST_ENCODERS = 8  # at once; each holds a dozen whole pictures
 FRAMES_AHEAD, SOUND_AHEAD = 400, 60  # of the muxer: frames for each run, batches for each track
+MOST_WASTE = 0.01  # of an MP4, to spare writing it twice
+IDLE_READERS = 4
+CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9", "av1": "AV1"}
 WIDELY_PLAYED = ("h264", "hevc")
 
 
@@ -47,7 +51,7 @@ def write_video(
     if not picks:
         raise VsumError("no segment is included, so there is nothing to write")
     monitor.progress(STAGE, 0)
-    with closing(ReaderPool(MOST_ENCODERS, rough=False)) as readers:
+    with closing(ReaderPool(IDLE_READERS, rough=False)) as readers:
         try:
             return _Writer(_joined(picks), container, settings, readers, monitor).write(target)
         except av.FFmpegError as error:
@@ -100,39 +104,47 @@ class _Writer:
         encodes = sum(isinstance(run, Encode) for _, run in self._runs)
         reorders = encodes and self._target.codec in WIDELY_PLAYED
         self._timeline = Timeline(clips, min(self._target.reordering, 2) if reorders else 0)
-        configs = {run.keyframe.config if isinstance(run, Copy) else None for _, run in self._runs}
-        self._in_band = len(configs) > 1
+        self._configs = {
+            run.keyframe.config if isinstance(run, Copy) else None for _, run in self._runs
+        }
+        self._in_band = len(self._configs) > 1
         cores = settings.jobs or usable_cores()
         self._encoders = min(cores, encodes, MOST_ENCODERS)
         self._threads = max(cores // max(self._encoders, 1), 1)
 
     def write(self, target: Path | BinaryIO) -> str:
-        timeline, tracks = self._timeline, sound.merged(self._tracks)
+        timeline, tracks, container = self._timeline, sound.merged(self._tracks), self._container
         with (
-            mux.opened(target, self._container) as output,
+            mux.opened(target, container, self._index_room(tracks)) as output,
             Ahead(self._encoders, self._monitor) as encoders,
             Ahead(len(tracks), self._monitor) as voices,
         ):
             output.metadata.update(self._tags)
             with self._readers.borrow(self._target.lead.source) as lead:
-                picture = mux.add_picture(
-                    output, self._target, lead.stream, timeline, self._container
-                )
-            streams: list[Iterator[Packet[Any]]] = [
-                mux.stamped(self._frames(encoders), picture, timeline, self._container)
-            ]
+                picture = mux.add_picture(output, self._target, lead.stream, timeline, container)
+            packets = mux.stamped(self._frames(encoders), picture, timeline, container)
+            timed = [_timed(packets, float(timeline.time_base))]
             for number, track in enumerate(tracks):
-                stream = sound.add_track(output, track, self._container, self._target.for_sharing)
-                stream.codec_context.open()
+                stream = sound.add_track(output, track, container, self._target.for_sharing)
                 job = sound.encoded_track(stream, number, timeline, self._readers)
-                streams.append(chain.from_iterable(voices.start(job, SOUND_AHEAD)))
-            timed = [map(_timed, stream) for stream in streams]
-            for count, (time, packet) in enumerate(heapq.merge(*timed, key=lambda one: one[0])):
+                batches = voices.start(job, SOUND_AHEAD)
+                tick = 1 / stream.codec_context.sample_rate
+                timed.append(_timed(chain.from_iterable(batches), tick))
+            for count, (time, packet) in enumerate(heapq.merge(*timed, key=itemgetter(0))):
                 output.mux_one(packet)
-                if count % 16 == 0:
+                if count % 32 == 0:
                     self._monitor.progress(STAGE, max(time, 0) / timeline.seconds)
         self._monitor.progress(STAGE, 1)
         return self._report()
+
+    def _index_room(self, tracks: list[sound.Track]) -> int | None:
+        """Return the bytes to leave for an MP4's index, if the file is big enough to spare them."""
+        frames = sum(len(run.ticks) for _, run in self._runs)
+        sound_packets = sum(track.most_packets(self._timeline.seconds) for track in tracks)
+        records = sum(len(config.record) + 1024 for config in self._configs if config)
+        room = mux.index_size(frames, sound_packets, records + len(repr([self._tags, tracks])) * 4)
+        size = frames * float(self._target.lead.source.index.sizes.mean())
+        return None if self._target.for_sharing or room > MOST_WASTE * size else room
 
     def _plan(self, lead: Footage) -> tuple[Target, list[Clip]]:
         target = copying_target(lead, self._footage, self._container, self._settings)
@@ -195,7 +207,7 @@ class _Writer:
             if reader.damaged:
                 self._damage[source] += reader.damaged
 
-    def _reader(self, source: Source, run: Copy | Encode) -> Any:
+    def _reader(self, source: Source, run: Copy | Encode) -> AbstractContextManager[Reader]:
         if isinstance(run, Encode) and self._threads > 1:
             return Reader(source, threads=self._threads)
         return self._readers.borrow(source)
@@ -215,8 +227,5 @@ class _Writer:
         return f"{max(100 * kept // frames, 1)}% copied losslessly"
 
 
-CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9", "av1": "AV1"}
-
-
-def _timed(packet: Packet[Any]) -> tuple[float, Packet[Any]]:
-    return (packet.dts or 0) * float(packet.time_base), packet
+def _timed(packets: Iterator[Packet[Any]], tick: float) -> Iterator[tuple[float, Packet[Any]]]:
+    return (((packet.dts or 0) * tick, packet) for packet in packets)
