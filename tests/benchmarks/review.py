@@ -123,7 +123,8 @@ def main(arguments):
         before, terminal.output = cpu(terminal), b""
         terminal.settle(5)
         print(
-            f"{'idle for 5 s':<22} {len(terminal.output)} bytes, {cpu(terminal) - before:.2f} s of CPU"
+            f"{'idle for 5 s':<22} {len(terminal.output)} bytes, "
+            f"{cpu(terminal) - before:.2f} s of CPU"
         )
     for receipts in (True, False):
         with open_app(arguments, "resuming", {}) as terminal:

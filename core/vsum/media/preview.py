@@ -1,5 +1,6 @@
 """Decoding for a person to look at: a filmstrip, one exact frame, or playback."""
 
+from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from vsum.arrays import Floats, Mask, Pixels
 from vsum.errors import VsumError
 from vsum.media.cut import copied_seconds
+from vsum.media.cut.target import Footage, copying_target, lead_footage
 from vsum.media.picture import Painter
 from vsum.media.pool import ReaderPool
 from vsum.media.reader import Reader
 from vsum.segment import Segment
+from vsum.settings import WriteSettings
 from vsum.source import EDGE, Source
 from vsum.times import format_time
 
@@ -25,7 +28,9 @@ class Previewer:
     """May be used from several threads. `check` is called often, and may raise to stop the work."""
 
     def __init__(self) -> None:
-        self._readers = ReaderPool(2)
+        self._readers = ReaderPool(3)
+        self._footage: dict[Source, Footage] = {}
+        self._copied: dict[tuple[Source, float, float], float] = {}
 
     def close(self) -> None:
         self._readers.close()
@@ -34,8 +39,27 @@ class Previewer:
         with self._readers.borrow(source) as reader:
             return reader.frame_times(max(start, 0), end)
 
-    def copied_seconds(self, segment: Segment) -> float:
-        return copied_seconds(segment)
+    def copied_seconds(
+        self, picks: Sequence[Segment], settings: WriteSettings, check: Check
+    ) -> list[float]:
+        """Foretell how much of each pick an MP4 of them all gets as a lossless copy."""
+        seconds: dict[Source, float] = defaultdict(float)
+        for pick in picks:
+            check()
+            seconds[pick.source] += pick.duration
+            if (key := (pick.source, pick.start, pick.end)) not in self._copied:
+                with self._readers.borrow(pick.source) as reader:
+                    if pick.source not in self._footage:
+                        self._footage[pick.source] = Footage.read(reader)
+                    self._copied[key] = copied_seconds(pick, reader)
+        footage = {source: self._footage[source] for source in seconds}
+        target = picks and copying_target(lead_footage(seconds, footage), footage, "mp4", settings)
+        return [
+            self._copied[pick.source, pick.start, pick.end]
+            if target and footage[pick.source].joins(target.codec, target.look)
+            else 0.0
+            for pick in picks
+        ]
 
     def filmstrip(
         self, source: Source, start: float, end: float, count: int, side: int, check: Check

@@ -6,7 +6,7 @@ from vsum.arrays import Floats, Mask
 from vsum.segment import Segment
 from vsum.source import EDGE
 
-REACH = 120.0
+REACH = 30.0
 """How many seconds beyond the segment a handle can go in one edit."""
 
 

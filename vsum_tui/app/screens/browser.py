@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.filesize import decimal
 from textual.widget import Widget
 
+from vsum.api import LIST_EXTENSIONS
 from vsum.errors import VsumError
 from vsum.inputs import VIDEO_EXTENSIONS
 from vsum_tui.app.screens.dialogs import Prompt, Step
@@ -148,7 +149,7 @@ def _entries(folder: Path) -> list[Entry]:
                 continue
             if path.is_dir():
                 entries.append(Entry(path, f"{path.name}/", True))
-            elif path.suffix.lower() in (*VIDEO_EXTENSIONS, ".json"):
+            elif path.suffix.lower() in (*VIDEO_EXTENSIONS, *LIST_EXTENSIONS):
                 entries.append(Entry(path, path.name, False, decimal(path.stat().st_size)))
         except OSError:
             continue  # a broken link

@@ -10,7 +10,6 @@ from textual.events import Click
 from textual.widget import Widget
 
 from vsum.errors import VsumError
-from vsum.monitor import Monitor
 from vsum.review import Review
 from vsum.review.ground import span
 from vsum.review.state import Mark, State
@@ -63,7 +62,9 @@ class Reviewing(Page):
         self.table.on_move, self.table.on_pick = self._on_move, self._on_row_click
         self._copied: dict[tuple[int, float, float], float] = {}
         self._inspecting, self._counting, self._explaining = app.job(), app.job(), app.job()
-        self._teaching, self._taught = app.job(), review.state
+        self._teaching = app.job()
+        self._taught: State | None = None
+        self._counted: object = None
         self._draft: State | None = None
         self._waiting: list[Callable[[], object]] = []
         self._explained: object = None
@@ -113,7 +114,7 @@ class Reviewing(Page):
             same = self.review.rows[self.table.row : self.table.row + 1]
             # A cut list may have several rows that start together.
             row = self.table.row if same and span(same[0]) == span(self._current) else row
-        self.table.list(self.view, row)
+        self.table.relist(self.view, row)
         self._follow_cursor()
         for widget in (self.header, self.status, self.footer):
             widget.redraw()
@@ -122,7 +123,7 @@ class Reviewing(Page):
     def go_to(self, row: int) -> None:
         if row not in self.table.rows:
             self.view = View(order=self.view.order)
-            self.table.list(self.view, row)
+            self.table.relist(self.view, row)
         self.table.place(self.table.rows.index(row))
         self._on_move()
 
@@ -197,8 +198,14 @@ class Reviewing(Page):
             )
         if (rankers := review.rankings.in_use(state)) != self._explained:
             self._explained = rankers
+
+            def explained(_: object) -> None:
+                self.show()
+                # A resumed review has not yet loaded what the first regeneration will need.
+                self._explaining.start(lambda _: review.rankings.prepare(state), lambda _: None)
+
             self._explaining.start(
-                lambda _: review.rankings.explain(state), lambda _: self.show(), delay=AFTER_PAINT
+                lambda _: review.rankings.explain(state), explained, delay=AFTER_PAINT
             )
         if state is not self._taught:
             self._taught, rows = state, review.rows
@@ -206,12 +213,18 @@ class Reviewing(Page):
                 lambda _: review.rankings.learn(state, rows), lambda _: None, delay=AFTER_PAINT
             )
         picks = [review.rows[row] for row in review.picks]
-        if unknown := [pick for pick in picks if span(pick) not in self._copied]:
+        if (spans := list(map(span, picks))) != self._counted:
+            self._counted, app = spans, self.vsum
             self._counting.start(
-                lambda monitor: self._count_copied(unknown, monitor),
-                lambda _: self.show(),
+                lambda monitor: app.previewer.copied_seconds(picks, app.writing, monitor.check),
+                lambda seconds: self._on_counted(dict(zip(spans, seconds, strict=True))),
                 delay=AFTER_PAINT,
             )
+
+    def _on_counted(self, copied: dict[tuple[int, float, float], float]) -> None:
+        self._copied |= copied
+        self.header.redraw()
+        self.details.redraw()
 
     def _on_inspected(self, draft: State, marks: list[Mark] | None) -> None:
         def accept() -> None:
@@ -226,14 +239,6 @@ class Reviewing(Page):
                 self._waiting.pop(0)()
             except VsumError as error:
                 self.tell(str(error), "error")
-
-    def _count_copied(self, picks: Sequence[Segment], monitor: Monitor) -> None:
-        encodes_all = self.vsum.writing.reencode or self.vsum.writing.height
-        for pick in picks:
-            monitor.check()
-            self._copied[span(pick)] = (
-                0 if encodes_all else self.vsum.previewer.copied_seconds(pick)
-            )
 
     def _draw_header(self, width: int) -> list[Line]:
         spans = [span(self.review.rows[row]) for row in self.review.picks]

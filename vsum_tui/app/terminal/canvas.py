@@ -70,7 +70,7 @@ class Canvas:
 
     def _tile(self, aspect: float, count: int) -> tuple[int, int]:
         room = max((self.columns + 1) // count - 1, 1)
-        height = max(min(self.rows, int(room / self._width(1, aspect) + 0.3)), 1)
+        height = max(min(self.rows, int(room / self._width(1, aspect) + 0.45)), 1)
         return max(min(round(self._width(height, aspect)), room), 1), height
 
     def _blocks(self, picture: Pixels, width: int, height: int, count: int) -> list[list[Segment]]:

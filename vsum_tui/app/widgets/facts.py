@@ -13,6 +13,12 @@ if TYPE_CHECKING:
 LABEL = 7
 OVER = 0.05
 OPINIONS = {1: "liked", -1: "unliked"}
+MEANINGS = {
+    "cut": "it holds a hard cut",
+    "short": "too short to offer",
+    "still": "nothing happens",
+    "uniform": "nearly one colour",
+}
 NOTABLE_FAVOUR = 0.1
 
 
@@ -52,9 +58,11 @@ def details(review: Review, row: int, copied: float | None, width: int) -> list[
     length = f"{segment.duration:.1f} s"
     if segment.included and copied is not None:
         length += f", {int(100 * copied / segment.duration + 1e-3)}% lossless"
+    why = "; ".join(MEANINGS[flag] for flag in segment.flags if flag in MEANINGS)
     taste = OPINIONS.get(review.opinion(segment), "")
     if not taste and abs(segment.favour) >= NOTABLE_FAVOUR:
-        taste = f"{'wanted' if segment.favour > 0 else 'unwanted'}, {segment.favour:+.2f}"
+        why = "; ".join(MEANINGS[flag] for flag in segment.flags if flag in MEANINGS)
+    taste = f"{'wanted' if segment.favour > 0 else 'unwanted'}, {segment.favour:+.2f}"
     fields = [
         ("file", fitted(source.path.name, room, keep_end=True), ""),
         ("time", f"{format_time(segment.start)} - {format_time(segment.end)}", ""),
@@ -62,7 +70,7 @@ def details(review: Review, row: int, copied: float | None, width: int) -> list[
         ("flags", ", ".join(segment.flags), "warning"),
         ("score", "" if segment.flags else f"{segment.score:.2f}", ""),
         ("taste", taste, "accent"),
-        ("why", "" if segment.flags else review.rankings.reason(review.state, segment), ""),
+        ("why", why or review.rankings.reason(review.state, segment) * (not segment.flags), ""),
         (
             "video",
             f"{source.width}x{source.height} {source.codec} {float(source.rate):.4g} fps",
