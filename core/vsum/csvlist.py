@@ -1,5 +1,6 @@
 """A cut list in CSV, as LosslessCut writes it: start, end and a label."""
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
@@ -30,7 +31,7 @@ def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> Summar
     table = read_table(path, COLUMNS[:2], bare=COLUMNS, aliases=ALIASES)
     if not table.rows:
         raise VsumError(f"{path}: has no rows")
-    names = [_file_named(cells) for _, cells in table.rows]
+    names = labels = [_file_named(cells) for _, cells in table.rows]
     named = list(dict.fromkeys(filter(None, names)))
     if footage:
         sources = engine.open(footage)
@@ -41,10 +42,11 @@ def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> Summar
     else:
         sources = engine.open([_beside(path, engine)])
     owners = {name: _owners(name, sources, path) for name in set(names)}
+    _refuse_merging({label: owners[name] for label, name in zip(labels, names, strict=True)}, path)
     segments = []
     for (line, cells), name in zip(table.rows, names, strict=True):
         where = f"{path}: line {line}"
-        fitting = sources if len(sources) == 1 and (len(named) < 2) else owners[name]
+        fitting = sources if len(sources) == 1 and len(named) < 2 else owners[name]
         if len(fitting) != 1:
             wrong = f"{name} is not just one of the inputs" if name else "its label names no file"
             raise VsumError(f"{where}: {wrong}; with several files, label each row with its own")
@@ -57,6 +59,16 @@ def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> Summar
         segments += trimmed(segment, where, engine.monitor)
     length = sum(segment.duration for segment in segments)
     return Summary(tuple(sources), length, tuple(segments), (path,))
+
+
+def _refuse_merging(owners: dict[str, list[Source]], path: Path) -> None:
+    """Cameras reuse names, so two labels that lead to one file may have meant two."""
+    places: dict[int, tuple[str, str]] = {}
+    for label, found in owners.items():
+        place = os.path.realpath(path.parent / label)
+        other = places.setdefault(found[0].number, (label, place)) if len(found) == 1 else None
+        if other and other[1] != place:
+            raise VsumError(f"{path}: {other[0]} and {label} cannot both be {found[0].path}")
 
 
 def _segment(table: Table, cells: dict[str, str], source: Source) -> Segment:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 from vsum.errors import VsumError
@@ -17,7 +18,7 @@ DELIMITERS = ";\t|,"
 Row = tuple[int, dict[str, str]]
 """A line number, and the cells by column."""
 _Lines = list[tuple[int, list[str]]]
-_TIME_LIKE = re.compile(r"[-\N{MINUS SIGN}]?[.,]?\d[^;\t|]*|")
+_TIME_LIKE = re.compile(r"[-\N{MINUS SIGN}]?[.,]?\d[\w\s:.']*(?:,\d[\w\s.]*)?|")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. '\u2019\u00a0\u202f])\d{3}(?:\1\d{3})*([.,]\d+)?")
 
 
@@ -64,11 +65,11 @@ def read_table(
             if set(needed) <= set(names):
                 body = [line for line in lines[at + 1 :] if line[1] != cells]
                 return Table(_named(path, names, body, [*needed, *bare]), delimiter)
-    for delimiter, lines in tables.items() if bare else ():
-        # A title has one cell. Anything else above the times is a header that we do not know.
-        at = next((n for n, (_, cells) in enumerate(lines) if not _is_title(cells)), len(lines))
-        if lines[at:] and len(first := lines[at][1]) > 1 and all(map(_is_time_like, first[:2])):
-            return Table(_named(path, bare, lines[at:], ()), delimiter)
+    delimiter = max(tables, key=lambda one: sum(_begins_with_times(row) for _, row in tables[one]))
+    # A title has one cell. Anything else above the times is a header that we do not know.
+    lines = list(dropwhile(lambda line: _is_title(line[1]), tables[delimiter]))
+    if bare and lines and _begins_with_times(lines[0][1]):
+        return Table(_named(path, bare, lines, ()), delimiter)
     if not any(tables.values()):
         raise VsumError(f"{path}: has no rows")
     without = f"rows of {', '.join(bare)}, or " if bare else ""
@@ -106,14 +107,13 @@ def _heading(cell: str) -> str:
     return " ".join(re.sub(r"[\W_]", " ", cell.casefold()).split())
 
 
-def _is_time_like(cell: str) -> bool:
-    return bool(_TIME_LIKE.fullmatch(cell))
+def _begins_with_times(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(map(_TIME_LIKE.fullmatch, cells[:2]))
 
 
 def _is_title(cells: list[str]) -> bool:
-    return not any(cells[1:]) and not re.match(
-        r'"?[.,;|]?\s*\d[^a-z]*?(?:[,;\t|]|$)', cells[0], re.I
-    )
+    """A row of times with another separator, or none, is no title."""
+    return not any(cells[1:]) and not re.match(r"[\W_]*\d[\d:.,hms ]*(?:[^\w\s]|\t|$)", cells[0])
 
 
 def _named(path: Path, names: Sequence[str], lines: _Lines, single: Sequence[str]) -> list[Row]:

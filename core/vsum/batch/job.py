@@ -31,6 +31,8 @@ class Order:
     request: Request
     settings: Settings
     writing: WriteSettings
+    protected: tuple[Path, ...] = ()
+    """The inputs of any job that lie among the outputs."""
     version: str = __version__
 
 
@@ -124,6 +126,7 @@ def _deliver(job: Job, target: Target, summary: Summary, engine: Engine) -> list
     """Write aside, record, then move into place: wherever a kill falls, a rerun knows its files."""
     ledger, writing = Ledger(job.order.outputs), job.order.writing
     inputs = [*(source.path for source in summary.sources), *summary.other_inputs]
+    inputs += job.order.protected
     with tempfile.TemporaryDirectory(dir=ledger.work, ignore_cleanup_errors=True) as folder:
         settings = replace(writing, format=target.format)
         aside = write(summary, Path(folder, target.file), settings, engine.registry, engine.monitor)

@@ -21,6 +21,9 @@ ATTEMPTS = 2
 
 def run_locally(jobs: Sequence[Job], cores: int, monitor: Monitor) -> Generator[Outcome]:
     """Yield outcomes as they come. A job gets threads in proportion to its share of the footage."""
+    if len(jobs) == 1:  # with nothing to carry on to, a worker would only cost time
+        yield run_job(replace(jobs[0], threads=cores), Monitor(monitor.progress))
+        return
     total = max(sum(job.size for job in jobs), 1)
     waiting = deque(
         (replace(job, threads=max(-(-cores * job.size // total), 1)), ATTEMPTS) for job in jobs

@@ -1,8 +1,9 @@
 """Deciding what a batch still has to do."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -72,22 +73,38 @@ def plan(
     """Return the jobs, the largest first, and the outcomes that are known without any."""
     ledger = Ledger(order.outputs)
     records = {Path(input): record for input, record in ledger.records().items()}
+    # `vsum batch *.mp4 -o .` is given its own summaries the second time.
+    made = (one for record in records.values() for one in record.made.values())
+    own = {order.outputs / name for one in made for name in one.files}
+    inputs = [input for input in inputs if input not in own]
     names = output_names(inputs, {path: record.name for path, record in records.items()})
-    jobs, known = list[Job](), list[Outcome]()
+    files, jobs, known = dict[Path, list[Path]](), list[Job](), list[Outcome]()
     for number, input in enumerate(inputs):
         engine.monitor.progress("Checking", number / len(inputs))
-        record = records.get(input) or Record(str(input), names[input])
-        try:
-            step = _step(order, record, _files(engine, input), wanted)
-        except Cancelled:
-            raise
-        except (OSError, VsumError) as error:
-            step = failure(input, error)
-        if isinstance(step, Job):
-            jobs.append(step)
-        else:
-            known.append(step)
+        with _noting_failure(input, known):
+            files[input] = _files(engine, input)
+    real = (Path(os.path.realpath(path)) for some in files.values() for path in some)
+    order = replace(order, protected=tuple(path for path in real if path.parent == order.outputs))
+    for input in files:
+        engine.monitor.check()
+        with _noting_failure(input, known):
+            record = records.get(input) or Record(str(input), names[input])
+            step = _step(order, record, files[input], wanted)
+            if isinstance(step, Job):
+                jobs.append(step)
+            else:
+                known.append(step)
     return sorted(jobs, key=lambda job: -job.size), known
+
+
+@contextmanager
+def _noting_failure(input: Path, outcomes: list[Outcome]) -> Iterator[None]:
+    try:
+        yield
+    except Cancelled:
+        raise
+    except (OSError, VsumError) as error:
+        outcomes.append(failure(input, error))
 
 
 def _files(engine: Engine, input: Path) -> list[Path]:
@@ -122,7 +139,8 @@ def _step(
             notices += [f"{path} has changed since it was written; -y redoes it" for path in edited]
             continue
         name = record.name + (format.extensions or (f".{format.name}",))[0]
-        guard(folder / name, files, overwrite=overwrite or name in own or format.several)
+        may_replace = overwrite or name in own or format.several
+        guard(folder / name, [*files, *order.protected], overwrite=may_replace)
         targets.append(Target(format.name, name, key))
     if not targets:
         return Outcome(Path(record.input), "skipped", tuple(outputs), None, tuple(notices))

@@ -70,7 +70,7 @@ def run_batch(
                     on_outcome(outcome)
                     advance(sizes[outcome.input])
     by_input = {outcome.input: outcome for outcome in known}
-    return [by_input[path] for path in paths]
+    return [by_input[path] for path in paths if path in by_input]
 
 
 def _real(path: Path) -> Path:

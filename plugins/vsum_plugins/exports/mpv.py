@@ -6,8 +6,8 @@ import vsum
 from vsum_plugins.exports.events import events_of
 from vsum_plugins.exports.paths import media_paths, write_text
 
-EARLY = 0.0001
-"""Seconds. mpv compares floats, so both ends lie just before a frame rather than on it."""
+EARLY = 0.004
+"""Seconds. mpv rounds timestamps, so both ends lie a little before a frame rather than on it."""
 
 
 @vsum.hookimpl
@@ -21,6 +21,7 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
     for event in events_of(summary, monitor):
         path = paths[event.source.number]
         name = str(path) if path.is_absolute() else f"./{path}"
-        start, end = max(event.stamp - EARLY, 0), event.stamp + event.duration - EARLY
-        lines.append(f"%{len(os.fsencode(name))}%{name},{start:.6f},{end - start:.6f}")
+        early = min(EARLY, 0.25 / event.source.rate)
+        start, length = event.stamp - early, float(event.duration)
+        lines.append(f"%{len(os.fsencode(name))}%{name},{start:.6f},{length:.6f}")
     write_text(output, "\n".join(lines) + "\n")
