@@ -52,7 +52,13 @@ class Program(click.Command):
         return command.make_context(f"vsum {name or ''}".strip(), args, parent, **extra)
 
     def invoke(self, ctx: click.Context) -> object:
-        return ctx.command.invoke(ctx)
+        try:
+            result = ctx.command.invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:  # the reader left, which is its right
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        return result
 
 
 def _commands_or_files(ctx: click.Context, incomplete: str) -> list[CompletionItem]:
@@ -70,21 +76,12 @@ def run(arguments: list[str]) -> int:
     reporting_json.clear()
     try:
         status = Program("vsum").main(arguments, "vsum", standalone_mode=False)
-        sys.stdout.flush()
     except (KeyboardInterrupt, click.Abort, Cancelled):
         report("interrupted", "error")
         return INTERRUPTED
     except click.ClickException as error:
         report(error.format_message(), "error")
         return error.exit_code
-    except (BrokenPipeError, SystemExit) as error:
-        # click turns a broken pipe into SystemExit. The reader left, which is its right.
-        if not isinstance(error, BrokenPipeError) and not isinstance(
-            error.__context__, BrokenPipeError
-        ):
-            raise
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except Exception as error:
         if "-v" in arguments or "--verbose" in arguments:
             traceback.print_exc()

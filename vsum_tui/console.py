@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
 
 import click
@@ -42,6 +42,13 @@ def say(text: str) -> None:
 
 @contextmanager
 def terminal_monitor(verbosity: Verbosity) -> Iterator[Monitor]:
+    """Meanwhile, what a plugin prints goes to standard error, where it cannot spoil a result."""
+    with _monitor(verbosity) as monitor, redirect_stdout(sys.stderr):
+        yield monitor
+
+
+@contextmanager
+def _monitor(verbosity: Verbosity) -> Iterator[Monitor]:
     on_notice = None if verbosity.quiet else report
     if verbosity.progress == "json":
         yield Monitor(_json_progress(), on_notice)

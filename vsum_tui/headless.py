@@ -10,9 +10,11 @@ from vsum.engine import Engine
 from vsum.errors import UsageError
 from vsum.inputs import footage_files
 from vsum.registry import Registry
+from vsum.review import has_saved_review, resumed_summary
 from vsum.settings import Request, Settings, WriteSettings
+from vsum.summary import Summary
 from vsum.times import format_time
-from vsum.writing import check_destination, find_format, formats, write
+from vsum.writing import Written, check_destination, find_format, formats, write
 from vsum_tui.console import Verbosity, report, terminal_monitor
 from vsum_tui.stdin import DASH, spooled
 
@@ -26,28 +28,47 @@ def summarize_to(
     verbosity: Verbosity,
     resume: bool | None,
 ) -> None:
+    stdout = sys.stdout
     if DASH in inputs:
         settings = replace(settings, cache=False)  # the temporary copy never comes back
     with terminal_monitor(verbosity) as monitor, Engine(settings, monitor) as engine:
-        named = [path for path in inputs if path != DASH]
-        plans = _checked(engine.registry, outputs, writing, [*named, *footage_files(named)])
+        registry, named = engine.registry, [path for path in inputs if path != DASH]
+        plans = _checked(registry, outputs, writing, [*named, *footage_files(named)])
+        for path, own in plans:
+            is_text = find_format(registry, path, own.format)[0].links
+            if path is None and stdout.isatty() and not is_text:
+                raise UsageError("-o - would write video to the terminal; pipe it into a player")
+            if DASH in inputs and is_text:
+                monitor.notice(f"{path or '-'}: standard input has no path; put the real one in")
         with spooled(inputs) as paths:
-            summary = make_summary(engine, paths, request)
+            summary = summary_of(engine, paths, request, resume)
+            for path, own in plans:  # a cut list's footage is known only now
+                check_destination(registry, path, own, [one.path for one in summary.sources])
             for path, own in plans:
-                check_destination(engine.registry, path, own, [one.path for one in summary.sources])
-            for path, own in plans:
-                written = write(summary, path or sys.stdout.buffer, own, engine.registry, monitor)
-                if DASH in inputs and find_format(engine.registry, path, own.format)[0].links:
-                    monitor.notice(
-                        f"{path or '-'}: standard input has no path; put the real one in"
-                    )
-                count = len(summary.picks)
-                facts = f"{format_time(summary.duration)} in {count} segment{'s' * (count != 1)}"
-                several = len(written.paths) > 1
-                name = f"{len(written.paths)} files like {written.paths[0]}" if several else path
+                written = write(summary, path or stdout.buffer, own, registry, monitor)
                 if not verbosity.quiet:
-                    note = f"; {written.note}" if written.note else ""
-                    report(f"wrote {name or 'standard output'}: {facts}{note}", "written")
+                    report(_outcome(summary, written), "written")
+
+
+def summary_of(
+    engine: Engine, inputs: Sequence[Path], request: Request, resume: bool | None
+) -> Summary:
+    """Propose afresh unless told to resume: a script's result must not depend on an old review."""
+    if resume:
+        return resumed_summary(engine, inputs, request)
+    summary = make_summary(engine, inputs, request)
+    if resume is None and not summary.other_inputs and has_saved_review(summary.sources):
+        engine.monitor.notice("this footage has a saved review, which --resume would use")
+    return summary
+
+
+def _outcome(summary: Summary, written: Written) -> str:
+    name = str(written.paths[0]) if written.paths else "standard output"
+    if len(written.paths) > 1:
+        name += f" and {len(written.paths) - 1} more"
+    count = len(summary.picks)
+    facts = f"{format_time(summary.duration)} in {count} segment{'s' * (count != 1)}"
+    return f"wrote {name}: {facts}" + (f"; {written.note}" if written.note else "")
 
 
 def _checked(
@@ -66,11 +87,5 @@ def _checked(
             if claims and writing.format not in claims:
                 own = replace(writing, format=None)
         check_destination(registry, path, own, inputs)
-        if (
-            path is None
-            and sys.stdout.isatty()
-            and not find_format(registry, None, own.format)[0].links
-        ):
-            raise UsageError("-o - would write video to the terminal; pipe it into a player")
         plans.append((path, own))
     return plans

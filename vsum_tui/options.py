@@ -38,7 +38,9 @@ def _take_request(values: dict[str, Any]) -> dict[str, Any]:
     length, variant, keep, drop = (
         values.pop(name) for name in ("length", "variant", "keep", "drop")
     )
-    is_list = any(path.suffix.lower() in (".json", ".csv") for path in values.get("inputs", ()))
+    is_list = any(
+        path.suffix.lower() in (".json", ".csv", ".tsv") for path in values.get("inputs", ())
+    )
     if length is None and not is_list:
         length = load_config().get("length")
     return {"request": Request(length, variant, keep, drop, wishes)}
@@ -165,7 +167,9 @@ write_options = _group(
     option("--reencode", is_flag=True, help="Encode every frame afresh, for the fussiest players."),
     option("--height", type=click.IntRange(16, 8192), metavar="N", help="Make a small copy."),
     option("--keep-location", is_flag=True, help="Keep the place of recording in the tags."),
-    option("--media-root", metavar="DIR", help="Where the footage is on the editing machine."),
+    option(
+        "--media-root", metavar="[HERE=]THERE", help="Where the footage is on the editing machine."
+    ),
 )
 
 output_option = option(

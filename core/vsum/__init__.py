@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from vsum.arrays import Ints as Ints
     from vsum.arrays import Mask as Mask
     from vsum.arrays import Pixels as Pixels
+    from vsum.atomic import replacing as replacing
     from vsum.compiled import kernel as kernel
     from vsum.cutlist import cut_list_text as cut_list_text
     from vsum.errors import Cancelled as Cancelled
     from vsum.errors import UsageError as UsageError
     from vsum.errors import VsumError as VsumError
     from vsum.hookspecs import hookimpl as hookimpl
+    from vsum.likeness import looks as looks
     from vsum.monitor import Monitor as Monitor
     from vsum.output import Format as Format
     from vsum.output import Output as Output
@@ -36,10 +38,12 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "api": ["summarize"],
     "arrays": ["Array", "Floats", "Ints", "Mask", "Pixels"],
+    "atomic": ["replacing"],
     "compiled": ["kernel"],
     "cutlist": ["cut_list_text"],
     "errors": ["Cancelled", "UsageError", "VsumError"],
     "hookspecs": ["hookimpl"],
+    "likeness": ["looks"],
     "monitor": ["Monitor"],
     "output": ["Format", "Output"],
     "samples": ["Samples"],

@@ -68,12 +68,11 @@ class Cache:
             return None
         path = self._folder / f"{key}.npz"
         try:
-            with (
-                path.open("rb") as file,
-                np.load(file) as stored,
-            ):  # the zip's checksums are checked
-                entry = dict(stored)
-        except (OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
+            with zipfile.ZipFile(path) as archive:
+                entry = {name: _read(archive, name) for name in archive.namelist()}
+                if archive.comment != b"%d" % len(entry):
+                    return None
+        except Exception:  # damage can make the zip and array readers raise nearly anything
             return None
         with suppress(OSError):
             path.touch()
@@ -90,8 +89,9 @@ class Cache:
                 replacing(path, durable=False) as partial,
                 zipfile.ZipFile(partial, "w") as archive,
             ):
+                archive.comment = b"%d" % len(entry)
                 for name, array in entry.items():
-                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                    with archive.open(name, "w", force_zip64=True) as member:
                         np.save(member, array, allow_pickle=False)
 
     def remember(self, key: str | None, compute: Callable[[], Entry]) -> Entry:
@@ -111,6 +111,14 @@ class Cache:
                 total += status.st_size
                 if total > largest:
                     path.unlink()
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> Array:
+    with archive.open(name) as member:
+        array = np.lib.format.read_array(member)
+        if member.read(1):  # the checksum is checked only at the member's end
+            raise ValueError(name)
+    return array
 
 
 def cache_size() -> int:

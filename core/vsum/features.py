@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
-
-import numpy as np
 
 from vsum.arrays import Array, Floats
 from vsum.cache import Entry, cache_key
 from vsum.engine import Engine
 from vsum.plugin import Plugin
 from vsum.samples import Samples
+from vsum.sampling import stacked
 from vsum.segment import Segment
 from vsum.survey import Survey, load_samples
 
 HOOK = "vsum_features"
 BATCH = 8
+FACE_FEATURES = ("faces", "recurring_faces")
+"""These need all the footage at once, and are so costly that only reading them by name counts."""
 
 
 class FeatureTable:
@@ -29,11 +30,15 @@ class FeatureTable:
         self.segments: Sequence[Segment] = ()
         self._engine, self._surveys = engine, surveys
         self._columns: dict[str, Array] = {}
+        self._owners: dict[str, Plugin] = {}
         self._asked: set[Plugin] = set()
         self._working = threading.local()
-        self._lock = threading.Lock()
+        self._locks: dict[Plugin | None, threading.Lock] = {}
+        self._faces: Entry | None = None
 
     def column(self, name: str) -> Array | None:
+        if name in FACE_FEATURES:
+            return self._face_counts()[name]
         if name not in self._columns:
             self._fill(name)
         return self._columns.get(name)
@@ -42,18 +47,34 @@ class FeatureTable:
         self._fill(None)
         return dict(self._columns)
 
+    def _face_counts(self) -> Entry:
+        from vsum.personal.people import People
+
+        with self._locks.setdefault(None, threading.Lock()):
+            self._faces = self._faces or People(self._engine, self.segments).features()
+            return self._faces
+
     def _fill(self, wanted: str | None) -> None:
-        """Ask plugins until one has the wanted name. Those that list their `FEATURES` are spared."""
-        if getattr(self._working, "now", False):
-            return  # a feature plugin sees only what is computed already
-        with self._lock:
-            for plugin in self._engine.registry.active(HOOK):
-                declared = getattr(plugin.module, "FEATURES", None)
-                if wanted in self._columns:
-                    return
-                if plugin not in self._asked and (not wanted or not declared or wanted in declared):
-                    self._columns = {**self._compute(plugin), **self._columns}
-                    self._asked.add(plugin)
+        """Ask every plugin that may have a name. One that lists its `FEATURES` can be spared."""
+        for plugin in self._engine.registry.active(HOOK):
+            if plugin is getattr(self._working, "plugin", None):
+                return  # a feature plugin may read only the features of those before it
+            declared = _declared(plugin)
+            if plugin not in self._asked and (not wanted or not declared or wanted in declared):
+                with self._locks.setdefault(plugin, threading.Lock()):
+                    if plugin not in self._asked:
+                        self._add(plugin, self._compute(plugin))
+
+    def _add(self, plugin: Plugin, columns: Entry) -> None:
+        owners = {
+            name: one for one in self._engine.registry.active(HOOK)[::-1] for name in _declared(one)
+        }
+        for name in columns:
+            owner = self._owners.setdefault(name, owners.get(name, plugin))
+            if owner is not plugin:
+                raise plugin.fault(HOOK, f"returned {name!r}, which is a feature of {owner.name}")
+        self._columns.update(columns)
+        self._asked.add(plugin)
 
     def _compute(self, plugin: Plugin) -> Entry:
         engine = self._engine
@@ -68,11 +89,11 @@ class FeatureTable:
         advance = engine.monitor.meter("Measuring", sum(map(len, missing.values())))
 
         def measure(batch: list[Segment]) -> tuple[int, Entry]:
-            self._working.now = True
+            outer, self._working.plugin = getattr(self._working, "plugin", None), plugin
             try:
                 entry = plugin.columns(HOOK, len(batch), engine.monitor, segments=batch)
             finally:
-                self._working.now = False
+                self._working.plugin = outer
             advance(len(batch))
             return batch[0].source.number, entry
 
@@ -80,16 +101,13 @@ class FeatureTable:
             own[at : at + BATCH] for own in missing.values() for at in range(0, len(own), BATCH)
         ]
         for n, results in groupby(engine.map(measure, batches), lambda result: result[0]):
-            entries[n] = _stacked(plugin, [entry for _, entry in results])
+            entries[n] = stacked(plugin, HOOK, [entry for _, entry in results])
             engine.cache.store(keys[n], entries[n])
-        return _stacked(plugin, [entries[n] for n in by_source])
+        return stacked(plugin, HOOK, [entries[n] for n in by_source])
 
 
-def _stacked(plugin: Plugin, entries: Sequence[Entry]) -> Entry:
-    shapes = [{name: rows.shape[1:] for name, rows in entry.items()} for entry in entries]
-    if any(shape != shapes[0] for shape in shapes):
-        raise plugin.fault(HOOK, "returned different features for different segments")
-    return {name: np.concatenate([entry[name] for entry in entries]) for name in shapes[0]}
+def _declared(plugin: Plugin) -> Collection[str]:
+    return getattr(plugin.module, "FEATURES", ())
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -112,6 +112,7 @@ def _key(engine: Engine, plugin: Plugin, model: Model, segments: Sequence[Segmen
         np.array([(s.position, s.duration) for s in segments]),
         *(survey.key for survey in surveys),
         *(one.key for one in engine.registry.active("vsum_features")),
+        *(one.key for one in engine.registry.active("vsum_find_faces")),
     )
 
 

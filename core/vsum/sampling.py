@@ -1,5 +1,6 @@
 """The one decoding pass: sample stops on all cores, and let every plugin describe the pictures."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -38,68 +39,88 @@ class SampleJob:
 def collect(engine: Engine, jobs: Sequence[SampleJob], stage: str) -> list[Samples]:
     """Return each job's described samples: from the cache, or else from the footage."""
     describers = engine.registry.active(DESCRIBE)
-    results = [_load(engine, job, describers) for job in jobs]
-    missing = [n for n, result in enumerate(results) if result is None]
+    results = {n: one for n, job in enumerate(jobs) if (one := _load(engine, job, describers))}
+    missing = [n for n in range(len(jobs)) if n not in results]
     total = sum(len(jobs[n].numbers) for n in missing)
     size = min(max(total // (24 * engine.jobs), SMALLEST_CHUNK), LARGEST_CHUNK)
     chunks = {n: jobs[n].split(size) for n in missing}
     run = partial(_sample, engine, describers, engine.monitor.meter(stage, total))
-    done = engine.map(run, [chunk for n in missing for chunk in chunks[n]])
+    done = deque(engine.map(run, [chunk for n in missing for chunk in chunks[n]]))
     for n in missing:
-        mine, done[: len(chunks[n])] = done[: len(chunks[n])], []
-        results[n] = samples = join_samples([part for part, _ in mine])
+        parts = [done.popleft() for _ in chunks[n]]
+        samples, described = _joined(describers, parts)
+        results[n] = _with_measures(samples, describers, described)
         if jobs[n].key and engine.cache.enabled and len(samples):
-            _store(engine, jobs[n], samples, next(names for part, names in mine if len(part)))
-    return [result for result in results if result is not None]
+            for plugin, entry in zip(describers, described, strict=True):
+                engine.cache.store(cache_key(jobs[n].key, plugin.key), entry)
+            engine.cache.store(jobs[n].key, _stored(samples))
+    return [results[n] for n in range(len(jobs))]
+
+
+def stacked(plugin: Plugin, hook: str, batches: Sequence[Entry]) -> Entry:
+    """Join the columns that a plugin returned for several batches."""
+    shapes = [{name: rows.shape[1:] for name, rows in batch.items()} for batch in batches] or [{}]
+    if any(shape != shapes[0] for shape in shapes):
+        raise plugin.fault(hook, "returned different names or sizes for different batches")
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in shapes[0]}
 
 
 def _sample(
     engine: Engine, describers: list[Plugin], advance: Callable[[float], None], job: SampleJob
-) -> tuple[Samples, dict[Plugin, list[str]]]:
-    """Return the described samples, and which measures came from which plugin."""
+) -> tuple[Samples, list[Entry]]:
     from vsum.media.sampler import Sampler
 
     with engine.readers.borrow(job.source) as reader:
         samples = Sampler(reader, job.stops, engine.monitor.check).sample(job.numbers)
-    entries = _describe(engine, describers, samples)
+    described = _describe(engine, describers, samples)
     advance(len(job.numbers))
-    names = {plugin: list(entry) for plugin, entry in zip(describers, entries, strict=True)}
-    return _with_measures(samples, entries), names
+    return samples, described
+
+
+def _joined(
+    describers: list[Plugin], parts: list[tuple[Samples, list[Entry]]]
+) -> tuple[Samples, list[Entry]]:
+    samples = join_samples([part for part, _ in parts])
+    rows = np.isin(np.concatenate([part.stops for part, _ in parts]), samples.stops)
+    entries = [
+        stacked(plugin, DESCRIBE, [described[n] for part, described in parts if len(part)])
+        for n, plugin in enumerate(describers)
+    ]
+    if not rows.all():
+        entries = [{name: values[rows] for name, values in entry.items()} for entry in entries]
+    return samples, entries
 
 
 def _describe(engine: Engine, describers: list[Plugin], samples: Samples) -> list[Entry]:
-    batches: list[list[Entry]] = [[] for _ in describers]
+    batches: dict[Plugin, list[Entry]] = {plugin: [] for plugin in describers}
     for first in range(0, len(samples), LARGEST_CHUNK):
         pictures = samples.part(first, first + LARGEST_CHUNK).pictures()
         pictures.flags.writeable = False  # every plugin gets the same array
-        for plugin, results in zip(describers, batches, strict=True):
+        for plugin, results in batches.items():
             results.append(
                 plugin.columns(DESCRIBE, len(pictures), engine.monitor, pictures=pictures)
             )
-    return [
-        {name: np.concatenate([batch[name] for batch in results]) for name in (results or [{}])[0]}
-        for results in batches
-    ]
+    return [stacked(plugin, DESCRIBE, results) for plugin, results in batches.items()]
 
 
-def _with_measures(samples: Samples, entries: Sequence[Entry]) -> Samples:
-    measures = {
-        name: rows for entry in (samples.measures, *entries) for name, rows in entry.items()
-    }
+def _with_measures(samples: Samples, describers: list[Plugin], described: list[Entry]) -> Samples:
+    measures = dict(samples.measures)
+    for plugin, entry in zip(describers, described, strict=True):
+        for name in entry.keys() & measures.keys():
+            raise plugin.fault(DESCRIBE, f"returned {name!r}, which is the name of another measure")
+        measures.update(entry)
     return replace(samples, measures=measures)
 
 
-def _store(
-    engine: Engine, job: SampleJob, samples: Samples, names: dict[Plugin, list[str]]
-) -> None:
-    entry = dict(samples.measures)
-    for plugin, own in names.items():
-        engine.cache.store(cache_key(job.key, plugin.key), {name: samples[name] for name in own})
-        entry = {name: rows for name, rows in entry.items() if name not in own}
-    entry |= {"stops": samples.stops, "times": samples.times, "damaged": np.array(samples.damaged)}
-    entry["sizes"] = np.array([len(picture) for picture in samples.packed])
-    entry["pictures"] = np.frombuffer(b"".join(samples.packed), np.uint8)
-    engine.cache.store(job.key, entry)
+def _stored(samples: Samples) -> Entry:
+    return {
+        **samples.measures,
+        "stops": samples.stops,
+        "times": samples.times,
+        "damaged": np.array(samples.damaged),
+        "sizes": np.array([len(picture) for picture in samples.packed]),
+        "pictures": np.frombuffer(b"".join(samples.packed), np.uint8),
+    }
 
 
 def _load(engine: Engine, job: SampleJob, describers: list[Plugin]) -> Samples | None:
@@ -109,11 +130,15 @@ def _load(engine: Engine, job: SampleJob, describers: list[Plugin]) -> Samples |
     entry = dict(stored)
     packed = np.split(entry.pop("pictures"), np.cumsum(entry.pop("sizes"))[:-1])
     pictures = [picture.tobytes() for picture in packed]
-    stops, times, damaged = entry.pop("stops"), entry.pop("times"), entry.pop("damaged", ())
+    stops, times, damaged = (
+        entry.pop("stops"),
+        entry.pop("times"),
+        entry.pop("damaged", np.zeros(0)),
+    )
     samples = Samples(stops, times, job.source.duration, pictures, entry, tuple(damaged))
 
     def described_by(plugin: Plugin) -> Entry:
         key = cache_key(job.key, plugin.key)
         return engine.cache.remember(key, lambda: _describe(engine, [plugin], samples)[0])
 
-    return _with_measures(samples, [described_by(plugin) for plugin in describers])
+    return _with_measures(samples, describers, [described_by(plugin) for plugin in describers])

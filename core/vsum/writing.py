@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import tempfile
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from vsum.summary import Summary
 
 PIPE_FORMAT = "mkv"
+DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS}
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def _run(plugin: Plugin, summary: Summary, output: Output, monitor: Monitor) -> 
     except (OSError, VsumError) as error:
         # A full disk is not the plugin's fault, so name the file instead.
         cause = error if isinstance(error, OSError) else error.__cause__
-        if isinstance(cause, OSError) and (cause is error or str(error).startswith("plugin ")):
+        if isinstance(cause, OSError) and (cause is error or cause.errno in DISK_ERRORS):
             raise VsumError(f"{output.path}: {cause.strerror or cause}") from cause
         raise
     finally:

@@ -34,17 +34,17 @@ def command(
     verbosity: Verbosity,
 ) -> None:
     """Print every segment: whether it is picked, its score, and why."""
-    from vsum.api import make_summary
     from vsum.cutlist import cut_list_text
     from vsum.engine import Engine
     from vsum.ranking import explain
+    from vsum_tui.headless import summary_of
 
     with (
         terminal_monitor(verbosity) as monitor,
         Engine(settings, monitor) as engine,
         spooled(inputs) as paths,
     ):
-        summary = make_summary(engine, paths, request)
+        summary = summary_of(engine, paths, request, resume)
         reasons = explain(engine, summary.segments)
     if as_json:
         sys.stdout.buffer.write(cut_list_text(summary, reasons).encode())

@@ -62,23 +62,20 @@ def measure_grey(picture: vsum.Pixels, grey: vsum.Floats, levels: vsum.Floats) -
 
 
 @vsum.kernel
-def has_twins(
+def find_twins(
     cells: vsum.Pixels,
-    others: vsum.Pixels,
     leeway: vsum.Floats,
+    others: vsum.Pixels,
     windows: vsum.Ints,
     found: vsum.Mask,
 ) -> None:
-    """Mark the thumbnails that two others match, cell by cell within `leeway`, apart from exposure.
+    """Mark the thumbnails that another matches, cell by cell within `leeway`, apart from exposure.
 
-    A row of `windows` holds the first, and one past the last, of the others before and after.
+    A row of `windows` holds the first of the others to try, and one past the last.
     """
     count = cells.shape[1]
     for n in range(len(cells)):
-        twins = 0
-        for other in range(windows[n, 0], windows[n, 3]):
-            if windows[n, 1] <= other < windows[n, 2]:
-                continue
+        for other in range(windows[n, 0], windows[n, 1]):
             own_light, other_light = 1.0, 1.0
             for cell in range(0, count, 7):
                 own_light += cells[n, cell]
@@ -88,7 +85,6 @@ def has_twins(
                 differing += abs(cells[n, cell] - gain * others[other, cell]) > leeway[n, cell]
                 if differing > CELLS_THAT_MAY_DIFFER:
                     break
-            twins += differing <= CELLS_THAT_MAY_DIFFER and 0.4 < gain < 2.5
-            if twins == 2:
+            if differing <= CELLS_THAT_MAY_DIFFER and 0.4 < gain < 2.5:
                 found[n] = True
                 break

@@ -17,8 +17,9 @@ NOISE = 3
 SWAY = 0.5
 """Cells by which an edge may move: a camera on a pole is never quite fixed."""
 BATCH = 256
-NEAR, FAR = 1.5, 90.0
-"""A still sample has twins between these many seconds away."""
+REST = 1.5, 3.4
+"""A view rests if it is the same between these many seconds later."""
+FAR = 90.0
 
 
 @vsum.hookimpl
@@ -47,19 +48,31 @@ def _shaky(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
 
 
 def _still(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
-    """Find the views that recur unchanged: a frozen picture, or a fixed camera's empty scene."""
-    from vsum_plugins.analysis.kernels import has_twins
+    """Find the views at which the footage rests: a frozen picture, or a fixed camera's empty scene.
 
-    windows = np.searchsorted(survey.times, samples.times[:, None] + [-FAR, -NEAR, NEAR, FAR])
-    still = np.zeros(len(samples), bool)
-    for first in range(0, len(samples), BATCH):
-        rows = slice(first, first + BATCH)
-        cells = samples["thumbnail"][rows]
-        slopes = np.gradient(cells.reshape(-1, ROWS, COLUMNS).astype(np.float32), axis=(1, 2))
-        leeway = (CHANGED + SWAY * np.hypot(*slopes)).reshape(cells.shape)
-        has_twins(cells, survey["thumbnail"], leeway, windows[rows], still[rows])
+    Such a view is also still where it shows only briefly, as between two cars.
+    """
+    around = survey.between(samples.times[0] - FAR, samples.times[-1] + FAR)
+    rests = _has_twin(around, around, np.ones(len(around), bool), *REST)
+    still = _has_twin(samples, around, rests, -FAR, FAR)
     steps = np.abs(np.diff(samples["thumbnail"].astype(np.int16), axis=0)).max(axis=1, initial=0)
-    frozen = (steps <= NOISE) & (np.diff(samples.times) > 0.5)  # too brief, perhaps, to have twins
+    frozen = (steps <= NOISE) & (np.diff(samples.times) > 0.5)  # too brief, perhaps, to be a rest
     still[:-1] |= frozen
     still[1:] |= frozen
     return still
+
+
+def _has_twin(
+    samples: vsum.Samples, others: vsum.Samples, eligible: vsum.Mask, soonest: float, latest: float
+) -> vsum.Mask:
+    from vsum_plugins.analysis.kernels import find_twins
+
+    windows = np.searchsorted(others.times[eligible], samples.times[:, None] + [soonest, latest])
+    candidates, found = others["thumbnail"][eligible], np.zeros(len(samples), bool)
+    for first in range(0, len(samples), BATCH):
+        rows = slice(first, first + BATCH)
+        cells = samples["thumbnail"][rows].copy()  # writable, or numba would compile twice
+        down, across = np.gradient(cells.reshape(-1, ROWS, COLUMNS).astype(np.float32), axis=(1, 2))
+        leeway = (CHANGED + SWAY * np.sqrt(down * down + across * across)).reshape(cells.shape)
+        find_twins(cells, leeway, candidates, windows[rows], found[rows])
+    return found

@@ -1,6 +1,7 @@
 """The JSON cut list."""
 
 import vsum
+from vsum_plugins.exports.paths import media_paths
 
 
 @vsum.hookimpl
@@ -10,4 +11,5 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output) -> None:
-    output.file().write_text(vsum.cut_list_text(summary), encoding="utf-8")
+    paths = media_paths(summary, output.settings.media_root)
+    output.file().write_text(vsum.cut_list_text(summary, paths=paths), encoding="utf-8")

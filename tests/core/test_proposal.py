@@ -1,0 +1,100 @@
+from itertools import pairwise
+
+import pytest
+
+import vsum
+from tests.scenes import seconds_within
+from tests.videos import make_video
+from vsum import stops
+from vsum.engine import Engine
+from vsum.media.demo import TAKES
+from vsum.proposal import Proposer
+from vsum.settings import Request, Settings
+
+
+@pytest.fixture(scope="module", params=[1.0, 3.0], ids=["dense", "sparse"])
+def proposer(demo, request):
+    with pytest.MonkeyPatch.context() as patch, Engine(Settings(cache=False)) as engine:
+        patch.setattr(stops, "survey_spacing", lambda footage: request.param)
+        footage = engine.analyse([demo])
+    with engine:
+        yield Proposer(engine, footage)
+
+
+def times(summary):
+    return [(pick.start, pick.end) for pick in summary.picks]
+
+
+@pytest.mark.parametrize("length", [0.5, 2, 3.7, 10, 17.3, 25])
+def test_the_budget_is_used_and_never_exceeded(proposer, length):
+    summary = proposer.propose(Request(length))
+    assert length - 2.5 < summary.duration <= length + 1e-6
+    assert summary.picks
+    assert all(pick.inspected for pick in summary.picks)
+
+
+def test_every_second_is_listed_once(proposer):
+    summary = proposer.propose(Request(12, keep=("3.3-5.1",), drop=("20-30.5",)))
+    assert summary.segments[0].start == 0
+    assert summary.segments[-1].end == pytest.approx(summary.sources[0].duration)
+    assert all(a.end == pytest.approx(b.start) for a, b in pairwise(summary.segments))
+
+
+def test_only_the_good_takes_are_picked(proposer):
+    summary, start = proposer.propose(Request("100%")), 0
+    for kind, seconds in TAKES:
+        picked = seconds_within(summary.picks, start, start + seconds)
+        assert picked >= seconds - 4 if kind == "good" else picked == 0
+        start += seconds
+
+
+def test_variants_differ_and_repeat(proposer):
+    first = [times(proposer.propose(Request(12, variant))) for variant in range(3)]
+    assert first[0] != first[1] != first[2]
+    assert times(Proposer(proposer.engine, proposer.footage).propose(Request(12, 2))) == first[2]
+
+
+def test_keep_and_drop(proposer):
+    start, end = times(proposer.propose(Request(12)))[0]
+    summary = proposer.propose(Request(12, keep=("0:10-0:12", "11-12.5"), drop=(f"{start}-{end}",)))
+    assert seconds_within(summary.picks, 10, 12.5) == pytest.approx(2.5)  # though it is dark
+    assert seconds_within(summary.picks, start, end) == 0
+    assert summary.duration <= 12
+
+
+def test_keeping_more_than_the_default_length_lengthens_the_summary(proposer):
+    summary = proposer.propose(Request(keep=("0-30",)))
+    assert summary.duration == summary.length == pytest.approx(30)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        (Request(5, keep=("0-10",)), "more than the length"),
+        (Request(keep=("0-10",), drop=("9-12",)), "both"),
+        (Request(keep=("10-5",)), "end after"),
+        (Request(keep=("5:00-6:00",)), "ends at"),
+        (Request(drop=("other.mp4@1-2",)), "not one of the inputs"),
+        (Request(drop=("12",)), "START-END"),
+        (Request(variant=-1), "variant"),
+        (Request(0.001), "one frame"),
+    ],
+)
+def test_wrong_requests(proposer, wrong, cause):
+    with pytest.raises(vsum.UsageError, match=cause):
+        proposer.propose(wrong)
+
+
+@pytest.mark.parametrize("start", [0.51, 1.0, 1.234])
+def test_a_kept_range_as_long_as_the_budget_fits_at_any_frame_rate(tmp_path, start):
+    path = make_video(tmp_path / "a.mp4", 4, rate="30000/1001", audio=None)
+    summary = vsum.summarize(path, 2, keep=f"{start}-{start + 2}")
+    assert 1.95 < summary.duration <= 2
+
+
+def test_with_several_inputs_a_range_names_its_file(tmp_path):
+    paths = [make_video(tmp_path / name, 4, audio=None) for name in ("a.mp4", "b@c-d.mp4")]
+    picks = vsum.summarize(paths, 1, keep="b@c-d.mp4@1-2").picks
+    assert [(pick.source.path, pick.start, pick.position) for pick in picks] == [(paths[1], 1, 5)]
+    with pytest.raises(vsum.UsageError, match="name the file"):
+        vsum.summarize(paths, keep="1-2")

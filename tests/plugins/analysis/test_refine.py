@@ -1,0 +1,55 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+import vsum
+from vsum_plugins.analysis import refine, unbroken
+
+
+def samples_of(edges, **measures):
+    count = len(edges) - 1
+    return vsum.Samples(np.arange(count), edges[:-1], edges[-1], [b""] * count, measures)
+
+
+def test_the_worked_case_from_the_thesis():
+    def frames(spans):
+        return [(first + 1, last) for first, last in spans]
+
+    edges, bad = np.arange(18.0), np.isin(np.arange(1, 18), [1, 3, 5, 6, 7, 8, 11, 15])
+    spans = refine.trim(refine.split([(0, 15), (15, 17)], edges, bad, 4), bad)
+    assert frames(spans) == [(2, 4), (9, 14), (16, 17)]
+    spans = refine.drop(spans, edges, bad, 0.3)
+    assert frames(spans) == [(9, 14), (16, 17)]
+    assert frames(refine.merge(spans, edges, np.zeros(17, bool), 3, 1)) == [(9, 17)]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_span_holds_a_fault_or_a_cut_and_long_clean_runs_survive(seed):
+    random = np.random.default_rng(seed)
+    edges = np.append(0, random.uniform(0.7, 2.2, 60).cumsum())
+    bad, cuts = random.random(60) < 0.15, random.random(60) < 0.1
+    points = {0, 60, *random.integers(1, 60, 14).tolist(), *(np.flatnonzero(cuts) + 1).tolist()}
+    spans = refine.vsum_refine(
+        list(pairwise(sorted(points))), samples_of(edges), bad, cuts, refine.OPTIONS
+    )
+    ends = [end for span in spans for end in span]
+    assert ends == sorted(ends)
+    offered = np.zeros(60, bool)
+    for first, last in spans:
+        assert not bad[first:last].any()
+        assert not cuts[first : last - 1].any()
+        assert 1.5 <= edges[last] - edges[first] <= 10.5
+        offered[first:last] = True
+    for row in range(57):
+        if not bad[row : row + 3].any() and not cuts[row : row + 2].any():
+            assert offered[row : row + 3].all()
+
+
+@pytest.mark.parametrize(("measure", "calm", "peak"), [("onset", -40, -10), ("activity", 0.1, 2)])
+def test_a_boundary_moves_out_of_a_shout_or_a_jump(measure, calm, peak):
+    measures = {"onset": np.full(12, -40.0), "activity": np.full(12, 0.1)}
+    measures[measure] = np.where(np.isin(np.arange(12), [5, 6]), peak, calm)
+    samples, no_cuts = samples_of(np.arange(13.0), **measures), np.zeros(12, bool)
+    assert unbroken.vsum_refine([(0, 6), (6, 12)], samples, no_cuts) == [(0, 7), (7, 12)]
+    assert unbroken.vsum_refine([(0, 3), (3, 12)], samples, no_cuts) == [(0, 3), (3, 12)]

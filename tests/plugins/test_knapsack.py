@@ -1,0 +1,34 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+import vsum
+from tests.scenes import film, pan
+from vsum_plugins.selection.knapsack import knapsack
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_the_knapsack_is_exact(seed):
+    random = np.random.default_rng(seed)
+    count, capacity = random.integers(0, 10), int(random.integers(0, 40))
+    values, weights = random.random(count), random.integers(1, 15, count)
+    subsets = [np.array(taken, bool) for taken in product([0, 1], repeat=count)]
+    best = max(values[taken].sum() for taken in subsets if weights[taken].sum() <= capacity)
+    chosen = knapsack(values, weights, capacity)
+    assert weights[chosen].sum() <= capacity
+    assert values[chosen].sum() == pytest.approx(best)
+
+
+def test_the_same_run_is_not_picked_again_and_again(tmp_path):
+    takes = [0, 1, 0, 2, 0, 3, 0]
+    path = film(tmp_path / "a.mp4", 35, lambda time: pan(time % 5, takes[int(time // 5)]))
+    ranker = tmp_path / "run.py"
+    ranker.write_text(
+        "import vsum\n@vsum.hookimpl\ndef vsum_rank(segments):\n"
+        "    return [one.start % 10 < 5 for one in segments]\n"
+    )
+    picks = vsum.summarize(path, 12, rankers=ranker).picks
+    shown = [takes[int(one.start // 5)] for one in picks]
+    assert len(shown) == len(set(shown)) == 3
+    assert 0 in shown
