@@ -31,7 +31,11 @@ def with_lossless_ends(engine: Engine, segments: Sequence[Segment]) -> list[Segm
     def compute() -> Entry:
         from vsum.media import lossless_end
 
-        return {"ends": np.array(engine.map(lossless_end, picks))}
+        ends = []
+        for pick in picks:
+            with engine.readers.borrow(pick.source) as reader:
+                ends.append(lossless_end(pick, reader))
+        return {"ends": np.array(ends)}
 
     key = cache_key("ends", [(file_key(pick.source.path), pick.start, pick.end) for pick in picks])
     for n, end in zip(rows, engine.cache.remember(key, compute)["ends"].tolist(), strict=True):

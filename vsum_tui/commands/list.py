@@ -62,6 +62,7 @@ def _table(summary: Summary, reasons: Sequence[str]) -> Iterator[str]:
         times = f"{format_time(segment.start):>9}  {format_time(segment.end):>9}"
         why = f"rejected: {', '.join(segment.flags)}" if segment.flags else reason
         figures = f"{segment.duration:6.1f}  {segment.score:5.2f}"
-        yield f"{number:5}  {'*' if segment.included else ' ':>2}  {times}  {figures}  {why}".rstrip()
+        mark = "*" if segment.included else " "
+        yield f"{number:5}   {mark}  {times}  {figures}  {why}".rstrip()
     used, budget = format_time(summary.duration), format_time(summary.length)
     yield f"{len(summary.picks)} of {len(summary.segments)} segments picked: {used} of {budget}"

@@ -50,29 +50,36 @@ def _shaky(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
 def _still(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
     """Find the views at which the footage rests: a frozen picture, or a fixed camera's empty scene.
 
-    Such a view is also still where it shows only briefly, as between two cars.
+    A rest is judged strictly, so that someone standing there breaks it. The view is then
+    recognised leniently, and however briefly it shows, as between two cars.
     """
     around = survey.between(samples.times[0] - FAR, samples.times[-1] + FAR)
-    rests = _has_twin(around, around, np.ones(len(around), bool), *REST)
-    still = _has_twin(samples, around, rests, -FAR, FAR)
+    rests = _has_twin(around, around, np.ones(len(around), bool), REST, sway=0)
+    return _frozen(samples) | _has_twin(samples, around, rests, (-FAR, FAR), SWAY)
+
+
+def _frozen(samples: vsum.Samples) -> vsum.Mask:
     steps = np.abs(np.diff(samples["thumbnail"].astype(np.int16), axis=0)).max(axis=1, initial=0)
-    frozen = (steps <= NOISE) & (np.diff(samples.times) > 0.5)  # too brief, perhaps, to be a rest
-    still[:-1] |= frozen
-    still[1:] |= frozen
-    return still
+    same = (steps <= NOISE) & (np.diff(samples.times) > 0.5)
+    frozen: vsum.Mask = np.append(same, False) | np.append(False, same)
+    return frozen
 
 
 def _has_twin(
-    samples: vsum.Samples, others: vsum.Samples, eligible: vsum.Mask, soonest: float, latest: float
+    samples: vsum.Samples,
+    others: vsum.Samples,
+    eligible: vsum.Mask,
+    within: tuple[float, float],
+    sway: float,
 ) -> vsum.Mask:
     from vsum_plugins.analysis.kernels import find_twins
 
-    windows = np.searchsorted(others.times[eligible], samples.times[:, None] + [soonest, latest])
+    windows = np.searchsorted(others.times[eligible], samples.times[:, None] + within)
     candidates, found = others["thumbnail"][eligible], np.zeros(len(samples), bool)
     for first in range(0, len(samples), BATCH):
         rows = slice(first, first + BATCH)
         cells = samples["thumbnail"][rows].copy()  # writable, or numba would compile twice
         down, across = np.gradient(cells.reshape(-1, ROWS, COLUMNS).astype(np.float32), axis=(1, 2))
-        leeway = (CHANGED + SWAY * np.sqrt(down * down + across * across)).reshape(cells.shape)
+        leeway = (CHANGED + sway * np.sqrt(down * down + across * across)).reshape(cells.shape)
         find_twins(cells, leeway, candidates, windows[rows], found[rows])
     return found
