@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -38,7 +39,7 @@ def sound_frames(
     if "mp4" in reader.container.format.name and not reader.index.scanned:
         packets = _listed(reader, playable_audio(reader.container)[track], start - margin)
     else:
-        packets = _demuxed(reader, track, start - margin)
+        packets = _demuxed(reader, track, start - margin, end)
     stream = playable_audio(reader.container)[track]
     decoder, tick = _decoder(stream), float(fraction(stream.time_base))
     for count, (time, packet) in enumerate(packets):
@@ -88,13 +89,15 @@ def _listed(reader: Reader, stream: AudioStream, start: float) -> Timed:
             yield time, packet
 
 
-def _demuxed(reader: Reader, track: int, start: float) -> Timed:
+def _demuxed(reader: Reader, track: int, start: float, end: float) -> Timed:
+    beyond = reader.index.positions[reader.gop_near(end + HEAD_STARTS[-1]) + 1 :]
+    limit = int(beyond[0]) if len(beyond) and beyond[0] > 0 else math.inf
     for head_start in HEAD_STARTS:
         gop = reader.gop_near(start - head_start)
         from_top = not gop and (reader.index.by_bytes or head_start == HEAD_STARTS[-1])
         if from_top or not reader.jump(gop):
             reader.rewind()
-        packets = _timed(reader, playable_audio(reader.container)[track])
+        packets = _timed(reader, playable_audio(reader.container)[track], limit)
         before = next(packets, None)
         if from_top or (before is not None and before[0] <= max(start, 0)):
             break
@@ -105,11 +108,16 @@ def _demuxed(reader: Reader, track: int, start: float) -> Timed:
     return iter([before] if before else [])
 
 
-def _timed(reader: Reader, stream: AudioStream) -> Timed:
+def _timed(reader: Reader, stream: AudioStream, limit: float) -> Timed:
+    """Stop once the picture passes the file position `limit`: a track may end early."""
     read_only(reader.container, stream, reader.stream)
     index, tick = reader.index, float(fraction(stream.time_base))
     position, following = 0, None
-    for packet in demux(reader.container, stream):
+    for packet in demux(reader.container, stream, reader.stream):
+        if packet.stream_index != stream.index:
+            if (packet.pos or 0) > limit:
+                return
+            continue
         position = packet.pos or position
         if packet.pts is not None:
             following = packet.pts * tick - index.origin * reader.tick

@@ -140,16 +140,27 @@ def _on_one_clock(
     """Where the clock restarts, as in joined MPEG-TS, carry on from the frame before."""
     gaps = np.diff(np.sort(pts[:1000])).astype(np.int64)
     usual = int(np.median(gaps[gaps > 0])) if gaps.any() else step
-    # Decoding times never go back on one clock, but they may be guessed from display times.
-    went_back = np.minimum(np.diff(pts), 0) < -(LONGEST_REORDERING + 4) * max(usual, step)
+    reach = (LONGEST_REORDERING + 4) * max(usual, step)
+    # Reordering around a pause moves display times far, but decoding times never go back.
+    strays = _strays(dts, reach)
+    pts, dts = pts.copy(), dts.copy()
+    pts[strays], dts[strays] = pts[strays - 1] + usual, dts[strays - 1]
+    went_back = (np.diff(pts) < -reach) & (np.diff(dts) < 0)
     wrapped = by_bytes & (np.abs(np.diff(pts)) > HALF_MPEG_CLOCK)
-    starts = np.flatnonzero(went_back & (np.diff(dts) < 0) | wrapped) + 1
+    starts = np.flatnonzero(went_back | wrapped) + 1
     ticks, clocks, shift = pts - origin, [], 0
     for before, first, last in zip([0, *starts], starts, [*starts[1:], len(pts)], strict=False):
         shift = int(ticks[before:first].max() + usual - ticks[first:last].min())
         ticks[first:last] += shift
         clocks.append((positions[first], shift))
     return ticks, np.array(clocks, np.int64).reshape(-1, 2)
+
+
+def _strays(dts: Ints, reach: int) -> Ints:
+    """Find lone timestamps that are far from those on both sides: damage, and not a jump."""
+    before, middle, after = dts[:-2], dts[1:-1], dts[2:]
+    is_far = np.minimum(abs(middle - before), abs(middle - after)) > reach
+    return np.flatnonzero(is_far & (abs(after - before) <= reach)) + 1
 
 
 def _display_order(path: Path, count: int, on_bytes: Callable[[int], None]) -> Ints:

@@ -19,7 +19,7 @@ from vsum.media.index import LONGEST_REORDERING
 from vsum.source import EDGE, Source
 
 HIDDEN = -1 << 62
-"""In place of the tick of a packet that an edit list hides."""
+"""In place of the tick of a packet that an edit list hides, unless it is before the start."""
 EARLIER_GOPS = 2  # tried when a keyframe is damaged, or only begins a gradual refresh
 
 
@@ -109,7 +109,7 @@ class Reader:
             return ticks[: after[0] + LONGEST_REORDERING] if len(after) else ticks
         found, beyond = [], 0
         for packet in self.packets(gop):
-            found.append(HIDDEN if packet.is_discard else packet.pts)
+            found.append(HIDDEN if packet.is_discard and self.time(packet) >= 0 else packet.pts)
             beyond += not packet.is_discard and self.time(packet) >= end - EDGE
             if beyond > LONGEST_REORDERING:
                 break

@@ -118,6 +118,7 @@ def test_vp8_vp9_and_av1_are_copied_from_a_keyframe_on(codec, name, container, t
     [
         ("prores", "yuv422p10le", "in.mov", "mov", "prores"),
         ("prores", "yuv422p10le", "in.mov", "mp4", "hevc"),
+        ("prores", "yuv422p10le", "in.mov", "mkv", "prores"),
         ("mjpeg", "yuvj422p", "in.avi", "mkv", "mjpeg"),
         ("mjpeg", "yuvj422p", "in.avi", "mp4", "h264"),
         ("libvpx-vp9", "yuv420p", "in.mkv", "mov", "h264"),

@@ -1,11 +1,13 @@
 """What the picture needs is kept, a location is not, and whatever is dropped is named."""
 
+import io
 import struct
 from fractions import Fraction
 
 import av
 import numpy as np
 import pytest
+from PIL import ExifTags, Image
 
 from tests.core.media.checking import assert_exact, play, remux, with_bytes, write
 from tests.videos import make_video
@@ -90,18 +92,30 @@ def test_the_date_is_kept_and_the_location_only_when_asked(container, tmp_path):
         assert "+48.857" in str(written.metadata)
 
 
-def test_a_position_inside_avchd_packets_is_left_out(tmp_path):
+@pytest.mark.parametrize(("codec", "header"), [("libx264", b"\6"), ("libx265", b"\x4e\1")])
+def test_a_position_inside_the_packets_is_left_out(codec, header, tmp_path):
     notes = bytes(range(1, 17)) + b"MDPM" + PLACE.encode()
-    unit = b"\6\5" + bytes([len(notes)]) + notes + b"\x80"
+    unit = header + b"\5" + bytes([len(notes)]) + notes + b"\x80"
     source = remux(
-        make_video(tmp_path / "plain.mp4", 0.5, audio=None),
+        make_video(tmp_path / "plain.mp4", 0.3, codec=codec, audio=None),
         tmp_path / "in.mts",
         lambda packet, _: with_bytes(packet, nal.join([unit]) + bytes(packet)),
     )
     for keep in (False, True):
-        write(out := tmp_path / "out.mp4", (source, 0, 0.5), keep_location=keep)
+        write(out := tmp_path / "out.mp4", (source, 0, 0.3), keep_location=keep)
         assert (PLACE.encode() in out.read_bytes()) == keep
-        assert assert_exact(out, (source, 0, 0.5), sound=False) == 1
+        assert assert_exact(out, (source, 0, 0.3), sound=False) == 1
+
+
+def test_motion_jpeg_with_a_position_in_its_frames_is_encoded(tmp_path):
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSAreaInformation] = PLACE.encode()
+    Image.new("RGB", (160, 96)).save(photo := io.BytesIO(), "jpeg", exif=exif)
+    plain = make_video(tmp_path / "a.avi", 0.1, codec="mjpeg", pix_fmt="yuvj420p", audio=None)
+    source = remux(plain, tmp_path / "b.avi", lambda one, _: with_bytes(one, photo.getvalue()))
+    write(out := tmp_path / "out.mov", (source, 0, 0.1))
+    assert PLACE.encode() in source.read_bytes()
+    assert PLACE.encode() not in out.read_bytes()
 
 
 def test_telemetry_is_left_out_and_named_once(tmp_path):

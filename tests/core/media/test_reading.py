@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import struct
 from fractions import Fraction
 from pathlib import Path
@@ -89,6 +90,19 @@ def test_an_edit_list_hides_frames_and_keeps_sound_in_sync(tmp_path):
     assert abs(lateness(hear(out), 1, 1.3, 0.5)) < 0.002
 
 
+@pytest.mark.parametrize("shown", [32, 33, 34, 35])
+def test_an_edit_list_may_hide_a_frame_that_others_need(shown, tmp_path):
+    form = {"bframes": 3, "open_gop": True, "codec": "libx265", "audio": None}
+    data = bytearray(make_video(path := tmp_path / "in.mp4", 1.4, **form).read_bytes())
+    scale = int.from_bytes(data[data.rindex(b"mvhd") + 16 :][:4])
+    at = data.rindex(b"elst") + 12
+    data[at : at + 4] = (shown * scale // 30).to_bytes(4)
+    path.write_bytes(data)
+    write(out := tmp_path / "out.mp4", (path, 1, 2))
+    assert play(out).numbers == list(range(30, shown))
+    assert_exact(out, (path, 1, 2), sound=False)
+
+
 def test_repeated_timestamps_lose_no_frame(tmp_path):
     def repeat(packet, number):
         if number in (7, 15, 20):
@@ -112,6 +126,30 @@ def test_a_jump_in_mpeg_ts_keeps_picture_and_sound_together(restart, begins, tmp
     heard = hear(out)
     for at, source_time in ((0.1, 1.3), (0.9, 1.3), (begins - 0.4 + 0.3, 0.3)):
         assert abs(lateness(heard, at, source_time, 0.5)) < 0.002
+
+
+def test_neither_a_pause_nor_a_stray_timestamp_is_a_new_clock(tmp_path):
+    times = [number / 30 + 20 * (number > 9) for number in range(30)]
+    paused = probe(make_video(tmp_path / "a.mkv", times=times, bframes=3, audio=None))
+    assert np.sort(paused.index.ticks) / 1000 == pytest.approx(times, abs=0.001)
+    data = bytearray(make_video(tmp_path / "b.ts", 1, audio=None).read_bytes())
+    header = [found.start() for found in re.finditer(b"\0\0\1\xe0", data)][20]
+    data[header + 10] ^= 0x40  # a high bit of its timestamp
+    (stray := tmp_path / "b.ts").write_bytes(data)
+    assert probe(stray).duration == pytest.approx(1)
+
+
+def test_sound_that_ends_early_is_not_sought_to_the_end_of_the_file(tmp_path):
+    whole, path = make_video(tmp_path / "a.ts", 12, rate=5, gop=5), tmp_path / "b.ts"
+    with av.open(str(whole)) as old, av.open(str(path), "w") as new:
+        streams = [new.add_stream_from_template(stream) for stream in old.streams]
+        for packet in old.demux():
+            if packet.size and (packet.stream.type == "video" or packet.pts < 90000):
+                packet.stream = streams[packet.stream.index]
+                new.mux(packet)
+    with Reader(probe(path)) as reader:
+        assert not read_sound(reader, 2, 3, RATE).any()
+        assert next(reader.container.demux(reader.stream)).size
 
 
 @pytest.mark.parametrize("name", ["in.mp4", "in.mkv"])

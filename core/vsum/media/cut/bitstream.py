@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -13,8 +14,10 @@ HEVC_BLA_N_LP, HEVC_CRA = 18, 21
 HEVC_CLOSED, HEVC_OPEN = (18, 19, 20), (16, 17, 21)
 # Delimiters are not for containers. Dolby Vision's units would describe only the copied frames.
 UNWANTED_UNITS = {"h264": (9,), "hevc": (35, 62, 63)}
-CAMERA_NOTES = b"MDPM"  # in AVCHD's user data, which may hold a GPS position
+MESSAGE_UNITS = {"h264": (h264.SEI,), "hevc": (39, 40)}
 USER_DATA = 5
+ENCODER_BANNER = re.compile(b".{16}x26[45]", re.DOTALL)  # decoders work around old versions by it
+EXIF_WITH_POSITION = re.compile(b"Exif\0\0(?:MM.{,999}\x88\x25|II.{,999}\x25\x88)", re.DOTALL)
 
 
 class Entry(Enum):
@@ -38,6 +41,8 @@ class Keyframe:
 
 def classify(codec: str, data: Unit, extradata: bytes) -> Keyframe:
     """Look into a packet that the container calls a keyframe. May raise `Malformed`."""
+    if codec == "mjpeg" and EXIF_WITH_POSITION.search(data[:2048]):
+        return Keyframe(Entry.NONE, Config(extradata), b"")
     if codec not in nal.PARAMETER_SETS:
         return Keyframe(Entry.CLOSED, Config(extradata), _signature(codec, data))
     units = nal.split(data, nal.length_size(codec, extradata))
@@ -141,23 +146,30 @@ def with_parameter_sets(units: list[Unit], config: Config) -> list[Unit]:
 
 
 def cleaned(codec: str, units: list[Unit], keep_location: bool) -> list[Unit]:
-    kept = [unit for unit in units if nal.unit_type(codec, unit) not in UNWANTED_UNITS[codec]]
-    if codec == "h264" and not keep_location:
-        kept = [unit for unit in map(_without_camera_notes, kept) if unit]
+    """Drop what must not be copied. A unit that is unchanged is the same object."""
+    kept = []
+    for unit in units:
+        kind = nal.unit_type(codec, unit)
+        if kind in MESSAGE_UNITS[codec] and not keep_location:
+            unit = _without_private_data(unit, header=1 if codec == "h264" else 2)
+        if unit and kind not in UNWANTED_UNITS[codec]:
+            kept.append(unit)
     return kept
 
 
-def _without_camera_notes(unit: Unit) -> Unit:
-    if unit[0] & 31 != h264.SEI or CAMERA_NOTES not in bytes(unit):
-        return unit
-    payload, at, messages = nal.unescape(unit), 1, []
+def _without_private_data(unit: Unit, header: int) -> Unit:
+    """Drop makers' own messages, in which camcorders and dashcams write their position."""
+    payload, at, kept, is_changed = nal.unescape(unit), header, [], False
     while at + 2 < len(payload):
-        start, header = at, []
+        start, fields = at, []
         for _ in ("type", "size"):
             extra = len(payload) - at - len(payload[at:].lstrip(b"\xff"))
-            header.append(255 * extra + int.from_bytes(payload[at + extra : at + extra + 1]))
+            fields.append(255 * extra + int.from_bytes(payload[at + extra : at + extra + 1]))
             at += extra + 1
-        at += header[1]
-        if header[0] != USER_DATA:
-            messages.append(payload[start:at])
-    return nal.escape(payload[:1] + b"".join(messages) + b"\x80") if messages else b""
+        is_private = fields[0] == USER_DATA and not ENCODER_BANNER.match(payload, at)
+        at += fields[1]
+        kept += [] if is_private else [payload[start:at]]
+        is_changed |= is_private
+    if not is_changed:
+        return unit
+    return nal.escape(payload[:header] + b"".join(kept) + b"\x80") if kept else b""

@@ -16,7 +16,7 @@ from vsum.media.cut.look import Look
 from vsum.media.cut.recovery import SEEK_INTERVAL, can_enter
 from vsum.media.cut.target import CODECS
 from vsum.media.nal import Malformed
-from vsum.media.reader import Reader
+from vsum.media.reader import HIDDEN, Reader
 from vsum.segment import Segment
 from vsum.source import EDGE, Source
 
@@ -97,11 +97,13 @@ class Planner:
         keyframe = self._keyframe(gop)
         if keyframe is None or keyframe.entry is Entry.NONE:
             return None
-        taken = np.ones(len(ticks), bool)
-        first_gop = slice(keys[0] if len(keys) else None)
-        if keyframe.entry is not Entry.CLOSED:
-            taken[first_gop] = ticks[first_gop] >= ticks[0]
-        stop = int(np.append(taken & ~(wanted & (ticks >= left[0])), True).argmax())
+        wanted = wanted & (ticks >= left[0])
+        leading = (ticks < ticks[0]) & (ticks != HIDDEN)
+        leading[keys[0] if len(keys) else len(ticks) :] = False
+        # A closed GOP's leading pictures can be decoded. Only in HEVC can they also be spared.
+        is_spared = self._reader.source.codec == "hevc" and not wanted[leading].all()
+        taken = ~(leading & (keyframe.entry is not Entry.CLOSED or is_spared))
+        stop = int(np.append(taken & ~wanted, True).argmax())
         seekable, interval = ticks[0], SEEK_INTERVAL / self._reader.tick
         for later, key in enumerate([] if self._is_intra else keys[keys < stop].tolist(), gop + 1):
             following = self._keyframe(later)

@@ -19,7 +19,7 @@ from vsum.source import Source
 CODECS = {
     "mp4": {"h264", "hevc", "av1", "vp9"},
     "mov": {"h264", "hevc", "prores", "dnxhd", "mjpeg", "dvvideo"},
-    "mkv": {"h264", "hevc", "av1", "vp9", "vp8", "prores", "dnxhd", "mjpeg"},
+    "mkv": {"h264", "hevc", "av1", "vp9", "vp8", "prores", "mjpeg"},
     "webm": {"av1", "vp9", "vp8"},
 }
 MATROSKA = ("mkv", "webm")

@@ -32,7 +32,8 @@ from vsum.source import EDGE, Source, damage_notice
 from vsum.times import format_time
 
 STAGE = "Writing"
-MOST_ENCODERS = 8  # at once; each holds a dozen whole pictures
+PIXELS_AT_ONCE = 3840 * 2160  # over all encoders, each of which holds a dozen whole pictures
+MOST_THREADS = 8  # of one encoder
 FRAMES_AHEAD, SOUND_AHEAD = 400, 60  # of the muxer: frames for each run, batches for each track
 MOST_WASTE = 0.01  # of an MP4, to spare writing it twice
 IDLE_READERS = 4
@@ -99,7 +100,8 @@ class _Writer:
                 self._tracks.append(sound.tracks_of(reader))
                 self._tags = tags.kept_tags(reader, settings.keep_location) | self._tags
                 self._dropped += tags.dropped_tracks(reader, settings.keep_location)
-        self._target, clips = self._plan(lead_footage(seconds, self._footage))
+        lead = lead_footage(seconds, self._footage)
+        self._target, clips = self._plan(lead)
         self._runs = [(number, run) for number, clip in enumerate(clips) for run in clip.runs]
         encodes = sum(isinstance(run, Encode) for _, run in self._runs)
         reorders = encodes and self._target.codec in WIDELY_PLAYED
@@ -109,8 +111,9 @@ class _Writer:
         }
         self._in_band = len(self._configs) > 1
         cores = settings.jobs or usable_cores()
-        self._encoders = min(cores, encodes, MOST_ENCODERS)
-        self._threads = max(cores // max(self._encoders, 1), 1)
+        area = max(one.width * one.height for one in (self._target.look, lead.look))
+        self._encoders = min(cores, encodes, max(PIXELS_AT_ONCE // area, 1))
+        self._threads = min(cores // max(self._encoders, 1), MOST_THREADS)
 
     def write(self, target: Path | BinaryIO) -> str:
         timeline, tracks, container = self._timeline, sound.merged(self._tracks), self._container
