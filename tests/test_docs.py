@@ -107,6 +107,6 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_hook_reference_is_current():
-    tool = runpy.run_path(str(ROOT / "tools" / "hook_reference.py"))
+    tool = runpy.run_path(str(ROOT / "docs" / "hook_reference.py"))
     is_current = (ROOT / "docs" / "hooks.md").read_text("utf-8") == tool["reference"]()
     assert is_current, f"docs/hooks.md is stale; run: {tool['COMMAND']}"

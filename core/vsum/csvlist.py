@@ -76,6 +76,8 @@ def _segment(table: Table, cells: dict[str, str], source: Source) -> Segment:
         if column not in cells:
             raise VsumError(f"has no {column}; a row is start, end and a label")
         text = table.with_point(cells[column], source.duration + 1)
+        if re.fullmatch(r"\d+(?:\.\d+)?e[-+]?\d\d?", text, re.I):  # 1.2E+01, or JavaScript's 1e-7
+            return float(text)
         try:
             return parse_time(text) if text else empty
         except UsageError as error:

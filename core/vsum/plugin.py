@@ -71,7 +71,8 @@ class Plugin:
             kind = UsageError if isinstance(error, UsageError) else VsumError
             raise kind(f"plugin {self.name}: {error}") from error
         except (Exception, SystemExit) as error:
-            if isinstance(error, BrokenPipeError) and getattr(arguments.get("output"), "stream", 0):
+            output = arguments.get("output")
+            if isinstance(error, BrokenPipeError) and output and output.stream:
                 raise  # the reader left
             file = getattr(self.module, "__file__", None)
             raise self.fault(hook, f"raised {describe(error, file)}") from error

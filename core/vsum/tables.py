@@ -18,7 +18,7 @@ DELIMITERS = ";\t|,"
 Row = tuple[int, dict[str, str]]
 """A line number, and the cells by column."""
 _Lines = list[tuple[int, list[str]]]
-_TIME_LIKE = re.compile(r"[-\N{MINUS SIGN}]?[.,]?\d[\w\s:.']*(?:,\d[\w\s.]*)?|")
+_TIME_LIKE = re.compile(r"[-\N{MINUS SIGN}]?[.,]?\d[\w\s:.'+-]*(?:,\d[\w\s.]*)?|")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. '\u2019\u00a0\u202f])\d{3}(?:\1\d{3})*([.,]\d+)?")
 
 
@@ -68,7 +68,7 @@ def read_table(
     delimiter = max(tables, key=lambda one: sum(_begins_with_times(row) for _, row in tables[one]))
     # A title has one cell. Anything else above the times is a header that we do not know.
     lines = list(dropwhile(lambda line: _is_title(line[1]), tables[delimiter]))
-    if bare and lines and _begins_with_times(lines[0][1]):
+    if bare and lines and len(first := lines[0][1]) > 1 and any(map(_is_time, first[:2])):
         return Table(_named(path, bare, lines, ()), delimiter)
     if not any(tables.values()):
         raise VsumError(f"{path}: has no rows")
@@ -105,6 +105,10 @@ def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def _heading(cell: str) -> str:
     return " ".join(re.sub(r"[\W_]", " ", cell.casefold()).split())
+
+
+def _is_time(cell: str) -> bool:
+    return bool(cell and _TIME_LIKE.fullmatch(cell))
 
 
 def _begins_with_times(cells: list[str]) -> bool:

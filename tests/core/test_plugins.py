@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import groupby
 from pathlib import Path
 from textwrap import dedent
 
@@ -76,7 +77,8 @@ def listing(vsum_command, take):
 
 
 def scores(segments):
-    return [segment["score"] for segment in segments if not segment["flags"]]
+    """In playing order, once for a segment that was cut to fit the length."""
+    return [score for score, _ in groupby(one["score"] for one in segments if not one["flags"])]
 
 
 def test_the_example_package_installs_and_adds_one_of_each_kind(

@@ -9,7 +9,7 @@ from itertools import pairwise
 import vsum
 from vsum import hookspecs
 
-COMMAND = "python tools/hook_reference.py > docs/hooks.md"
+COMMAND = "python docs/hook_reference.py > docs/hooks.md"
 CLASSES = (
     "Segment",
     "Samples",
@@ -24,7 +24,7 @@ INTERNAL = {"evidence", "registry", "index", "packed", "commit", "discard"}
 
 
 def reference() -> str:
-    return "\n\n".join(_paragraphs()) + "\n"
+    return "\n\n".join(filter(None, _paragraphs())) + "\n"
 
 
 def _paragraphs() -> Iterator[str]:
