@@ -43,8 +43,8 @@ def lay_out(
     if closer is not None:
         seen[:] = True
     cuts = _cuts(engine, samples, survey)
-    flags = _interval_flags(source, samples, _labels(engine, samples, survey), seen)
-    cut_at_end = np.append(samples["scene_key"][1:] > 0, False)
+    cut_at_end = cuts & np.append(samples["scene_key"][1:] > 0, False)
+    flags = _interval_flags(source, samples, _labels(engine, samples, survey), seen, cut_at_end)
     flags["cut"] = cuts & seen & ~cut_at_end
     bad = np.any(list(flags.values()), axis=0)
     points = [] if closer is not None else _change_points(engine, samples)
@@ -75,10 +75,10 @@ def _cuts(engine: Engine, samples: Samples, survey: Samples) -> Mask:
 
 
 def _interval_flags(
-    source: Source, samples: Samples, labels: dict[str, Mask], seen: Mask
+    source: Source, samples: Samples, labels: dict[str, Mask], seen: Mask, cut_at_end: Mask
 ) -> dict[str, Mask]:
     """Flag the time from each sample to the next: a fault at either end may reach into it."""
-    reaches_back = seen & ~np.append(samples["scene_key"][1:] > 0, False)
+    reaches_back = seen & ~cut_at_end
     flags = {name: on | (np.append(on[1:], False) & reaches_back) for name, on in labels.items()}
     # A brief event in still footage begins before its first sample, and would be too short to keep.
     still = labels["still"]

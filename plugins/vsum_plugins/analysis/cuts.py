@@ -4,7 +4,7 @@ import numpy as np
 
 import vsum
 
-LARGE, SAME_VIEW = 0.3, 0.05
+LARGE, SAME_VIEW = 0.3, 0.08
 PASSING = 8.2
 """Seconds within which a view that comes back was never cut away from."""
 COSTLY = 1.6
