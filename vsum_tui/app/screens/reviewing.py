@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 AFTER_PAINT = 0.05
 """Seconds that background work waits, so that it does not compete with showing the edit."""
+MOST_STATUS_LINES = 8
 HINTS = [
     ("toggle", "In/out", 1),
     ("play", "Play", 2),
@@ -257,7 +258,9 @@ class Reviewing(Page):
             text, role = f"your edits cannot be saved: {self.review.unsaved}", "error"
         if self.review.state.draft:
             text = " · ".join(filter(None, [text, "checking the picks…"]))
-        lines: list[Line] = [[(line, role)] for line in wrapped(text, width)[:4] if line]
+        lines: list[Line] = [
+            [(line, role)] for line in wrapped(text, width)[:MOST_STATUS_LINES] if line
+        ]
         return (
             [*lines, self.writer.progress.line(min(width, 90))] if self.writer.progress else lines
         )

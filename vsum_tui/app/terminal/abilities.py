@@ -20,6 +20,8 @@ class Abilities:
     """Whether the user chose `pictures`, so that the terminal's answers do not count."""
     colours: int = 1 << 24
     unicode: bool = True
+    picture_bytes: int | None = None
+    """What a picture may cost, if the user has said."""
     cell: tuple[int, int] | None = None
     """A cell's width and height in pixels."""
 
@@ -61,12 +63,18 @@ def from_environment(
     forced = environ.get("VSUM_PICTURES", "").lower()
     if forced and forced not in PICTURES:
         raise UsageError(f"VSUM_PICTURES must be one of {', '.join(PICTURES)}, not {forced!r}")
+    kilobytes = environ.get("VSUM_PICTURE_KB", "")
+    if kilobytes and not re.fullmatch(r"[1-9][0-9]{0,4}", kilobytes):
+        raise UsageError(
+            f"VSUM_PICTURE_KB must be a whole number from 1 to 99999, not {kilobytes!r}"
+        )
     colours = {"truecolor": 1 << 24, "256": 256}.get(colour_system or "", 16)
     return Abilities(
         forced or "blocks",
         bool(forced),
         0 if "NO_COLOR" in environ else colours,
         _locale_is_unicode(environ),
+        int(kilobytes) * 1000 if kilobytes else None,
     )
 
 

@@ -1,11 +1,13 @@
 """A picture in the Kitty or Sixel protocol, made smaller until it fits a number of bytes."""
 
 import io
+import re
 from base64 import b64encode
 
 from PIL import Image
 
 KITTY_CHUNK = 4096
+SIXEL_COLOURS = 48
 SMALLEST = 24
 
 
@@ -30,14 +32,22 @@ def sixel(picture: Image.Image, most_bytes: float) -> tuple[str, tuple[int, int]
     """Return the picture and the size that it came to. The last band of six rows is kept whole."""
     # The package's public modules question the terminal as they are imported, which a running
     # app cannot allow, and which on a slow link times out and turns the answers into keys.
-    from textual_image._sixel import SixelOptions, image_to_sixels
+    from textual_image._sixel import image_to_sixels
 
+    grain = 1
     while True:
-        whole = picture.crop((0, 0, picture.width, max(picture.height // 6 * 6, 6)))
-        data = image_to_sixels(whole, SixelOptions(colors=48))
+        small = picture.reduce(grain).quantize(SIXEL_COLOURS, Image.Quantize.FASTOCTREE)
+        size = small.width * grain, small.height * grain
+        whole = small.resize(size, Image.Resampling.NEAREST)
+        whole = whole.crop((0, 0, whole.width, max(whole.height // 6 * 6, 6)))
+        # The encoder takes defining a colour to select it, which xterm does not.
+        data = re.sub(r"#(\d+);2;\d+;\d+;\d+", r"\g<0>#\1", image_to_sixels(whole))
         if len(data) <= most_bytes or min(picture.size) <= SMALLEST:
             return data, whole.size
-        picture = _shrunk(picture, most_bytes / len(data))
+        if grain == 1:  # sixels are never stretched, so give up detail before size
+            grain = 3 if len(data) > 3 * most_bytes else 2
+        else:
+            picture = _shrunk(picture, most_bytes / len(data))
 
 
 def _shrunk(picture: Image.Image, share: float) -> Image.Image:

@@ -61,8 +61,7 @@ def details(review: Review, row: int, copied: float | None, width: int) -> list[
     why = "; ".join(MEANINGS[flag] for flag in segment.flags if flag in MEANINGS)
     taste = OPINIONS.get(review.opinion(segment), "")
     if not taste and abs(segment.favour) >= NOTABLE_FAVOUR:
-        why = "; ".join(MEANINGS[flag] for flag in segment.flags if flag in MEANINGS)
-    taste = f"{'wanted' if segment.favour > 0 else 'unwanted'}, {segment.favour:+.2f}"
+        taste = f"{'wanted' if segment.favour > 0 else 'unwanted'}, {segment.favour:+.2f}"
     fields = [
         ("file", fitted(source.path.name, room, keep_end=True), ""),
         ("time", f"{format_time(segment.start)} - {format_time(segment.end)}", ""),

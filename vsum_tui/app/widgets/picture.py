@@ -21,7 +21,8 @@ class Picture(Lines):
         self.drawing = Drawing()
 
     def canvas(self, generosity: float = 1.0) -> Canvas:
-        most_bytes = generosity * BYTES_PER_CELL * max(self.app.size.area, 120 * 40)
+        usual = BYTES_PER_CELL * max(self.app.size.area, 120 * 40)
+        most_bytes = generosity * (self._linked.abilities.picture_bytes or usual)
         columns, rows = max(self.size.width, 1), max(self.size.height - 1, 1)
         return Canvas(columns, rows, self._linked.abilities, most_bytes)
 

@@ -83,7 +83,8 @@ class Table(Listing):
             ("pin " if segment.pinned else "    ", "accent"),
             (f"{name}{start} {segment.duration:5.{int(segment.duration < 999)}f}s ", role),
         ]
-        opinion = OPINIONS.get(self._review.opinion(segment), "")
+        words = OPINIONS if has_reasons else {1: "+", -1: "-"}
+        opinion = words.get(self._review.opinion(segment), "")
         if segment.flags:
             flags = ", ".join(filter(None, [opinion, *segment.flags]))
             line.append((" " * (6 + SCORE_BAR * has_bar) * has_reasons, ""))
