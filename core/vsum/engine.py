@@ -38,7 +38,8 @@ class Engine:
         self.selector = self.registry.choose(settings.selector, "vsum_select")
         for ranker in settings.rankers:
             self.registry.choose(split_weight(ranker)[0], "vsum_rank")
-        known = {plugin.name for plugin in (*self.registry.loaded.values(), *self.registry.broken)}
+        known = {plugin.name for plugin in self.registry.loaded.values()}
+        known |= {broken.name for broken in self.registry.broken}
         for name in settings.options.keys() - known:
             raise UsageError(f"options are set for {name!r}, but there is no such plugin")
 

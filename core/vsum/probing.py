@@ -43,6 +43,6 @@ def _restored(path: Path, entry: Entry) -> Source:
         {name: tuple(value) if isinstance(value, list) else value for name, value in part.items()}
         for part in from_array(arrays.pop("plain"))
     )
-    arrays |= index | {"time_base": Fraction(index["time_base"])}
-    values: dict[str, Any] = plain | {"rate": Fraction(plain["rate"])}
+    arrays |= index | {"time_base": Fraction(str(index["time_base"]))}
+    values: dict[str, Any] = plain | {"rate": Fraction(str(plain["rate"]))}
     return Source(path=path, index=PacketIndex(**arrays), **values)

@@ -52,7 +52,7 @@ class Stops:
         on_key = np.abs(key_times[gops] - times) < EDGE
         lengths = np.diff(key_times, prepend=-np.inf)
         longest = lengths[1:].max(initial=0) if len(lengths) < 4 else np.quantile(lengths[1:], 0.9)
-        early = (lengths < 0.8 * longest) | (lengths > FURTHEST)
+        early = lengths < longest - 0.2
         spikes, rates = _packet_hints(source, packet_times, times)
         return cls(times, gops, on_key, on_key & early[gops], spikes, rates)
 

@@ -24,7 +24,8 @@ def command(settings: Settings, verbosity: Verbosity) -> None:
         if name.endswith(".py"):
             registry.choose(name)
     written = formats(registry)
-    width = max((len(one.name) for one in (*registry.loaded.values(), *registry.broken)), default=0)
+    names = [one.name for one in registry.loaded.values()] + [one.name for one in registry.broken]
+    width = max(map(len, names), default=0)
     for plugin in registry.loaded.values():
         say(f"{plugin.name:<{width}}  {plugin.origin}  {' '.join(sorted(plugin.hooks))}")
         details = [f"--set {plugin.name}.{key}={value}" for key, value in plugin.options.items()]

@@ -51,14 +51,14 @@ def _film(number: int, kind: str, seconds: int) -> Iterator[Pixels]:
     random = np.random.default_rng(number)
     good_before = sum(earlier == "good" for earlier, _ in TAKES[:number])
     country = _country(PALETTES[(good_before + 3 * (kind != "good")) % len(PALETTES)], random)
-    balloons = [(_balloon(random), *random.uniform(0.15, 0.85, 2)) for _ in range(3)]
+    balloons = [(_balloon(random), random.uniform(0.15, 0.85, 2)) for _ in range(3)]
     for frame in range(seconds * FPS):
         time = 0 if kind == "still" else frame / FPS
         left, top = 30 + time * 28, 30.0
         if kind == "shaky":
             left, top = left + 28 * np.sin(frame * 1.3), top + 28 * np.cos(frame * 0.9)
         view = country.crop((int(left), int(top), int(left) + WIDTH, int(top) + HEIGHT))
-        for n, (balloon, x, y) in enumerate(balloons):
+        for n, (balloon, (x, y)) in enumerate(balloons):
             across = x * WIDTH + time * (20 + 6 * n) - left
             view.paste(balloon, (int(across), int(y * 150 + 14 * np.sin(time + n) - top)), balloon)
         if kind == "blurry":
@@ -82,7 +82,7 @@ def _country(palette: tuple[Colour, Colour, Colour], random: np.random.Generator
         waves = sum(
             np.sin(across / size + random.uniform(0, 7)) * size / 5 for size in (13, 37, 83)
         )
-        crest = list(zip(across.tolist(), (170 + ridge * 36 + waves).tolist(), strict=True))
+        crest = list(zip(across.tolist(), np.add(170 + ridge * 36, waves).tolist(), strict=True))
         draw.polygon([(0, height), *crest, (width, height)], tuple(colour.astype(int)))
         for spot in random.integers(0, len(crest), 22 * ridge):
             x, y, size = crest[spot][0], crest[spot][1] + random.uniform(3, 26), 3 + 2 * ridge

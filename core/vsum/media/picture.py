@@ -39,7 +39,7 @@ class Painter:
 def _tone_map(picture: Pixels, transfer: int) -> Pixels:
     light = (_light_levels(transfer)[picture] @ BT2020_TO_BT709.T).clip(0)
     compressed = light / np.sqrt(1 + light * light)  # linear in the shadows, 1 at the peak
-    return (compressed ** (1 / 2.2) * 255 + 0.5).astype(np.uint8)
+    return np.asarray(compressed ** (1 / 2.2) * 255 + 0.5, np.uint8)
 
 
 @cache

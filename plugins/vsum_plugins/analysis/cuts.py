@@ -4,7 +4,9 @@ import numpy as np
 
 import vsum
 
-LARGE, SAME_VIEW = 0.3, 0.08
+LARGE = 0.3
+CHANGED, SAME_VIEW = 12, 0.015
+"""A view is the same if at most this share of its cells changed by this many grey levels."""
 PASSING = 8.2
 """Seconds within which a view that comes back was never cut away from."""
 COSTLY = 1.6
@@ -51,7 +53,9 @@ def _view_returns(survey: vsum.Samples, start: float, end: float) -> bool:
         np.flatnonzero(around.times <= start), np.flatnonzero(around.times >= end)
     )
     close = around.times[after] - around.times[before] <= PASSING
-    return bool((_change(around, before[close], after[close]) < SAME_VIEW).any())
+    earlier, later = (around["thumbnail"][rows[close]] + 1.0 for rows in (before, after))
+    gain = earlier.mean(axis=1, keepdims=True) / later.mean(axis=1, keepdims=True)
+    return bool(((np.abs(earlier - gain * later) > CHANGED).mean(axis=1) < SAME_VIEW).any())
 
 
 def _change_within(pair: vsum.Samples) -> float:
@@ -61,17 +65,13 @@ def _change_within(pair: vsum.Samples) -> float:
     return float(_change(pair)[0] / np.sqrt(pair.stops[1] - pair.stops[0]))
 
 
-def _change(
-    samples: vsum.Samples,
-    before: vsum.Ints | slice = np.s_[:-1],
-    after: vsum.Ints | slice = np.s_[1:],
-) -> vsum.Floats:
+def _change(samples: vsum.Samples) -> vsum.Floats:
     """High only where both the colours and the layout change: a pan or a light changes one."""
-    colours = np.linalg.norm(samples["palette"][after] - samples["palette"][before], axis=1)
+    colours = np.linalg.norm(np.diff(samples["palette"], axis=0), axis=1)
     layout = samples["thumbnail"].reshape(-1, 9, 4, 16, 4).mean(axis=(2, 4), dtype=np.float32)
     layout = layout.reshape(len(samples), -1)
     layout -= layout.mean(axis=1, keepdims=True)
     layout /= np.linalg.norm(layout, axis=1, keepdims=True) + 1
-    unlike = ((layout[after] - layout[before]) ** 2).sum(axis=1) / 2
+    unlike = (np.diff(layout, axis=0) ** 2).sum(axis=1) / 2
     change: vsum.Floats = np.sqrt(colours * unlike)
     return change

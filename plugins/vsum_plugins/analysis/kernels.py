@@ -58,7 +58,7 @@ def measure_grey(picture: vsum.Pixels, grey: vsum.Floats, levels: vsum.Floats) -
             across = rising + falling + 2 * (grey[y, x + 1] - grey[y, x - 1])
             down = rising - falling + 2 * (grey[y + 1, x] - grey[y - 1, x])
             energy += across * across + down * down
-    return energy / ((height - 2) * (width - 2))
+    return float(energy / ((height - 2) * (width - 2)))
 
 
 @vsum.kernel

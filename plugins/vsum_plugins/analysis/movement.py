@@ -79,7 +79,8 @@ def _has_twin(
     for first in range(0, len(samples), BATCH):
         rows = slice(first, first + BATCH)
         cells = samples["thumbnail"][rows].copy()  # writable, or numba would compile twice
-        down, across = np.gradient(cells.reshape(-1, ROWS, COLUMNS).astype(np.float32), axis=(1, 2))
+        grid = cells.reshape(-1, ROWS, COLUMNS).astype(np.float32)
+        down, across = np.gradient(grid, axis=1), np.gradient(grid, axis=2)
         leeway = (CHANGED + sway * np.sqrt(down * down + across * across)).reshape(cells.shape)
         find_twins(cells, leeway, candidates, windows[rows], found[rows])
     return found
