@@ -103,6 +103,8 @@ class Proposer:
 
     def settle(self, segments: Sequence[Segment], budget: float, variant: int = 0) -> list[Segment]:
         """Choose, and go on until every free pick has been inspected and the budget is used."""
+        if self._viewer:
+            segments = self._viewer.single_out(segments)
         segments = self._with_room_for_favourite(segments, budget)
         while True:
             segments = self.choose(segments, budget, variant)

@@ -20,6 +20,11 @@ HOOK = "vsum_find_faces"
 VERSION = 1
 """Raise this when the choice of frames changes: what they show is cached."""
 PORTRAIT = 48
+FRAMES_TO_SPARE = 24
+"""Short footage gets about this many frames in all, so that a turned head hides nobody."""
+SUDDEN, MOST_PARTS = 1.6, 3
+LATER = 0.45
+"""Seconds after a sample, for another frame where the samples are too few."""
 MOST_FRAMES, SMALLEST, LARGEST = 10, 90, 2160
 
 
@@ -36,7 +41,6 @@ class FaceFinder:
         self._engine, self._plugin = engine, plugins[-1]  # another's replaces the built-in one
         self._height = self._option("height", 540, SMALLEST, LARGEST)
         self._frames = self._option("frames", 1, 1, MOST_FRAMES)
-        self._key = cache_key("faces", VERSION, self._plugin.key)
 
     def find(self, picture: Pixels) -> Faces:
         plugin = self._plugin
@@ -51,17 +55,19 @@ class FaceFinder:
         shares = boxes / np.tile(picture.shape[1::-1], 2)
         return Faces(shares.clip(0, 1), vectors.astype(np.float32))
 
-    def sightings(self, offered: Sequence[Segment]) -> Entry:
+    def sightings(self, segments: Sequence[Segment]) -> Entry:
         """Return each face's `time`, `box`, `vector`, `portrait`, and the `row` of its segment."""
+        frames = max(self._frames, round(FRAMES_TO_SPARE / len(segments)))
+        key = cache_key("faces", VERSION, self._plugin.key, frames)
 
         def measure(batch: Sequence[Segment]) -> list[Entry]:
-            times = [self._times(segment) for segment in batch]
+            times = [_times(segment, frames) for segment in batch]
             wanted = [time for own in times for time in own]
             pictures = iter(self._pictures(readers, batch[0].source, wanted))
             return [self._seen([(time, next(pictures)) for time in own]) for own in times]
 
         with closing(ReaderPool(self._engine.jobs)) as readers:
-            return scan(self._engine, offered, self._key, "Faces", measure)
+            return scan(self._engine, segments, key, "Faces", measure)
 
     def at(self, source: Source, time: float) -> Faces:
         """Find the faces at a moment that `sightings` may not have visited."""
@@ -72,12 +78,6 @@ class FaceFinder:
         if not least <= (value := int(self._plugin.options.get(name, default))) <= most:
             raise UsageError(f"{self._plugin.name}.{name} must be from {least} to {most}")
         return value
-
-    def _times(self, segment: Segment) -> list[float]:
-        """Spread the frames over the segment's samples, which are the cheapest to decode."""
-        times = segment.samples.times
-        rows = ((np.arange(self._frames) + 0.5) * len(times) / self._frames).astype(int)
-        return list(times[np.unique(rows)].tolist())
 
     def _pictures(
         self, readers: ReaderPool, source: Source, times: Sequence[float]
@@ -105,6 +105,26 @@ class FaceFinder:
         ]
         names = "time", "box", "vector", "portrait"
         return {name: np.array([face[n] for face in found]) for n, name in enumerate(names)}
+
+
+def _times(segment: Segment, frames: int) -> list[float]:
+    """Spread frames over a segment's samples, which are the cheapest to decode.
+
+    Where the encoder saw a sudden change, someone else may have come into view, so each side of it
+    gets a frame.
+    """
+    samples = segment.samples
+    rows = np.arange(len(samples))
+    if segment.flags == ("cut",) and segment.start and not samples["scene_key"][0]:
+        rows = rows[1:]  # the first still belongs to the shot before
+    changed = (samples["scene_key"][1:] > 0) | (samples["spike"][:-1] > SUDDEN)
+    parts = [part for part in np.split(rows, np.flatnonzero(changed[rows[:-1]]) + 1) if len(part)]
+    parts = parts if len(parts) <= MOST_PARTS else [rows]  # more changes are action, not cuts
+    share = -(-frames // max(len(parts), 1))
+    chosen = {part[(2 * n + 1) * len(part) // (2 * share)] for part in parts for n in range(share)}
+    times = samples.times[sorted(chosen)].tolist()
+    later = [time + LATER for time in times if time + LATER < segment.end - 0.1]
+    return sorted(times + later[: max(frames - len(times), 0)])
 
 
 def _portrait(picture: Pixels, box: Floats) -> Pixels:

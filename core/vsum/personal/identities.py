@@ -6,6 +6,9 @@ import numpy as np
 
 from vsum.arrays import Floats, Ints
 
+REACHES = 0.7, 0.85, 0.95
+"""Short of 1: a person split in two is a smaller fault than two people taken for one."""
+
 
 class Groups(NamedTuple):
     """A mean and a spread are all that the mean squared distance between two groups needs."""
@@ -33,7 +36,7 @@ def identify(vectors: Floats, frames: Ints) -> Ints:
     A first pass joins only the surest pairs, so that an early mistake cannot drag a group away.
     """
     labels: Ints = np.arange(len(vectors))
-    for reach in (0.7, 0.85, 1.0) if len(vectors) else ():
+    for reach in REACHES if len(vectors) else ():
         labels = _merged(groups_of(vectors, labels), labels, frames, reach)[labels]
     return labels
 

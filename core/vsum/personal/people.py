@@ -1,16 +1,21 @@
 """The people in some footage: who is seen in which segment, across all its files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 import numpy as np
 
 from vsum.arrays import Floats, Ints, Pixels
 from vsum.engine import Engine
+from vsum.layout import AWKWARD
 from vsum.personal.identities import groups_of, identify
 from vsum.personal.tastes import Mark
 from vsum.segment import Segment
 from vsum.source import EDGE
+
+AS_LIKE = 0.2
+"""Someone this much less like a photo than the best match is only a lookalike."""
 
 
 @dataclass(frozen=True)
@@ -24,25 +29,28 @@ class Person:
 
 
 class People:
-    """Creating one looks for faces in all the footage on offer. A row is a place in `offered`."""
+    """Creating one looks for faces in all the usable footage. A row is a searched segment."""
 
-    def __init__(self, engine: Engine, offered: Sequence[Segment]) -> None:
+    def __init__(self, engine: Engine, segments: Sequence[Segment]) -> None:
         from vsum.personal.faces import FaceFinder
 
-        self._offered, self._finder = offered, FaceFinder(engine)
-        self._sources = {s.source.fingerprint: s.source for s in reversed(offered)}
-        seen = self._finder.sightings(offered)
+        self._searched = searched = _searched(segments)
+        self._finder = FaceFinder(engine)
+        self._spans = np.array([(s.position, s.position + s.duration) for s in searched])
+        self._awkward = np.flatnonzero([*map(_is_awkward, searched)])
+        self._sources = {s.source.fingerprint: s.source for s in reversed(searched)}
+        seen = self._finder.sightings(searched)
         boxes = seen["box"].reshape(-1, 4)
         order = np.argsort(boxes[:, 0] - boxes[:, 2], kind="stable")  # the largest first
         self._rows, self._times = seen["row"][order], seen["time"][order]
         self._portraits, self._centres = seen["portrait"][order], _centres(boxes[order])
-        self._numbers = np.array([offered[row].source.number for row in self._rows], int)
-        places = np.column_stack([self._numbers, self._times])
-        self._frames = np.unique(places, axis=0, return_inverse=True)[1]
+        self._numbers = np.array([searched[row].source.number for row in self._rows], int)
+        self._positions = self._times + [searched[row].source.offset for row in self._rows]
+        self._frames = np.unique(self._positions, return_inverse=True)[1]
         vectors = seen["vector"][order]
         labels = identify(vectors, self._frames)
         pairs = np.unique(np.column_stack([labels, self._rows]), axis=0)
-        seconds = np.bincount(pairs[:, 0], [offered[row].duration for row in pairs[:, 1]])
+        seconds = np.bincount(pairs[:, 0], [searched[row].duration for row in pairs[:, 1]])
         ranking = np.argsort(-seconds, kind="stable")
         self._labels, self._seconds = np.argsort(ranking)[labels], seconds[ranking]
         self._groups = groups_of(vectors, self._labels) if len(labels) else None
@@ -61,7 +69,8 @@ class People:
         if self._groups is None:
             return []
         distances, found = self._groups.distances(vector), list[int]()
-        for person in np.argsort(distances, kind="stable")[: (distances < 1).sum()].tolist():
+        count = (distances < min(1, distances.min() + AS_LIKE)).sum()
+        for person in np.argsort(distances, kind="stable")[:count].tolist():
             beside = self._labels[np.isin(self._frames, self._frames[self._labels == person])]
             if not np.isin(found, beside).any():
                 found.append(person)
@@ -70,7 +79,7 @@ class People:
     def mark(self, person: int, sign: int) -> Mark:
         """Point at the person's clearest appearance."""
         face = int(np.argmax(self._labels == person))
-        fingerprint = self._offered[self._rows[face]].source.fingerprint
+        fingerprint = self._searched[self._rows[face]].source.fingerprint
         return Mark(fingerprint, float(self._times[face]), sign, *self._centres[face].tolist())
 
     def marked(self, mark: Mark) -> int | None:
@@ -79,20 +88,47 @@ class People:
             self._marked[mark] = self._find(mark)
         return self._marked[mark]
 
-    def favour(self, marks: Sequence[Mark]) -> Ints:
-        """Return 1 for each row with someone favoured, and -1, first of all, with one left out."""
-        favour, signs = np.zeros(len(self._offered), np.int64), self._signs(marks)
+    def favour(self, marks: Sequence[Mark], segments: Sequence[Segment]) -> Ints:
+        """Return 1 for each segment with someone favoured, and -1, first of all, with one left out.
+
+        A piece in which no face was seen goes by the rest of the segment that it came from.
+        """
+        signs, order = self._face_signs(marks), np.argsort(self._positions, kind="stable")
+        spans = np.array([(s.position, s.position + s.duration) for s in segments]).reshape(-1, 2)
+        middles = np.searchsorted(self._spans[:, 0], spans.mean(axis=1), "right") - 1
+        first, last = np.searchsorted(self._positions[order], spans.T - EDGE)
+        inherits = (first == last) & (spans.mean(axis=1) < self._spans[middles, 1]) & (middles >= 0)
+        inherits &= ~np.isin(middles, self._mixed_rows(signs))
+        whole = np.searchsorted(self._positions[order], self._spans[middles].T - EDGE)
+        first, last = np.where(inherits, whole, [first, last])
+        favour = np.zeros(len(segments), np.int64)
         for sign in (1, -1):
-            people = [person for person, own in signs.items() if own == sign]
-            favour[self._rows[np.isin(self._labels, people)]] = sign
+            counts = np.append(0, np.cumsum(signs[order] == sign))
+            favour[counts[last] > counts[first]] = sign
         return favour
+
+    def glimpses(self, marks: Sequence[Mark]) -> list[tuple[Segment, float]]:
+        """Return when someone favoured is seen in a segment that may not be all theirs."""
+        signs = self._face_signs(marks)
+        faces = np.flatnonzero((signs > 0) & np.isin(self._rows, self._mixed_rows(signs)))
+        return [(self._searched[self._rows[face]], float(self._times[face])) for face in faces]
+
+    def _face_signs(self, marks: Sequence[Mark]) -> Ints:
+        signs = self._signs(marks)
+        return np.array([signs.get(person, 0) for person in self._labels.tolist()], np.int64)
+
+    def _mixed_rows(self, signs: Ints) -> Ints:
+        """Find the stretches between cuts, and segments with a frame of other people only."""
+        others = ~np.isin(self._frames, self._frames[signs > 0])
+        mixed = np.intersect1d(self._rows[others], self._rows[signs > 0])
+        return np.union1d(mixed, self._awkward)
 
     def features(self) -> dict[str, Floats]:
         """Count the faces in each row's fullest frame: all, and those also seen in another."""
         recurring = np.bincount(self._labels)[self._labels] > 1
         columns = {}
         for name, counted in (("faces", None), ("recurring_faces", recurring)):
-            columns[name] = column = np.zeros(len(self._offered), np.float32)
+            columns[name] = column = np.zeros(len(self._searched), np.float32)
             np.maximum.at(column, self._rows, np.bincount(self._frames, counted)[self._frames])
         return columns
 
@@ -109,6 +145,22 @@ class People:
         boxes, vectors = self._finder.at(source, mark.time)
         alike = self.resembling(vectors[_nearest(_centres(boxes), place)]) if len(boxes) else []
         return next(iter(alike), None)
+
+
+def _searched(segments: Sequence[Segment]) -> list[Segment]:
+    """Return what is on offer and, joined up, the stretches withheld only for lying among cuts."""
+    if all(segment.flags for segment in segments):
+        return list(segments)
+    result: list[Segment] = []
+    for (_, is_awkward), run in groupby(segments, lambda s: (s.source.number, _is_awkward(s))):
+        own = list(run)
+        result += [replace(own[0], end=own[-1].end)] if is_awkward else []
+        result += [segment for segment in own if not segment.flags]
+    return result
+
+
+def _is_awkward(segment: Segment) -> bool:
+    return bool(segment.flags) and AWKWARD.issuperset(segment.flags)
 
 
 def _centres(boxes: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -15,11 +16,15 @@ from vsum.personal.learning import Learner
 from vsum.personal.likes import Likes
 from vsum.personal.people import People, Person
 from vsum.personal.profiles import Example, Profile
+from vsum.personal.shots import shot_around
 from vsum.personal.tastes import Mark, Tastes
 from vsum.personal.wishes import face_in_photo, find_moment, is_time, liked_picture
+from vsum.ranges import Range, carve
 from vsum.segment import Segment
 from vsum.settings import Wishes
 from vsum.source import EDGE
+
+MOST_GLIMPSES, SHORTEST_SHOT = 16, 1.0
 
 
 class Viewer:
@@ -36,6 +41,7 @@ class Viewer:
         """For each example that this viewer stored, its verdict and what it replaced."""
         self._people: People | None = None
         self._lacks_faces = False
+        self._shot_around = cache(lambda glimpse: shot_around(engine, *glimpse))
         self._looking, self._teaching = threading.Lock(), threading.Lock()
         typed = [(text, 1) for text in wishes.like] + [(text, -1) for text in wishes.unlike]
         self.tastes = Tastes(
@@ -46,20 +52,35 @@ class Viewer:
     def apply(self, segments: Sequence[Segment]) -> list[Segment]:
         """Return the segments with their `favour`. Only the first call may have to read footage."""
         tastes = self.tastes
-        favour = self._likes.favour(tastes.likes)
+        rows = self._likes.rows_at([s.position + s.duration / 2 for s in segments])
+        favour = np.append(self._likes.favour(tastes.likes), 0)[rows]
         if tastes.people and (people := self._people_if_possible()):
-            seen = people.favour(tastes.people)
+            seen = people.favour(tastes.people, segments)
             favour = np.where((seen > 0) & (favour > LEFT_OUT), 0.95 + 0.05 * favour, favour)
             favour[seen < 0] = -1
         if self._profile:
-            mixed = favour + (1 - abs(favour)) * self._taste(self._profile)
+            mixed = favour + (1 - abs(favour)) * np.append(self._taste(self._profile), 0)[rows]
             favour = np.where(favour <= LEFT_OUT, favour, mixed.clip(LEFT_OUT + 0.01))
-        rows = self._likes.rows_at([s.position + s.duration / 2 for s in segments])
-        values = np.append(favour, 0)[rows].round(4).tolist()
         return [
             segment if segment.favour == value else replace(segment, favour=value)
-            for segment, value in zip(segments, values, strict=True)
+            for segment, value in zip(segments, favour.round(4).tolist(), strict=True)
         ]
+
+    def single_out(self, segments: Sequence[Segment]) -> list[Segment]:
+        """Offer a favoured person's shot by itself, where no segment fits it. Reads footage."""
+        result = list(segments)
+        if not self.tastes.people or not (people := self._people_if_possible()):
+            return result
+        glimpses = people.glimpses(self.tastes.people)[:MOST_GLIMPSES]
+        for shot in self._engine.map(self._shot_around, glimpses):
+            under = [s for s in result if _overlap(s, shot)]
+            whole = len(under) == 1 and under[0].duration <= shot.end - shot.start + EDGE
+            if shot.end - shot.start < SHORTEST_SHOT or any(s.pinned for s in under):
+                continue
+            if not whole or under[0].flags:
+                result = carve(result, shot, included=False, pinned=False)
+                result = [replace(s, flags=()) if _overlap(s, shot) else s for s in result]
+        return self.apply(result)
 
     def like(self, segment: Segment) -> None:
         """Ask for more like a segment or, if it is liked already, withdraw that."""
@@ -164,7 +185,7 @@ class Viewer:
 
     def _found_people(self) -> People:
         with self._looking:
-            self._people = self._people or People(self._engine, self._footage.offered)
+            self._people = self._people or People(self._engine, self._footage.segments)
             return self._people
 
     def _people_if_possible(self) -> People | None:
@@ -183,6 +204,11 @@ class Viewer:
 
 def _mark(segment: Segment, sign: int) -> Mark:
     return Mark(segment.source.fingerprint, round(segment.start + segment.duration / 2, 3), sign)
+
+
+def _overlap(segment: Segment, shot: Range) -> bool:
+    shared = min(segment.end, shot.end) - max(segment.start, shot.start)
+    return segment.source.number == shot.source.number and shared > EDGE
 
 
 def _holds(segment: Segment, mark: Mark) -> bool:

@@ -3,10 +3,8 @@
 import vsum
 
 VERSION = "1"
-OPTIONS = {"weights": "", "download": False, "height": 540, "frames": 1}
-"""Where the models are, or whether to fetch them; how large the frames searched, and how many."""
-SAME_PERSON = 0.48
-"""The paper's 0.6 suits pairs of photos. In video it joins people who merely look alike."""
+# The paper's tolerance, 0.6, suits pairs of photos. In video it joins people who merely look alike.
+OPTIONS = {"weights": "", "download": False, "height": 540, "frames": 1, "tolerance": 0.48}
 
 
 @vsum.hookimpl
@@ -15,5 +13,7 @@ def vsum_find_faces(
 ) -> list[tuple[tuple[int, int, int, int], vsum.Floats]]:
     from vsum_plugins.faces.models import load_models
 
+    if not (tolerance := options["tolerance"]) >= 0.01:
+        raise vsum.UsageError("faces.tolerance must be at least 0.01")
     detectors, network = load_models(options["weights"], options["download"], monitor)
-    return [(box, network.embed(chip) / SAME_PERSON) for box, chip in detectors.find(picture)]
+    return [(box, network.embed(chip) / tolerance) for box, chip in detectors.find(picture)]

@@ -71,7 +71,7 @@ def _discounted(
 ) -> tuple[list[int], vsum.Floats, vsum.Floats]:
     """Take the best one by one. Return them, with their worth and bonus given those before."""
     everything = [*segments, *kept]
-    looks = _looks(everything)
+    looks = vsum.looks(everything)
     middles = np.array([segment.position + segment.duration / 2 for segment in everything])
     reach = max(np.ptp(middles) * durations.mean() / budget / 2, durations.mean())
     base = np.array([FLOOR + segment.score**2 for segment in everything])
@@ -110,16 +110,3 @@ def _discounted(
         seconds += durations[row]
         account_for(row)
     return contenders, np.array(worth), np.array(bonus)
-
-
-def _looks(segments: Sequence[vsum.Segment]) -> vsum.Floats:
-    """Return unit vectors whose products say how alike segments are, within this footage."""
-    vectors = [segment.vectors for segment in segments]
-    known = [n for n, own in enumerate(vectors) if "look" in own]
-    if not known:
-        return np.zeros((len(segments), 1))
-    name = "embedding" if "embedding" in vectors[known[0]] else "look"
-    rows = np.array([vectors[n][name] for n in known], np.float32)
-    looks = np.zeros((len(segments), rows.shape[1]), np.float32)
-    looks[known] = rows - rows.mean(axis=0)
-    return looks / np.maximum(np.linalg.norm(looks, axis=1, keepdims=True), 1e-6)
