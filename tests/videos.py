@@ -5,15 +5,17 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 BITS = 12
+_CONVERTER = VideoReformatter()
 QUICK_SOUND = {"aac": {"aac_coder": "fast"}}
 
 
 def numbered_picture(number, size=(160, 96), seed=0):
     """A drifting, colourful scene under a bar code of the frame's number, as RGB."""
     width, height = size
-    y, x = np.mgrid[:height, :width].astype(np.float32)
+    y, x = (axis.astype(np.float32) for axis in np.ogrid[:height, :width])
     x, y = x * 160 / width + 1.5 * number, y * 96 / height
     phases = np.random.default_rng(seed).uniform(0, 6, 3)
     waves = [np.sin(x / (7 + 3 * c) + phases[c]) * np.cos(y / (9 - c) + c) for c in range(3)]
@@ -30,10 +32,14 @@ def number_in(picture):
     return sum(int(row[(2 * bit + 1) * width // (2 * BITS)] > 128) << bit for bit in range(BITS))
 
 
+def grey(frame):
+    return _CONVERTER.reformat(frame, format="gray", threads=1).to_ndarray()
+
+
 def frame_numbers(path):
     """The number on each frame of a file, in the order shown."""
     with av.open(f"file:{Path(path).absolute()}") as container:
-        return [number_in(frame.to_ndarray(format="gray")) for frame in container.decode(video=0)]
+        return [number_in(grey(frame)) for frame in container.decode(video=0)]
 
 
 def warble(times, track=0):
@@ -85,10 +91,11 @@ def make_video(
         output.metadata.update(tags or {})
         settings = _encoder_options(codec, gop, bframes, open_gop, params)
         stream = output.add_stream(codec, rate, settings, time_base=tick)
-        stream.width, stream.height = size
-        stream.pix_fmt, stream.thread_count = pix_fmt, 1
+        encoder = stream.codec_context
+        encoder.width, encoder.height = size
+        encoder.pix_fmt, encoder.thread_count = pix_fmt, 1
         for name, value in (video or {}).items():
-            setattr(stream, name, value)
+            setattr(encoder, name, value)
         if rotation:
             stream.set_display_rotation(rotation)
         voices = [
@@ -103,7 +110,9 @@ def make_video(
             until = round((time + 1 / rate) * sample_rate)
             for track, voice in enumerate(voices if until > sample else []):
                 wave = sound(np.arange(sample, until) / sample_rate, track)
-                planes = np.tile(wave.astype(np.float32), (voice.layout.nb_channels, 1))
+                planes = np.tile(
+                    wave.astype(np.float32), (voice.codec_context.layout.nb_channels, 1)
+                )
                 chunk = av.AudioFrame.from_ndarray(planes, "fltp", layout)
                 chunk.rate, chunk.time_base = sample_rate, Fraction(1, sample_rate)
                 chunk.pts = sample + round(start * sample_rate)

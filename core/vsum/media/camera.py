@@ -21,7 +21,8 @@ LARGEST_NOTES = 1 << 20  # bytes
 
 
 def tags_of(container: InputContainer) -> dict[str, str]:
-    return {key.lower(): value for key, value in container.metadata.items()}
+    """FFmpeg 9 joins the values of a repeated tag with semicolons."""
+    return {key.lower(): value.partition(";")[0] for key, value in container.metadata.items()}
 
 
 def recorded(container: InputContainer) -> str | None:

@@ -8,7 +8,7 @@ import av
 import numpy as np
 
 import vsum
-from tests.videos import number_in, warble
+from tests.videos import grey, number_in, warble
 from vsum.media import probe, write_video
 
 RATE = 8000
@@ -32,10 +32,10 @@ def play(path):
             container.streams.video[0].codec_context.thread_count = 1
             for frame in container.decode(video=0):
                 first = first or frame
-                grey = frame.to_ndarray(format="gray")
+                picture = grey(frame)
                 times.append(frame.time)
-                numbers.append(number_in(grey))
-                checksums.append(zlib.crc32(grey.tobytes()))
+                numbers.append(number_in(picture))
+                checksums.append(zlib.crc32(picture.tobytes()))
     finally:
         av.logging.set_level(None)
     return Played(np.array(times, float), numbers, checksums, first, [text for *_, text in log])
@@ -45,7 +45,7 @@ def shown(path):
     """Every frame in RGB as a viewer sees it, but for the pixels' aspect."""
     with av.open(str(path)) as container:
         return [
-            np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+            np.rot90(frame.to_ndarray(format="rgb24", threads=1), round(frame.rotation / 90))
             for frame in container.decode(video=0)
         ]
 

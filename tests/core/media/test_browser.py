@@ -22,7 +22,9 @@ PAGE = """<video muted></video><canvas width=160 height=96></canvas><script>
 const video = document.querySelector("video");
 const canvas = document.querySelector("canvas").getContext("2d", {willReadFrequently: true});
 const event = name => new Promise(done => video.addEventListener(name, done, {once: true}));
-const painted = () => new Promise(done => video.requestVideoFrameCallback(done));
+const pause = () => new Promise(done => setTimeout(done, 10));
+const painted = () =>
+  new Promise(done => video.requestVideoFrameCallback((_, frame) => done(frame.mediaTime)));
 function number() {
   canvas.drawImage(video, 0, 0, 160, 96);
   const row = canvas.getImageData(0, 12, 160, 1).data;
@@ -38,16 +40,25 @@ video.onerror = () => report({error: video.error.message});
   video.src = URL.createObjectURL(await (await fetch("data:video/mp4;base64,VIDEO")).blob());
   await event("loadeddata");
   const played = [], sought = [], ended = event("ended");
+  let onScreen;
+  (async () => {
+    for (;;) {
+      onScreen = Math.round(30 * await painted());
+      if (!video.paused) played.push(number());
+    }
+  })();
   for (const frame of FRAMES) {
     video.currentTime = (frame + 0.5) / 30;
     await event("seeked");
+    for (let tries = 0; onScreen != frame && tries < 200; tries++) await pause();
     sought.push(number());
   }
   video.currentTime = 0;
   await event("seeked");
-  (async () => { for (;;) { await painted(); played.push(number()); } })();
+  for (let tries = 0; onScreen && tries < 200; tries++) await pause();
   await video.play();
   await ended;
+  for (let tries = 0; onScreen != Math.max(...FRAMES) && tries < 200; tries++) await pause();
   report({played, sought, duration: video.duration, last: number()});
 })();
 </script>"""

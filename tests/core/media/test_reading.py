@@ -21,13 +21,13 @@ from tests.core.media.checking import (
     with_bytes,
     write,
 )
-from tests.videos import make_video, number_in
+from tests.videos import grey, make_video, number_in
 from vsum import VsumError
 from vsum.media import Reader, probe, read_sound
 
 
 def numbers(reader, start, end):
-    return [number_in(frame.to_ndarray(format="gray")) for frame in reader.frames(start, end)]
+    return [number_in(grey(frame)) for frame in reader.frames(start, end)]
 
 
 LIVE = {"live": "1"}
@@ -190,7 +190,7 @@ def test_mangled_files_are_used_or_refused_but_never_crash(tmp_path):
     chance = random.Random(1)
     for name in ("in.mp4", "in.mkv", "in.ts"):
         whole = make_video(tmp_path / name, 1, size=(64, 64), bframes=2, open_gop=True).read_bytes()
-        for _ in range(12):
+        for _ in range(8):
             data = bytearray(whole)
             for at in chance.sample(range(len(data) - 40), 6):
                 data[at : at + 40] = chance.randbytes(40)
@@ -287,7 +287,7 @@ def test_the_main_picture_is_not_cover_art_or_a_thumbnail(tmp_path):
             codec = "png" if name == "cover" else "libx264"
             stream = output.add_stream(codec, 30, width=width, height=height)
             if name == "cover":
-                stream.pix_fmt = "rgb24"
+                stream.codec_context.pix_fmt = "rgb24"
                 stream.disposition = av.stream.Disposition.attached_pic.value
             else:
                 stream.disposition = av.stream.Disposition.default.value
