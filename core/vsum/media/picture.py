@@ -44,7 +44,7 @@ def _tone_map(picture: Pixels, transfer: int) -> Pixels:
 
 @cache
 def _light_levels(transfer: int) -> Floats:
-    """Return the light of each 8-bit code value, with 1.3 at the reference white (ITU-R BT.2100)."""
+    """Return the light of each 8-bit code, with 1.3 at the reference white (ITU-R BT.2100)."""
     signal = np.linspace(0, 1, 256)
     if transfer == PQ:
         root = signal ** (1 / 78.84375)

@@ -55,7 +55,9 @@ def _view_returns(survey: vsum.Samples, start: float, end: float) -> bool:
     close = around.times[after] - around.times[before] <= PASSING
     earlier, later = (around["thumbnail"][rows[close]] + 1.0 for rows in (before, after))
     gain = earlier.mean(axis=1, keepdims=True) / later.mean(axis=1, keepdims=True)
-    return bool(((np.abs(earlier - gain * later) > CHANGED).mean(axis=1) < SAME_VIEW).any())
+    same = (np.abs(earlier - gain * later) > CHANGED).mean(axis=1) < SAME_VIEW
+    is_view = np.minimum(np.ptp(earlier, axis=1), np.ptp(later, axis=1)) > 2 * CHANGED  # not blank
+    return bool((same & is_view).any())
 
 
 def _change_within(pair: vsum.Samples) -> float:

@@ -102,3 +102,12 @@ def test_a_shout_ranks_high_and_wind_does_not(tmp_path):
 def test_action_that_repeats_exactly_is_not_still(tmp_path):
     summary = summarize(film(tmp_path / "a.mp4", 24, lambda time: with_subject(view(0), time % 4)))
     assert summary.duration == pytest.approx(24)
+
+
+def test_a_cut_between_two_blank_stretches_is_still_a_cut(tmp_path):
+    def scene(time):
+        return pan(time, int(time > 5.5)) if 3 <= time < 9 else spoil("dark", time)
+
+    picks = summarize(film(tmp_path / "a.mp4", 12, scene)).picks
+    assert picks
+    assert not [one for one in picks if one.start < 5.6 < one.end]
