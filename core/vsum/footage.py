@@ -30,6 +30,7 @@ class Footage:
         self.key = cache_key(*(survey.key for survey in surveys))
         layouts = {survey: survey.cached_stretches() for survey in surveys}
         missing = [survey for survey in surveys if layouts[survey] is None]
+        self.was_cached = not missing
         load_samples(engine, missing)
         layouts.update(zip(missing, engine.map(Survey.lay_out, missing), strict=True))
         laid = [(survey, stretch) for survey in surveys for stretch in layouts[survey] or ()]
