@@ -30,8 +30,6 @@ class Settings:
     """A model from `vsum train`, for the ranker that made it."""
     jobs: int | None = None
     cache: bool = True
-    shortlist: bool = True
-    """Whether a first run also inspects, for the cache, what other lengths and variants pick."""
 
 
 @dataclass(frozen=True)

@@ -91,10 +91,8 @@ def benchmark(footage, names, runs, extra):
     for name, measured in results.items():
         seconds, cpu, memory, read = map(statistics.median, zip(*measured, strict=True))
         ratio = f"{results['decode'][0][0] / seconds:.1f}" if "decode" in results else "-"
-        print(
-            f"{rows[name][0]:28} {seconds:8.2f} {cpu:8.2f} {ratio:>9} {memory:8.0f} {read / size:6.0%}",
-            flush=True,
-        )
+        figures = f"{seconds:8.2f} {cpu:8.2f} {ratio:>9} {memory:8.0f} {read / size:6.0%}"
+        print(f"{rows[name][0]:28} {figures}", flush=True)
 
 
 def main():
