@@ -60,6 +60,6 @@ def summary_of(scores: Floats, lengths: Floats) -> Floats:
 
 
 def _ties(values: Floats, lengths: Floats) -> tuple[Ints, Floats]:
-    """Return the group of equal values that each belongs to, lowest first, and each one's length."""
+    """Return the group of equal values that each belongs to, lowest first, and their lengths."""
     groups = np.unique(values, return_inverse=True)[1]
-    return groups, np.bincount(groups, lengths)
+    return groups, np.bincount(groups, lengths).astype(float)

@@ -1,4 +1,4 @@
-"""The default ranker: motion and context, corrected by XGBoost on the paper's features, and sound."""
+"""The default ranker: motion and context, XGBoost on the paper's features, and sound."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,7 @@ FEATURES = ("context",)
 
 STRENGTHS = (0.3, 0.03, 3.0)
 ROUNDS = (50, 25, 100, 200)
-BOOSTING = {
+BOOSTING: dict[str, Any] = {
     "eta": 0.02,
     "max_depth": 2,
     "max_bin": 32,

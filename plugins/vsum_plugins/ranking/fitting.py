@@ -66,7 +66,7 @@ class Lessons:
             predictions = predict(~test, test)
             scores[test] = np.column_stack([predictions[choice] for choice in choices])
         merits = np.array([self._agreement(scores, seconds) for seconds in smoothing])
-        row, column = np.unravel_index(merits.argmax(), merits.shape)
+        row, column = divmod(int(merits.argmax()), len(choices))
         return choices[column], smoothing[row]
 
     def _agreement(self, scores: Floats, seconds: float) -> Floats:

@@ -18,10 +18,11 @@ OPTIONS = {"forest": False, "search": False}
 """For training: a random forest in place of boosting, and a grid search in place of its result."""
 
 TREES = 100
+BAGGING: dict[str, Any] = {"num_parallel_tree": TREES, "subsample": 0.632, "colsample_bynode": 0.33}
 PUBLISHED = (3, 5)
 """The depth and the least weight of a child that the paper's search arrived at."""
 DEEP = (10, 5)
-GRID = tuple(product((3, 5, 7, 10), (1, 5, 20)))
+GRID = tuple(product((2, 3, 6), (1, 5, 20)))
 
 
 @vsum.hookimpl
@@ -48,16 +49,16 @@ def vsum_train(
 
     def fit(train: vsum.Mask, cell: tuple[int, int]) -> Any:
         monitor.check()
-        shape = {"max_depth": cell[0], "min_child_weight": cell[1]}
+        shape: dict[str, Any] = {"max_depth": cell[0], "min_child_weight": cell[1], "max_bin": 64}
         if not options["forest"]:
             return trees.grow(rows[train], scores[train], TREES, eta=0.1, **shape)
-        bagging = {"num_parallel_tree": TREES, "subsample": 0.632, "colsample_bynode": 1 / 3}
-        return trees.grow(rows[train], scores[train], 1, eta=1, reg_lambda=0, **shape, **bagging)
+        return trees.grow(rows[train], scores[train], 1, eta=1, reg_lambda=0, **shape, **BAGGING)
 
     if options["search"]:
+        cells = list(dict.fromkeys([cell, *GRID]))
         cell, _ = lessons.choose(
-            sorted(GRID, key=lambda other: other != cell),
-            lambda train, test: {one: fit(train, one).inplace_predict(rows[test]) for one in GRID},
+            cells,
+            lambda train, test: {one: fit(train, one).inplace_predict(rows[test]) for one in cells},
             smoothing=[0],
         )
     return {"design": DESIGN, "cell": cell, "trees": trees.flatten(fit(lessons.everything, cell))}

@@ -1,6 +1,7 @@
 """The paper's aesthetic class: whether people would find a picture more beautiful than most."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from vsum_plugins.ranking.shipped import Model
 
 DESIGN = 1
 FOLDS, ROUNDS = 5, 100
-BOOSTING = {
+BOOSTING: dict[str, Any] = {
     "objective": "binary:logistic",
     "max_depth": 3,
     "eta": 0.05,

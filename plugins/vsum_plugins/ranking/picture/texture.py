@@ -11,7 +11,7 @@ _ROWS, _COLUMNS = (axis.ravel() for axis in np.indices((GREY_LEVELS, GREY_LEVELS
 
 
 def haralick(grey: Pixels) -> Floats:
-    counts = np.zeros((len(grey), 4, GREY_LEVELS, GREY_LEVELS))
+    counts: Floats = np.zeros((len(grey), 4, GREY_LEVELS, GREY_LEVELS))
     for picture, pairs in zip(grey, counts, strict=True):
         count_pairs(picture, pairs)
     counts += counts.swapaxes(2, 3)

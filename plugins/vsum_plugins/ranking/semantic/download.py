@@ -26,7 +26,8 @@ def find_weights(folder: str, monitor: vsum.Monitor) -> Path:
     except OSError as error:
         raise vsum.VsumError(f"{path}: {error.strerror}; {BY_HAND}") from error
     if digest != SHA256:
-        raise vsum.VsumError(f"{path}: is damaged, or is not {REPOSITORY}; {BY_HAND}")
+        remedy = BY_HAND if folder else "delete it, and it will be downloaded again"
+        raise vsum.VsumError(f"{path.resolve()}: is damaged, or is not {REPOSITORY}; {remedy}")
     return path
 
 
@@ -49,7 +50,7 @@ def _from_hub(monitor: vsum.Monitor) -> Path:
             monitor.progress("Downloading", self.n / (self.total or 1))
 
     monitor.notice(f"downloading {REPOSITORY} (88 MB) from the Hugging Face hub, once")
-    logging.set_verbosity_error()  # its retries would be printed over the app
+    logging.set_verbosity(logging.ERROR)  # its retries would be printed over the app
     try:
         return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, tqdm_class=Progress))
     except vsum.Cancelled:

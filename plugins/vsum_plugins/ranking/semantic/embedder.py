@@ -18,7 +18,7 @@ GRAPH = Path(__file__).with_name("dinov2.onnx")
 WIDTH = 384
 PATCH, PATCHES = 14, 112
 """A picture of any shape is cut into about this many patches: 196 by 112 pixels at 16:9."""
-MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 
 _loaded: dict[str, "Embedder"] = {}
 _loading = threading.Lock()
