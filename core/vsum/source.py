@@ -35,6 +35,8 @@ class PacketIndex:
     by_bytes: bool
     exact: bool = False
     """Whether `ticks` are just the times shown, with no packet hidden by an edit list."""
+    direct: bool = False
+    """Whether the container's index says all about a packet, so that no demuxer need seek."""
     clocks: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))
     """For each restart of the file's clock, its file position and the ticks added from there."""
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -16,7 +15,14 @@ from av.audio.frame import AudioFrame
 from av.audio.stream import AudioStream
 from av.packet import Packet
 
-from vsum.media.container import demux, fraction, packet_of, playable_audio, read_only
+from vsum.media.container import (
+    demux,
+    fraction,
+    listed_packets,
+    packet_of,
+    playable_audio,
+    read_only,
+)
 from vsum.media.reader import Reader
 from vsum.source import PacketIndex
 
@@ -72,21 +78,11 @@ def _decoder(stream: AudioStream) -> AudioCodecContext:
 
 
 def _listed(reader: Reader, stream: AudioStream, start: float) -> Timed:
-    """Read by an MP4's index. The demuxer would read 32 kB around each packet, and seeks slowly."""
-    entries, tick = stream.index_entries, float(fraction(stream.time_base))
-    origin = reader.index.origin * reader.tick
-    first = entries.search_timestamp(int((origin + start) / tick), any_frame=True)
-    with reader.source.path.open("rb", buffering=0) as file:
-        for entry in map(entries.__getitem__, range(max(first, 0), len(entries))):
-            time = entry.timestamp * tick - origin
-            if not entry.size or (entry.is_discard and entry.timestamp > 0):
-                continue
-            packet: Packet[Any] = av.Packet(entry.size)
-            file.seek(entry.pos, os.SEEK_SET)
-            if file.readinto(packet) < entry.size:
-                return
-            packet.pts = entry.timestamp
-            yield time, packet
+    tick, origin = float(fraction(stream.time_base)), reader.index.origin * reader.tick
+    first = stream.index_entries.search_timestamp(int((origin + start) / tick), any_frame=True)
+    for entry, packet in listed_packets(reader.source.path, stream, max(first, 0)):
+        if entry.size and not (entry.is_discard and entry.timestamp > 0):
+            yield entry.timestamp * tick - origin, packet
 
 
 def _demuxed(reader: Reader, track: int, start: float, end: float) -> Timed:

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-import struct
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
 
 from av.container import InputContainer
 from av.video.stream import VideoStream
+
+from vsum.media.boxes import read_boxes
 
 # The camera's own come first: an export or a phone's gallery rewrites `creation_time`.
 DATE_TAGS = ("com.apple.quicktime.creationdate", "date", "creation_time")
@@ -52,33 +51,10 @@ def timecode(container: InputContainer, stream: VideoStream) -> str | None:
 def highlights(path: Path, duration: float) -> tuple[float, ...]:
     """Read a GoPro's HiLight marks from an MP4, in seconds."""
     marks: set[int] = set()
-    with path.open("rb", buffering=0) as file:
-        for name, start, end in _user_data(file, path.stat().st_size):
-            if name in (b"HMMT", b"GPMF"):
-                file.seek(start)
-                notes = file.read(min(end - start, LARGEST_NOTES))
-                marks.update(_listed_marks(notes) if name == b"HMMT" else _manual_marks(notes))
+    for name, marks_in in (("HMMT", _listed_marks), ("GPMF", _manual_marks)):
+        for notes in read_boxes(path, f"moov/udta/{name}", LARGEST_NOTES):
+            marks.update(marks_in(notes))
     return tuple(mark / 1000 for mark in sorted(marks) if 0 < mark / 1000 <= duration)
-
-
-def _user_data(file: BinaryIO, size: int) -> Iterator[tuple[bytes, int, int]]:
-    start, end = 0, size
-    for wanted in (b"moov", b"udta"):
-        found = (box[1:] for box in _boxes(file, start, end) if box[0] == wanted)
-        start, end = next(found, (0, 0))
-    return _boxes(file, start, end)
-
-
-def _boxes(file: BinaryIO, at: int, end: int) -> Iterator[tuple[bytes, int, int]]:
-    """Yield the name of each box, and where its content starts and ends."""
-    while at + 8 <= end:
-        file.seek(at)
-        size, name, large = struct.unpack(">I4sQ", file.read(16).ljust(16, b"\0"))
-        header, size = (16, large) if size == 1 else (8, size or end - at)
-        if size < header:
-            return
-        yield name, at + header, min(at + size, end)
-        at += size
 
 
 def _listed_marks(notes: bytes) -> list[int]:

@@ -12,6 +12,7 @@ from typing import Any
 import av
 from av.audio.stream import AudioStream
 from av.container import InputContainer
+from av.index import IndexEntry
 from av.packet import Packet
 from av.stream import Discard, Disposition, Stream
 from av.video.frame import VideoFrame
@@ -123,6 +124,25 @@ def demux(container: InputContainer, *streams: Stream) -> Iterator[Packet[Any]]:
         yield from (packet for packet in container.demux(*streams) if packet.size)
     except av.FFmpegError:
         return
+
+
+def listed_packets(
+    path: Path, stream: Stream, first: int
+) -> Iterator[tuple[IndexEntry, Packet[Any]]]:
+    """Read packets by an MP4's index alone, with their decoding times for `pts`.
+
+    The demuxer reads 32 kB around each small packet, and takes longer to seek the longer the file.
+    """
+    entries = stream.index_entries
+    with path.open("rb", buffering=0) as file:
+        for entry in map(entries.__getitem__, range(first, len(entries))):
+            packet: Packet[Any] = av.Packet(entry.size)
+            file.seek(entry.pos)
+            if entry.size and file.readinto(packet) < entry.size:
+                return
+            packet.pts = packet.dts = entry.timestamp
+            packet.is_keyframe = entry.is_keyframe
+            yield entry, packet
 
 
 def decode(stream: VideoStream, packet: Packet[VideoStream] | None) -> list[VideoFrame]:

@@ -12,6 +12,7 @@ from av.video.stream import VideoStream
 
 from vsum.arrays import Ints
 from vsum.media import nal
+from vsum.media.boxes import read_boxes
 from vsum.media.container import decode, demux, fraction, main_video, open_container, read_only
 from vsum.media.fields import Parts, frame_parts, whole_frame
 from vsum.source import PacketIndex
@@ -44,14 +45,15 @@ def has_full_index(container: InputContainer, stream: VideoStream) -> bool:
     return unlisted * fraction(stream.time_base) <= UNLISTED_TAIL
 
 
-def listed_index(stream: VideoStream, origin: int, lead: int, file_size: int) -> PacketIndex:
+def listed_index(stream: VideoStream, origin: int, lead: int, path: Path) -> PacketIndex:
     """Read the container's index. It has decoding times; `lead` is how far display lags them."""
     fields = ((e.timestamp, e.size, e.pos, e.flags) for e in stream.index_entries)
     table: Any = np.fromiter(fields, np.dtype((np.int64, 4)), len(stream.index_entries))
     # A file cut short lists more than it holds, and an empty packet is never read.
-    table = table[(table[:, 2] + table[:, 1] <= file_size) & (table[:, 1] > 0)]
+    table = table[(table[:, 2] + table[:, 1] <= path.stat().st_size) & (table[:, 1] > 0)]
     stamps, sizes, positions, flags = table.T
     keys = _keys_or_first(flags & KEY_FLAG)
+    exact = not (lead or stream.codec_context.has_b_frames or (flags & HIDDEN_FLAG).any())
     return PacketIndex(
         time_base=fraction(stream.time_base),
         origin=origin,
@@ -62,8 +64,16 @@ def listed_index(stream: VideoStream, origin: int, lead: int, file_size: int) ->
         positions=positions[keys],
         scanned=False,
         by_bytes=False,
-        exact=not (lead or stream.codec_context.has_b_frames or (flags & HIDDEN_FLAG).any()),
+        exact=exact,
+        direct=exact and len(table) == len(stream.index_entries) and _is_uniform(stream, path),
     )
+
+
+def _is_uniform(stream: VideoStream, path: Path) -> bool:
+    """Whether packets need no side data, as they would to switch between sample descriptions."""
+    descriptions = read_boxes(path, "moov/trak/mdia/minf/stbl/stsd", 8)
+    counts = {int.from_bytes(one[4:]) for one in descriptions}
+    return stream.codec_context.name in nal.PARAMETER_SETS and counts == {1}
 
 
 def scan(path: Path, origin: int | None, reorders: bool, on_bytes: Callable[[int], None]) -> Scan:

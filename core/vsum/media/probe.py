@@ -64,12 +64,11 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
     opening = _opening(container, stream, path)
     first, damage = opening.frame, []
     if has_full_index(container, stream) and not opening.by_fields:
-        size = path.stat().st_size
-        index = listed_index(stream, first.pts or 0, opening.lead, size)
+        index = listed_index(stream, first.pts or 0, opening.lead, path)
         rate = _usual_rate(index, stream)
         duration = _listed_duration(container, stream, index, rate)
         last = stream.index_entries[len(stream.index_entries) - 1]
-        is_cut_short = last.pos + last.size > size
+        is_cut_short = last.pos + last.size > path.stat().st_size
     else:
         found = scan(path, first.pts, bool(stream.codec_context.has_b_frames), on_bytes)
         index, rate = found.index, _usual_rate(found.index, stream)

@@ -13,7 +13,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from vsum.arrays import Floats, Ints, Mask
-from vsum.media.container import demux, main_video, open_container, read_only
+from vsum.media.container import demux, listed_packets, main_video, open_container, read_only
 from vsum.media.fields import frame_parts, whole_frame
 from vsum.media.index import LONGEST_REORDERING
 from vsum.source import EDGE, Source
@@ -70,7 +70,7 @@ class Reader:
     def packets(self, gop: int) -> Iterator[Packet[VideoStream]]:
         """Yield the packets from a GOP's keyframe to the end of the file, in decoding order."""
         index, first = self.index, int(self.index.keys[gop])
-        packets = self._seek(gop)
+        packets = self._listed(first) if index.direct else self._seek(gop)
         if index.scanned:
             packets = map(whole_frame, frame_parts(self.stream, packets))
         for number, packet in zip(range(first, len(index.ticks)), packets, strict=False):
@@ -183,6 +183,12 @@ class Reader:
                     self.damaged.append(self.time(packet))
             decoder.skip_frame = "DEFAULT"
             yield from frames
+
+    def _listed(self, first: int) -> Iterator[Packet[VideoStream]]:
+        self.stream.codec_context.flush_buffers()
+        for _, packet in listed_packets(self.source.path, self.stream, first):
+            packet.stream, packet.time_base = self.stream, self.index.time_base
+            yield packet
 
     def _seek(self, gop: int) -> Iterator[Packet[VideoStream]]:
         """Land on the GOP's keyframe, however roughly the demuxer seeks."""

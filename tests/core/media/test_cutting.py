@@ -171,8 +171,9 @@ def test_a_long_encoded_pick_is_shared_out_without_a_seam(tmp_path):
     assert assert_exact(out, (source, 0.3, 15), sound=False) == 0
 
 
-def test_a_summary_can_itself_be_cut(tmp_path):
-    source = make_video(tmp_path / "in.mp4", 2, bframes=2, params="cabac=0:ref=2", audio=None)
+@pytest.mark.parametrize("bframes", [0, 2])
+def test_a_summary_can_itself_be_cut(bframes, tmp_path):
+    source = make_video(tmp_path / "in.mp4", 2, bframes=bframes, params="cabac=0:ref=2", audio=None)
     write(first := tmp_path / "first.mp4", (source, 0.2, 1.4), (source, 0.7, 2))
     picks = (first, 1.3, 2.4), (first, 0, 1)
     write(second := tmp_path / "second.mp4", *picks)

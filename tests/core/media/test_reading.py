@@ -33,6 +33,7 @@ def numbers(reader, start, end):
 LIVE = {"live": "1"}
 FRAGMENTS = {"movflags": "frag_keyframe+empty_moov+default_base_moof"}
 KINDS = {
+    "plain.mp4": {},
     "reordered.mp4": {"bframes": 3},
     "fragments.mp4": {"bframes": 2, "options": FRAGMENTS},
     "indexed-fragments.mp4": {"options": {"movflags": "dash+global_sidx"}},

@@ -5,7 +5,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
@@ -24,7 +24,6 @@ from vsum.media.cut.plan import Clip, Copy, Encode, Planner
 from vsum.media.cut.target import Footage, Target, copying_target, encoding_target, lead_footage
 from vsum.media.cut.timeline import Timeline
 from vsum.media.pool import ReaderPool
-from vsum.media.reader import Reader
 from vsum.monitor import Monitor
 from vsum.segment import Segment
 from vsum.settings import WriteSettings, usable_cores
@@ -33,10 +32,11 @@ from vsum.times import format_time
 
 STAGE = "Writing"
 PIXELS_AT_ONCE = 3840 * 2160  # over all encoders, each of which holds a dozen whole pictures
+INDEXED_AT_ONCE = 1_000_000  # frames, over their readers, each of which holds a whole index
 MOST_THREADS = 8  # of one encoder
 FRAMES_AHEAD, SOUND_AHEAD = 400, 60  # of the muxer: frames for each run, batches for each track
 MOST_WASTE = 0.01  # of an MP4, to spare writing it twice
-IDLE_READERS = 4
+IDLE_READERS = 3
 CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9", "av1": "AV1"}
 WIDELY_PLAYED = ("h264", "hevc")
 
@@ -112,12 +112,16 @@ class _Writer:
         self._in_band = len(self._configs) > 1
         cores = settings.jobs or usable_cores()
         area = max(one.width * one.height for one in (self._target.look, lead.look))
-        self._encoders = min(cores, encodes, max(PIXELS_AT_ONCE // area, 1))
+        packets = max(len(source.index.ticks) for source in seconds)
+        room = min(PIXELS_AT_ONCE // area, INDEXED_AT_ONCE // packets)
+        self._encoders = min(cores, encodes, max(room, 1))
         self._threads = min(cores // max(self._encoders, 1), MOST_THREADS)
+        self._decoders = ReaderPool(self._encoders, rough=False, threads=self._threads)
 
     def write(self, target: Path | BinaryIO) -> str:
         timeline, tracks, container = self._timeline, sound.merged(self._tracks), self._container
         with (
+            closing(self._decoders),
             mux.opened(target, container, self._index_room(tracks)) as output,
             Ahead(self._encoders, self._monitor) as encoders,
             Ahead(len(tracks), self._monitor) as voices,
@@ -191,7 +195,8 @@ class _Writer:
 
     def _run(self, clip: int, run: Copy | Encode, encoders: Ahead) -> Iterator[Coded]:
         source = self._timeline.clips[clip].source
-        with self._reader(source, run) as reader:
+        readers = self._decoders if isinstance(run, Encode) else self._readers
+        with readers.borrow(source) as reader:
             reader.damaged.clear()
             if isinstance(run, Copy):
                 keep_location = self._settings.keep_location
@@ -209,11 +214,6 @@ class _Writer:
             yield from frames
             if reader.damaged:
                 self._damage[source] += reader.damaged
-
-    def _reader(self, source: Source, run: Copy | Encode) -> AbstractContextManager[Reader]:
-        if isinstance(run, Encode) and self._threads > 1:
-            return Reader(source, threads=self._threads)
-        return self._readers.borrow(source)
 
     def _report(self) -> str:
         for source, times in self._damage.items():
