@@ -23,8 +23,9 @@ PORTRAIT = 48
 FRAMES_TO_SPARE = 24
 """Short footage gets about this many frames in all, so that a turned head hides nobody."""
 SUDDEN, MOST_PARTS = 1.6, 3
-LATER = 0.45
-"""Seconds after a sample, for another frame where the samples are too few."""
+BRIEF, FRAMES_IF_BRIEF = 3.0, 3
+LATER = 0.45, 0.8
+"""Seconds after a sample, for more frames where the samples are too few."""
 MOST_FRAMES, SMALLEST, LARGEST = 10, 90, 2160
 
 
@@ -58,10 +59,11 @@ class FaceFinder:
     def sightings(self, segments: Sequence[Segment]) -> Entry:
         """Return each face's `time`, `box`, `vector`, `portrait`, and the `row` of its segment."""
         frames = max(self._frames, round(FRAMES_TO_SPARE / len(segments)))
-        key = cache_key("faces", VERSION, self._plugin.key, frames)
+        thorough = frames > 1 or len(segments) <= 2 * FRAMES_TO_SPARE
+        key = cache_key("faces", VERSION, self._plugin.key, frames, thorough)
 
         def measure(batch: Sequence[Segment]) -> list[Entry]:
-            times = [_times(segment, frames) for segment in batch]
+            times = [_times(segment, frames, thorough) for segment in batch]
             wanted = [time for own in times for time in own]
             pictures = iter(self._pictures(readers, batch[0].source, wanted))
             return [self._seen([(time, next(pictures)) for time in own]) for own in times]
@@ -107,7 +109,7 @@ class FaceFinder:
         return {name: np.array([face[n] for face in found]) for n, name in enumerate(names)}
 
 
-def _times(segment: Segment, frames: int) -> list[float]:
+def _times(segment: Segment, frames: int, thorough: bool) -> list[float]:
     """Spread frames over a segment's samples, which are the cheapest to decode.
 
     Where the encoder saw a sudden change, someone else may have come into view, so each side of it
@@ -115,15 +117,17 @@ def _times(segment: Segment, frames: int) -> list[float]:
     """
     samples = segment.samples
     rows = np.arange(len(samples))
-    if segment.flags == ("cut",) and segment.start and not samples["scene_key"][0]:
-        rows = rows[1:]  # the first still belongs to the shot before
+    if segment.flags == ("cut",) and segment.start and not (thorough or samples["scene_key"][0]):
+        rows = rows[1:]  # the first most likely belongs to the segment before
     changed = (samples["scene_key"][1:] > 0) | (samples["spike"][:-1] > SUDDEN)
     parts = [part for part in np.split(rows, np.flatnonzero(changed[rows[:-1]]) + 1) if len(part)]
     parts = parts if len(parts) <= MOST_PARTS else [rows]  # more changes are action, not cuts
+    if thorough and (len(rows) > 1 if segment.flags else segment.duration < BRIEF):
+        frames = max(frames, FRAMES_IF_BRIEF + bool(segment.flags))  # all there is of that shot
     share = -(-frames // max(len(parts), 1))
     chosen = {part[(2 * n + 1) * len(part) // (2 * share)] for part in parts for n in range(share)}
     times = samples.times[sorted(chosen)].tolist()
-    later = [time + LATER for time in times if time + LATER < segment.end - 0.1]
+    later = [t + step for step in LATER for t in times[::-1] if t + step < segment.end - 0.1]
     return sorted(times + later[: max(frames - len(times), 0)])
 
 

@@ -85,7 +85,8 @@ class Learner:
         weights = np.linalg.solve(kernel(known, theirs) + RIDGE * np.eye(len(known)), targets)
         scores = kernel(seen, ours) @ weights
         places = 2 * percentiles(scores + self._around(scores)) - 1
-        return (trust(len(examples)) * places**3).clip(LEAST)
+        places /= max(abs(places).max(), 1e-6)
+        return (trust(len(examples)) * places * abs(places)).clip(LEAST)
 
     @cached_property
     def _numbers(self) -> dict[str, Floats]:

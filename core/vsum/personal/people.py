@@ -105,6 +105,7 @@ class People:
         for sign in (1, -1):
             counts = np.append(0, np.cumsum(signs[order] == sign))
             favour[counts[last] > counts[first]] = sign
+        favour[[*map(_is_awkward, segments)]] = 0  # it holds other shots too; see `glimpses`
         return favour
 
     def glimpses(self, marks: Sequence[Mark]) -> list[tuple[Segment, float]]:
@@ -118,7 +119,7 @@ class People:
         return np.array([signs.get(person, 0) for person in self._labels.tolist()], np.int64)
 
     def _mixed_rows(self, signs: Ints) -> Ints:
-        """Find the stretches between cuts, and segments with a frame of other people only."""
+        """Find the stretches among cuts, and segments with a frame of other people only."""
         others = ~np.isin(self._frames, self._frames[signs > 0])
         mixed = np.intersect1d(self._rows[others], self._rows[signs > 0])
         return np.union1d(mixed, self._awkward)

@@ -101,11 +101,11 @@ def _example(value: Mapping[str, Any]) -> Example:
 
     pictures = tuple(base64.b64decode(text, validate=True) for text in value["pictures"])
     for picture in pictures:
-        Image.open(io.BytesIO(picture), formats=["JPEG"]).close()
+        Image.open(io.BytesIO(picture), formats=["JPEG"]).load()
     numbers = {name: float(number) for name, number in value["numbers"].items()}
     start, end = float(value["start"]), float(value["end"])
-    finite = math.isfinite(start + end + sum(numbers.values()))
-    if value["verdict"] not in VERDICTS or not pictures or not finite:
+    sound = math.isfinite(start + end) and all(0 <= number <= 1 for number in numbers.values())
+    if value["verdict"] not in VERDICTS or not pictures or not sound:
         raise ValueError(value["verdict"])
     return Example(value["verdict"], str(value["file"]), start, end, pictures, numbers)
 

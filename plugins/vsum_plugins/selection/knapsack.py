@@ -76,7 +76,7 @@ def _discounted(
     reach = max(np.ptp(middles) * durations.mean() / budget / 2, durations.mean())
     base = np.array([FLOOR + segment.score**2 for segment in everything])
     favour = np.array([segment.favour for segment in everything])
-    base *= np.maximum((1 + favour.clip(max=0)) ** 2, 1e-3)
+    base *= np.maximum((1 + favour) ** 2, 1e-3)
     base[len(segments) :] = 0
     base[: len(segments)][durations > budget + 1e-6] = 0
     repeat, crowding = np.zeros(len(base)), np.zeros(len(base))

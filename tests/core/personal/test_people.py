@@ -1,0 +1,157 @@
+"""Who is where, with a stand-in detector. The real one has its own tests."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import vsum
+from tests.core.personal.scenes import film, scene, seconds_of, spans
+from vsum.personal.identities import identify
+from vsum.settings import Request, Wishes
+
+SQUARES = """
+import numpy as np
+import vsum
+
+VERSION = "1"
+OPTIONS = {"height": 90}
+
+@vsum.hookimpl
+def vsum_find_faces(picture):
+    found = []
+    for channel in range(3):
+        y, x = np.nonzero((picture[..., channel] > 230) & (picture.sum(axis=2) < 300))
+        if len(x) > 50:
+            found.append(((x.min(), y.min(), x.max(), y.max()), np.eye(3)[channel]))
+    return found
+"""
+RED, GREEN, BLUE = range(3)
+
+
+def show(picture, *people):
+    for person in people:
+        picture[20:56, 8 + 50 * person : 44 + 50 * person] = 255 * np.eye(3)[person]
+    return picture
+
+
+def film_people(path, kinds, *visits):
+    def paint(picture, time):
+        show(picture, *(person for person, start, end in visits if start <= time < end))
+
+    return film(path, kinds, paint)
+
+
+@pytest.fixture(scope="module")
+def party(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("party")
+    first = film_people(
+        folder / "a.mp4", [0, 1, 2, 3], (RED, 0, 12), (GREEN, 6, 12), (BLUE, 18, 24)
+    )
+    return first, film_people(folder / "b.mp4", [4, 5], (RED, 6, 12))
+
+
+@pytest.fixture
+def squares(tmp_path):
+    (tmp_path / "squares.py").write_text(SQUARES)
+    return {"plugins": (str(tmp_path / "squares.py"),)}
+
+
+@pytest.fixture
+def photo(tmp_path):
+    def take(*people):
+        Image.fromarray(show(scene(5), *people)).save(path := tmp_path / f"{people}.png")
+        return Wishes(person=(str(path),))
+
+    return take
+
+
+def favoured(proposer):
+    segments = proposer.viewer.apply(proposer.footage.offered)
+    return {int(s.position + s.duration / 2) // 6: round(s.favour) for s in segments if s.favour}
+
+
+def test_people_are_listed_across_files_to_favour_or_leave_out(analyse, party, squares):
+    proposer = analyse(*party, **squares)
+    viewer = proposer.viewer
+    people = {int(one.picture[24, 24].argmax()): one for one in viewer.people()}
+    assert len(viewer.people()) == 3
+    assert people[RED].id == 0
+    assert people[RED].seconds > 2 * people[BLUE].seconds > 6
+    viewer.favour_person(people[RED], 1)
+    assert favoured(proposer) == {0: 1, 1: 1, 5: 1}
+    viewer.favour_person(people[GREEN], -1)
+    assert favoured(proposer) == {0: 1, 1: -1, 5: 1}
+    assert sorted(person.favour for person in viewer.people()) == [-1, 0, 1]
+
+    again = analyse(*party[::-1], options={"lasso": {"seconds": 2.5}}, **squares)
+    again.viewer.tastes = viewer.tastes
+    assert favoured(again) == {1: 1, 2: 1, 3: -1}
+
+    for person in people.values():
+        viewer.favour_person(person, 0)
+    assert not viewer.tastes
+
+
+def test_a_photo_puts_its_person_in(analyse, party, squares, photo):
+    proposer = analyse(party[0], **squares)
+    for person, place in [(GREEN, 1), (BLUE, 3)]:
+        assert seconds_of(proposer.propose(Request(5, wishes=photo(person))), place) >= 4
+
+
+def test_a_photo_of_nobody_of_several_or_of_a_stranger_says_so(analyse, party, squares, photo):
+    proposer = analyse(party[1], **squares)
+    for people, message in [((), "no face"), ((RED, GREEN), "shows 2 faces")]:
+        with pytest.raises(vsum.VsumError, match=message):
+            proposer.propose(Request(wishes=photo(*people)))
+    assert proposer.propose(Request(wishes=photo(BLUE))).picks
+    assert any("was not found" in notice for notice in proposer.engine.monitor.notices)
+
+
+def test_people_filmed_in_turn_in_one_scene_are_told_apart(analyse, squares, photo, tmp_path):
+    visits = (RED, 6, 8.3), (GREEN, 8.3, 10.2), (BLUE, 10.2, 12)
+
+    def paint(picture, time):
+        for person, start, end in visits:
+            if start <= time < end:
+                picture[:] = show(scene(1, 100 * person + round(10 * time)), person)
+
+    proposer = analyse(film(tmp_path / "turns.mp4", [0, 1, 2], paint), **squares)
+    for person, start, end in visits:
+        ((first, last),) = spans(proposer.propose(Request(2.5, wishes=photo(person))))
+        assert start - 0.01 <= first < first + 0.9 < last <= end + 0.01
+
+
+def test_face_counts_are_features_only_for_those_who_name_them(analyse, party, squares):
+    offered = analyse(party[0], **squares).footage.offered
+    assert "faces" not in dict(offered[0].features)
+    counts = {int(s.start + 0.5) // 6: s.features["faces"] for s in offered}
+    assert counts == {0: 1, 1: 2, 2: 0, 3: 1}
+    assert all(0 <= s.features["recurring_faces"] <= s.features["faces"] for s in offered)
+    assert offered[0].features["recurring_faces"] == 1
+
+
+def test_footage_without_people_has_none(analyse, reel, squares):
+    proposer = analyse(reel, **squares)
+    assert proposer.viewer.people() == []
+    assert proposer.footage.offered[0].features["faces"] == 0
+
+
+def test_a_review_with_people_opens_where_faces_cannot_be_found(analyse, party, squares):
+    viewer, bare = analyse(party[0], **squares).viewer, analyse(party[0])
+    viewer.favour_person(viewer.people()[0], 1)
+    bare.viewer.tastes = viewer.tastes
+    assert favoured(bare) == {}
+    assert "are ignored" in bare.engine.monitor.notices[-1]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_faces_group_into_people_in_any_order(seed):
+    rng = np.random.default_rng(seed)
+    who = rng.integers(8, size=60)
+    vectors = np.eye(128)[who] * 0.7 + rng.normal(0, 0.045, (60, 128))
+    labels = identify(vectors, np.arange(60))
+    assert ((labels[:, None] == labels) == (who[:, None] == who)).all()
+
+
+def test_twins_in_one_frame_are_two_people():
+    assert len(set(identify(np.ones((6, 4)), np.array([0, 0, 1, 1, 2, 2])))) == 2
