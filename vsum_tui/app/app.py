@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -189,6 +190,7 @@ class VsumApp(LinkedApp, inherit_bindings=False):
         screen = ReviewScreen(self, review)
         await self.switch_screen(screen)
         self.reviewing = screen
+        gc.freeze()  # or every so often a key would wait while all the segments are searched
         if self.notices:
             more = f" ({self.keymap.label('notices')} shows all {len(self.notices)} notices)"
             screen.tell(self.notices[-1] + more * (len(self.notices) > 1), "warning")

@@ -9,6 +9,7 @@ from vsum.arrays import Floats, Mask, Pixels
 from vsum.errors import VsumError
 from vsum.media.cut import copied_seconds
 from vsum.media.cut.target import Footage, copying_target, lead_footage
+from vsum.media.cut.write import _joined
 from vsum.media.picture import Painter
 from vsum.media.pool import ReaderPool
 from vsum.media.reader import Reader
@@ -43,23 +44,27 @@ class Previewer:
         self, picks: Sequence[Segment], settings: WriteSettings, check: Check
     ) -> list[float]:
         """Foretell how much of each pick an MP4 of them all gets as a lossless copy."""
-        seconds: dict[Source, float] = defaultdict(float)
-        for pick in picks:
+        if not picks:
+            return []
+        runs, seconds = _joined(picks), defaultdict[Source, float](float)
+        for run in runs:
             check()
-            seconds[pick.source] += pick.duration
-            if (key := (pick.source, pick.start, pick.end)) not in self._copied:
-                with self._readers.borrow(pick.source) as reader:
-                    if pick.source not in self._footage:
-                        self._footage[pick.source] = Footage.read(reader)
-                    self._copied[key] = copied_seconds(pick, reader)
+            seconds[run.source] += run.duration
+            if (key := (run.source, run.start, run.end)) not in self._copied:
+                with self._readers.borrow(run.source) as reader:
+                    if run.source not in self._footage:
+                        self._footage[run.source] = Footage.read(reader)
+                    self._copied[key] = copied_seconds(run, reader)
         footage = {source: self._footage[source] for source in seconds}
-        target = picks and copying_target(lead_footage(seconds, footage), footage, "mp4", settings)
-        return [
-            self._copied[pick.source, pick.start, pick.end]
-            if target and footage[pick.source].joins(target.codec, target.look)
-            else 0.0
-            for pick in picks
-        ]
+        target = copying_target(lead_footage(seconds, footage), footage, "mp4", settings)
+        copied, number = [], 0
+        for pick in picks:  # those that are written as one run share its seconds evenly
+            run = runs[number]
+            number += pick.end == run.end
+            is_copied = target and footage[run.source].joins(target.codec, target.look)
+            share = self._copied[run.source, run.start, run.end] / run.duration if is_copied else 0
+            copied.append(share * pick.duration)
+        return copied
 
     def filmstrip(
         self, source: Source, start: float, end: float, count: int, side: int, check: Check

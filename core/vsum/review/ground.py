@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from vsum.cache import as_array, cache_key, from_array
 from vsum.layout import AWKWARD
 from vsum.lossless import with_lossless_ends
 from vsum.proposal import Proposer
@@ -52,8 +55,26 @@ class Ground:
             done = n + 1
         return rows + self.segments[done:], places
 
-    def propose(self, state: State, *, inspect: bool) -> list[Mark]:
-        """Choose afresh around the user's own marks. Only with `inspect` is footage read."""
+    def draft(self, state: State) -> list[Mark]:
+        """Choose afresh around the user's own marks. This reads no footage."""
+        return self._propose(state, inspect=False)
+
+    def settle(self, state: State) -> list[Mark]:
+        """The same, with every pick inspected. It takes many rounds, so it is cached."""
+        engine = self.proposer.engine
+        key = cache_key(
+            "settled marks",
+            self.proposer.footage.key,
+            *(one.key for one in (engine.selector, *engine.registry.active("vsum_features"))),
+            np.array([(one.start, one.score, one.favour) for one in self.segments]),
+            ([mark for mark in state.marks if mark.is_own], state.budget, state.variant),
+        )
+        entry = engine.cache.remember(
+            key, lambda: {"marks": as_array(self._propose(state, inspect=True))}
+        )
+        return [Mark(*row)._replace(flags=tuple(row[-1])) for row in from_array(entry["marks"])]
+
+    def _propose(self, state: State, *, inspect: bool) -> list[Mark]:
         own = [mark for mark in state.marks if mark.is_own]
         shaped = [mark for mark in own if not mark.pinned]
         rows, _ = self.lay_out(own)

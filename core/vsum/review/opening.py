@@ -48,7 +48,7 @@ def open_review(
         before = _asked(Request(), engine.settings)
         state = State(listed.length, picks, ordered=list(picks) != sorted(picks))
     else:
-        return Review(rankings, _first_proposal(rankings, request, store.asked, saved), kept)
+        before, state = store.asked, _first_proposal(rankings, request, store.asked, saved)
     review = Review(rankings, state, kept, others)
     review.is_resumed = saved is not None
     # Only options that are new count, so that the same command line resumes the same review.
@@ -124,4 +124,4 @@ def _with_request(
 
 
 def _settled(rankings: Rankings, state: State) -> State:
-    return state.with_marks(rankings.ground(state).propose(state, inspect=True))
+    return state.with_marks(rankings.ground(state).settle(state))

@@ -46,7 +46,7 @@ class Rankings:
 
     def prepare(self, state: State) -> None:
         """Do, on any thread, all the reading that choosing picks for a state will need."""
-        self.ground(state).propose(state, inspect=False)
+        self.ground(state).draft(state)
 
     def explain(self, state: State) -> None:
         """Work out the reasons, on any thread."""
@@ -102,7 +102,7 @@ class Rankings:
         if tastes or self._wishes.profile is not None:
             with self._lock:
                 self._viewer.tastes = _parsed(tastes)
-                segments = self._viewer.apply(segments)
+                segments = self._viewer.single_out(self._viewer.apply(segments))
             self.knows_tastes = self.knows_tastes or bool(_parsed(tastes).likes)
         return Ground(Proposer(self.engine, self.footage, scored=segments))
 

@@ -162,20 +162,24 @@ class Review:
         """This is slow, unless `rankings.find_people` has been called."""
         return self.rankings.viewer(self.state).people()
 
-    def favour_person(self, person: Person, favour: int) -> None:
+    def with_wish(self, person: Person, favour: int) -> State:
         viewer = self.rankings.viewer(self.state)
         viewer.favour_person(person, favour)
+        return with_tastes(self.state, viewer.tastes)
+
+    def favour_person(self, person: Person, favour: int) -> None:
+        """This may read footage, unless `rankings.prepare` has been called `with_wish`."""
         verb = {1: "more of", 0: "no wish about", -1: "none of"}[favour]
-        self.propose(with_tastes(self.state, viewer.tastes), f"{verb} person {person.id + 1}")
+        self.propose(self.with_wish(person, favour), f"{verb} person {person.id + 1}")
 
     def propose(self, state: State, label: str) -> None:
         """Go on from a state, with picks chosen afresh around its pins."""
-        draft = state.with_marks(self.rankings.ground(state).propose(state, inspect=False))
+        draft = state.with_marks(self.rankings.ground(state).draft(state))
         self.push(replace(draft, label=label, place=None, draft=replace(draft, draft=None)))
 
     def inspect(self, draft: State) -> list[Mark]:
         """Look closely at a draft's picks, and choose others for those that do not hold up."""
-        return self.rankings.ground(draft).propose(draft, inspect=True)
+        return self.rankings.ground(draft).settle(draft)
 
     def accept(self, draft: State, marks: Sequence[Mark] | None) -> None:
         """Put inspected picks, if any, in place of a draft's, but not where the user has edited."""

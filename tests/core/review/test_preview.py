@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 
 from tests.videos import make_video, number_in
-from vsum.media import probe
+from vsum import Monitor, Segment, WriteSettings
+from vsum.media import probe, write_video
 from vsum.media.preview import Previewer
 
 
@@ -36,3 +39,15 @@ def test_playback_keeps_up_with_its_clock_by_dropping_frames(tmp_path):
         shown.append(time)
         now += 0.9 if len(shown) == 3 else 0.2
     assert shown == sorted(shown) and shown[-1] > 4.6 and len(shown) < 25
+
+
+def test_the_lossless_share_is_what_the_writer_then_reports(tmp_path):
+    one = probe(make_video(tmp_path / "a.mp4", 4, audio=None))
+    other = probe(make_video(tmp_path / "b.mp4", 1, size=(96, 96), audio=None))
+    ranges = [(one, 0.2, 1.2), (one, 1.2, 2.5), (other, 0, 1), (one, 3, 3.7)]
+    picks = [Segment(*one, included=True) for one in ranges]
+    copied = Previewer().copied_seconds(picks, WriteSettings(), never)
+    note = write_video(picks, tmp_path / "out.mp4", "mp4", WriteSettings(), Monitor())
+    assert abs(100 * sum(copied) / 4 - int(re.search(r"(\d+)%", note)[1])) < 1
+    assert copied[2] == 0 < copied[0]
+    assert not any(Previewer().copied_seconds(picks, WriteSettings(reencode=True), never))

@@ -76,6 +76,15 @@ def test_a_move_sends_a_picture_in_under_30_kb_and_then_nothing(start, answers, 
         assert not terminal.read(0.5)
 
 
+def test_a_request_to_end_restores_the_terminal(start):
+    with start() as terminal:
+        terminal.expect(PICTURE)
+        terminal.settle()
+        terminal.process.terminate()
+        terminal.expect(rb"\x1b\[\?1049l(?s:.*)vsum: interrupted")
+        assert terminal.process.wait(60) == 130
+
+
 def test_a_failed_start_is_one_line_after_the_screen_is_left(start, tmp_path):
     (tmp_path / "empty.mp4").touch()
     with start(tmp_path / "empty.mp4") as terminal:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
 from vsum.times import format_time
+from vsum_tui.app.jobs import Job
 from vsum_tui.app.screens.page import Page
 from vsum_tui.app.widgets.facts import counted
 from vsum_tui.app.widgets.hints import Hint
@@ -29,6 +32,7 @@ class People(Page):
         self._people = self._review.people()
         self._picture = Picture(self.vsum, self._show)
         self._job = self.vsum.job(self._picture.say)
+        self._wishes: dict[int, Job] = {}
         self._list = Listing(self._person_line, id="files")
         self._list.count, self._list.on_move = len(self._people), self._show
         self._list.on_pick = lambda click: self.obey("toggle") if click.chain > 1 else None
@@ -64,10 +68,22 @@ class People(Page):
 
     def _wish(self, after: dict[int, int], otherwise: int) -> None:
         person = self._people[self._list.cursor]
-        self._screen.edit(self._review.favour_person, person, after.get(person.favour, otherwise))
-        self._people = self._review.people()
+        favour = after.get(person.favour, otherwise)
+        state = self._review.with_wish(person, favour)
+        self._people[self._list.cursor] = replace(person, favour=favour)
         self._list.redraw()
-        self._header.redraw()
+
+        def change(_: object) -> None:
+            edit = partial(self._screen.edit, self._review.favour_person, person, favour)
+            if self.is_active:
+                edit()
+                self._header.redraw()
+            else:
+                self._screen.when_active(edit)
+
+        # Only a person's latest wish counts, and it outlives this screen.
+        job = self._wishes.setdefault(person.id, self.vsum.job())
+        job.start(lambda _: self._review.rankings.prepare(state), change)
 
     def _show(self) -> None:
         canvas, cursor = self._picture.canvas(), self._list.cursor

@@ -61,7 +61,8 @@ class LinkedApp(App[None]):
             last_resort = threading.Timer(LAST_GRACE, os._exit, [130])
             last_resort.daemon = True
             last_resort.start()
-            self.call_later(self.exit)
+            if self._loop and not self._loop.is_closed():  # a signal does not wake the loop
+                self._loop.call_soon_threadsafe(self.call_later, self.exit)
 
     def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
         super()._display(screen, renderable)

@@ -73,7 +73,7 @@ class Lines(Widget):
             for y in range(max(len(before), len(self.shown)))
             if before[y : y + 1] != self.shown[y : y + 1]
         ]
-        if len(before) != len(self.shown) and self.styles.is_auto_height:
+        if max(len(before), 1) != max(len(self.shown), 1) and self.styles.is_auto_height:
             self.refresh(layout=True)
         elif changed:
             self.refresh(*changed)
