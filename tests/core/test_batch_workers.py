@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -134,3 +135,12 @@ def test_a_cluster_gives_the_same_picks_though_a_worker_dies(
         vsum_command("batch", archive, *CHOICES, "-j", "1", "--no-cache", "-o", "near").status == 0
     )
     assert written("far") == written("near") and len(set(written("near").values())) == 30
+
+
+def test_a_scheduler_that_cannot_be_reached_is_one_line(archive, vsum_command):
+    pytest.importorskip("distributed")
+    with socket.create_server(("127.0.0.1", 0)) as own:
+        address = f"tls://127.0.0.1:{own.getsockname()[1]}"  # and no certificate is set
+        result = vsum_command("batch", archive / "0.mp4", "--scheduler", address, "-o", "out")
+    assert (result.status, result.err.count("\n")) == (1, 1)
+    assert f"{address}: cannot reach a scheduler" in result.err

@@ -269,9 +269,18 @@ def test_a_faulty_feature_is_blamed_on_its_own_plugin(plugin, vsum_command, take
     assert result.err == "vsum: plugin bad: vsum_features returned NaN or infinity\n"
 
 
+def test_a_feature_is_never_silently_shadowed(plugin, vsum_command, take):
+    own = "def vsum_features(segments): return {'brightness': [1] * len(segments)}"
+    rank = "def vsum_rank(segments): return [s.features['brightness'] for s in segments]"
+    result = vsum_command("list", take, "--ranker", plugin("own.py", own, rank))
+    assert result.status == 1 and "plugin own: vsum_features returned 'brightness'" in result.err
+
+
 def test_a_faulty_writer_leaves_the_old_output(plugin, vsum_command, take):
     formats = "def vsum_formats(): return [vsum.Format('own', ('.own',), '')]"
-    bad = plugin("bad.py", formats, "def vsum_write(output): output.file().write_text('x'); 1 / 0")
+    bad = plugin(
+        "bad.py", formats, "def vsum_write(output): output.file().write_text('x'); open('no')"
+    )
     Path("a.own").write_text("old")
     result = vsum_command(take, "--ranker", "baseline", "--plugin", bad, "-y", "-o", "a.own")
     assert result.status == 1 and "plugin bad: vsum_write raised" in result.err

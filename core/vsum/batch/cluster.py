@@ -50,8 +50,10 @@ def _connect(address: str) -> Any:
         raise VsumError(
             "--scheduler needs Dask: reinstall vsum with the extra `cluster`"
         ) from error
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs tracebacks
-    client: Any = distributed.Client
+    for name in ("distributed", "distributed.client"):  # they log tracebacks
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    # A client that failed to connect hangs as it is collected, and then prints a traceback.
+    client = type("Client", (distributed.Client,), {"__del__": lambda self: None})
     try:
         return client(address, timeout=CONNECT_TIMEOUT, set_as_default=False, name="vsum")
     except Exception as error:

@@ -5,9 +5,10 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
@@ -61,16 +62,25 @@ def _start(workers: dict[Connection, BaseProcess]) -> Connection:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     worker = context.Process(target=_serve, args=(theirs,), daemon=True)
-    was_set = "PYTHONSAFEPATH" in os.environ
-    os.environ.setdefault("PYTHONSAFEPATH", "1")  # or it would import from the working folder
-    try:
+    with _inheritance():
         worker.start()
-    finally:
-        if not was_set:
-            del os.environ["PYTHONSAFEPATH"]
     theirs.close()
     workers[ours] = worker
     return ours
+
+
+@contextmanager
+def _inheritance() -> Iterator[None]:
+    """Keep a worker that is still starting from the working folder's modules, and from Ctrl-C."""
+    with ExitStack() as undo:
+        if "PYTHONSAFEPATH" not in os.environ:
+            os.environ["PYTHONSAFEPATH"] = "1"
+            undo.callback(os.environ.pop, "PYTHONSAFEPATH")
+        if hasattr(signal, "pthread_sigmask"):
+            resource_tracker.ensure_running()  # starting it would clear the mask
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            undo.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _stop(line: Connection, worker: BaseProcess) -> int | None:

@@ -154,7 +154,7 @@ def test_media_root_rewrites_paths(root, expected, mixed, tmp_path):
     assert clip.media_reference.target_url == expected.format(trip=trip.name)
 
 
-@pytest.mark.parametrize("format", ["otio", "edl", "fcpxml", "ffconcat", "mpv", "csv"])
+@pytest.mark.parametrize("format", ["otio", "edl", "fcpxml", "ffconcat", "mpv", "csv", "json"])
 def test_media_root_leaves_no_local_path(format, mixed, tmp_path):
     mixed.write(tmp_path / "out", format=format, media_root="/laptop")
     text = (tmp_path / "out").read_text()
