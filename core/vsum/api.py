@@ -13,6 +13,7 @@ from vsum.errors import UsageError
 from vsum.monitor import Monitor
 from vsum.proposal import Proposer
 from vsum.settings import Request, Settings, Wishes
+from vsum.shortlist import inspect_shortlist
 from vsum.summary import Summary
 from vsum.times import parse_length
 
@@ -77,7 +78,10 @@ def open_list(engine: Engine, inputs: Sequence[Path]) -> Summary | None:
     return replace(summary, registry=engine.registry)
 
 
-def make_summary(engine: Engine, inputs: Sequence[Path], request: Request) -> Summary:
+def make_summary(
+    engine: Engine, inputs: Sequence[Path], request: Request, *, shortlist: bool = True
+) -> Summary:
+    """With `shortlist`, a first run also readies the cache for other lengths and variants."""
     if not inputs:
         raise UsageError("there is no input")
     if (path := cut_list_among(inputs)) and request != Request():
@@ -89,4 +93,8 @@ def make_summary(engine: Engine, inputs: Sequence[Path], request: Request) -> Su
         from vsum.personal import check_wishes
 
         check_wishes(engine, request.wishes)
-    return Proposer(engine, engine.analyse(inputs)).propose(request)
+    proposer = Proposer(engine, engine.analyse(inputs))
+    summary = proposer.propose(request)
+    if shortlist and engine.cache.enabled and not proposer.footage.was_cached:
+        inspect_shortlist(proposer, summary, request.variant)
+    return summary

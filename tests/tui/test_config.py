@@ -56,6 +56,6 @@ def test_a_bad_config_names_the_file_and_the_cause(listed, config, cause):
 
 
 def test_plugin_options(listed):
-    config = "[options.refine]\nlongest = 2\nmerge_below = 0"
+    config = "[options.refine]\nlongest = 2"
     assert len(json.loads(listed(config, "-t", "100%").out)["segments"]) >= 3
     assert len(json.loads(listed(config, "--set", "refine.longest=9").out)["segments"]) < 3

@@ -81,7 +81,7 @@ def run_job(job: Job, monitor: Monitor | None = None) -> Outcome:
     try:
         engine = _engine(job, monitor)
         try:
-            summary = make_summary(engine, [job.input], job.order.request)
+            summary = make_summary(engine, [job.input], job.order.request, shortlist=False)
             for target in job.targets:
                 outputs += _deliver(job, target, summary, engine)
         finally:

@@ -1,6 +1,6 @@
 """The thesis's refinement: split, trim, drop and merge. Then no segment is left too long."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +10,7 @@ import vsum
 Span = tuple[int, int]
 
 # The thesis lets short faults through (split_at 2.5, bridge 0.5). One bad second spoils a pick.
-OPTIONS = {"split_at": 0.0, "bad_share": 0.3, "bridge": 0.0, "merge_below": 3.3}
+OPTIONS = {"split_at": 0.0, "bad_share": 0.3, "bridge": 0.0, "remnant": 3.3}
 OPTIONS |= {"shortest": 1.55, "longest": 8.0}
 
 
@@ -22,10 +22,17 @@ def vsum_refine(
     cuts: vsum.Mask,
     options: vsum.Options,
 ) -> list[Span]:
-    edges = samples.edges
+    edges, given = samples.edges, set(spans)
     spans = trim(split(spans, edges, bad, options["split_at"]), bad)
     spans = drop(spans, edges, bad, options["bad_share"])
-    spans = merge(spans, edges, cuts, options["merge_below"], options["bridge"])
+
+    def is_short(span: Span) -> bool:
+        """A remnant beside a fault or a cut must be longer than what the segmenter meant."""
+        first, last = span
+        is_remnant = span not in given or cuts[last - 1] or (first and cuts[first - 1])
+        return bool(edges[last] - edges[first] < options["remnant" if is_remnant else "shortest"])
+
+    spans = merge(spans, edges, cuts, is_short, options["bridge"])
     spans = [(a, b) for a, b in spans if edges[b] - edges[a] >= options["shortest"]]
     return [part for span in spans for part in divide(span, edges, options)]
 
@@ -52,13 +59,13 @@ def drop(spans: Sequence[Span], edges: vsum.Floats, bad: vsum.Mask, share: float
 
 
 def merge(
-    spans: Sequence[Span], edges: vsum.Floats, cuts: vsum.Mask, shortest: float, bridge: float
+    spans: Sequence[Span],
+    edges: vsum.Floats,
+    cuts: vsum.Mask,
+    is_short: Callable[[Span], bool],
+    bridge: float,
 ) -> list[Span]:
     """Join each short span to the neighbours within `bridge` seconds, unless a cut parts them."""
-
-    def is_short(span: Span) -> bool:
-        return bool(edges[span[1]] - edges[span[0]] < shortest)
-
     result: list[Span] = []
     for before, span in pairwise([(0, 0), *spans]):
         if (

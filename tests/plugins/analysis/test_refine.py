@@ -21,7 +21,9 @@ def test_the_worked_case_from_the_thesis():
     assert frames(spans) == [(2, 4), (9, 14), (16, 17)]
     spans = refine.drop(spans, edges, bad, 0.3)
     assert frames(spans) == [(9, 14), (16, 17)]
-    assert frames(refine.merge(spans, edges, np.zeros(17, bool), 3, 1)) == [(9, 17)]
+    assert frames(refine.merge(spans, edges, np.zeros(17, bool), lambda s: s[1] - s[0] < 3, 1)) == [
+        (9, 17)
+    ]
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -53,3 +55,9 @@ def test_a_boundary_moves_out_of_a_shout_or_a_jump(measure, calm, peak):
     samples, no_cuts = samples_of(np.arange(13.0), **measures), np.zeros(12, bool)
     assert unbroken.vsum_refine([(0, 6), (6, 12)], samples, no_cuts) == [(0, 7), (7, 12)]
     assert unbroken.vsum_refine([(0, 3), (3, 12)], samples, no_cuts) == [(0, 3), (3, 12)]
+
+
+def test_a_segmenters_brief_segments_are_left_alone():
+    spans, nothing = [(0, 2), (2, 4), (4, 6)], np.zeros(6, bool)
+    samples = samples_of(np.arange(7.0))
+    assert refine.vsum_refine(spans, samples, nothing, nothing, refine.OPTIONS) == spans
