@@ -97,4 +97,5 @@ def make_summary(
     summary = proposer.propose(request)
     if shortlist and engine.cache.enabled and not proposer.footage.was_cached:
         inspect_shortlist(proposer, summary, request.variant)
+    engine.close_readers()  # each holds a long file's whole index, and writing opens its own
     return summary

@@ -51,9 +51,12 @@ class Engine:
 
     def close(self) -> None:
         """Close the footage and trim the cache. The engine reopens whatever it needs later."""
-        if "readers" in vars(self):
-            self.readers.close()
+        self.close_readers()
         self.cache.prune()
+
+    def close_readers(self) -> None:
+        if readers := vars(self).pop("readers", None):
+            readers.close()
 
     @cached_property
     def readers(self) -> ReaderPool:

@@ -14,13 +14,16 @@ CLOSEST = 0.75
 """Seconds. Keyframes closer than this, as in all-intra video, are thinned out."""
 FURTHEST = 2.3
 """Seconds. Between keyframes further apart than this, there is a stop every second."""
+SPARSEST = 3.0
+"""Seconds between samples at which a 3 s event is still seen."""
+SHORT_FOOTAGE = 150.0
 DENSE_WALK = 3600.0
 """Up to this many seconds of footage, a long GOP that is decoded anyway gives all its stops."""
 
 
 def survey_spacing(footage: float) -> float:
-    """Return the most seconds between samples. At 3, a 3 s event is still seen."""
-    return 1.0 if footage <= 150 else 2.0 if footage <= 1200 else 3.0
+    """Return the most seconds between samples."""
+    return 1.0 if footage <= SHORT_FOOTAGE else 2.0 if footage <= 1200 else SPARSEST
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Stops:
     """The largest predicted packet up to the next stop, over the usual large one there."""
     rates: Floats
     """The mean size of those packets."""
+    spares_tails: bool
+    """Whether the source has so many frames that the ends of long GOPs are worth skipping."""
 
     def __len__(self) -> int:
         return len(self.times)
@@ -54,7 +59,8 @@ class Stops:
         longest = lengths[1:].max(initial=0) if len(lengths) < 4 else np.quantile(lengths[1:], 0.9)
         early = lengths < longest - 0.2
         spikes, rates = _packet_hints(source, packet_times, times)
-        return cls(times, gops, on_key, on_key & early[gops], spikes, rates)
+        spares_tails = source.duration > SHORT_FOOTAGE and source.rate >= 15
+        return cls(times, gops, on_key, on_key & early[gops], spikes, rates, spares_tails)
 
     def survey(self, footage: float) -> Ints:
         """Return the numbers of the stops to visit, in a run with `footage` seconds in all."""
@@ -64,8 +70,14 @@ class Stops:
         while at < last:
             visited[at] = True
             at = max(int(reach[at]), at + 1)
-        if footage <= DENSE_WALK:
-            visited |= np.isin(self.gops, self.gops[:-1][~self.on_key[:-1]])
+        walked = np.isin(self.gops, self.gops[:-1][~self.on_key[:-1]])
+        visited |= walked & (self.on_key | (footage <= DENSE_WALK))
+        if self.spares_tails:
+            # Decoding can stop short of the next keyframe, for as long as may go unseen.
+            ends = self.times[np.searchsorted(self.gops, self.gops, "right").clip(max=last)]
+            near_end = walked & (ends - self.times <= SPARSEST * 1.05)
+            spared = near_end & np.append(False, near_end[:-1]) & ~self.on_key
+            visited = ((visited | near_end) & ~spared) | self._busy()
         # The last frame costs a whole GOP, so it waits for an inspection unless that is cheap.
         visited[last] = last == 0 or (visited[last - 1] and not self.on_key[last - 1])
         return np.flatnonzero(visited)

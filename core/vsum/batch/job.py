@@ -118,8 +118,7 @@ def _tidy(engine: Engine) -> None:
     if time.monotonic() - _bench.pruned > PRUNE_EVERY:
         _bench.pruned = time.monotonic()
         engine.close()
-    if readers := vars(engine).pop("readers", None):  # the next job may have more threads
-        readers.close()
+    engine.close_readers()  # the next job may have more threads
 
 
 def _deliver(job: Job, target: Target, summary: Summary, engine: Engine) -> list[Path]:

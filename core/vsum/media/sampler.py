@@ -48,7 +48,7 @@ class Sampler:
         looks: list[_Look] = []
         for gop, group in groupby(numbers.tolist(), lambda number: int(self._stops.gops[number])):
             wanted = list(group)
-            if self._stops.on_key[wanted[0]] and (look := self._at_keyframe(gop, wanted[0])):
+            if self._stands_alone(wanted[0]) and (look := self._at_keyframe(gop, wanted[0])):
                 looks.append(look)
                 del wanted[0]
             if wanted:
@@ -65,6 +65,11 @@ class Sampler:
         packed = [look.packed for look in looks]
         duration = self._reader.source.duration
         return Samples(found, times, duration, packed, measures, tuple(self._damaged))
+
+    def _stands_alone(self, stop: int) -> bool:
+        """Whether a stop is on a keyframe, and not in a long GOP that is walked through anyway."""
+        stops = self._stops
+        return bool(stops.on_key[stop] and (stop + 2 >= len(stops) or stops.on_key[stop + 1]))
 
     def _at_keyframe(self, gop: int, stop: int) -> _Look | None:
         look = None
