@@ -56,6 +56,17 @@ def find_examples(engine: Engine, inputs: Sequence[Path]) -> list[Example]:
     return list(examples.values())
 
 
+def with_videos(engine: Engine, examples: Sequence[Example]) -> list[Example]:
+    """Leave out the labels whose videos are missing, and say so."""
+    present = [example for example in examples if example.sources]
+    for example in examples:
+        if not present:
+            raise VsumError(f"{example.path}: there is no video of that name beside it")
+        if not example.sources:
+            engine.monitor.notice(f"{example.path.parent}: skipped labels that have no video")
+    return present
+
+
 def _is_hidden(name: str) -> bool:
     return name.startswith(".")
 

@@ -11,7 +11,7 @@ import numpy as np
 from vsum.arrays import Floats
 from vsum.engine import Engine
 from vsum.errors import UsageError, VsumError
-from vsum.evaluation.examples import Example
+from vsum.evaluation.examples import Example, with_videos
 from vsum.footage import Footage
 from vsum.output import guard
 from vsum.plugin import Plugin
@@ -32,8 +32,6 @@ class Lesson:
 
     @classmethod
     def of(cls, engine: Engine, example: Example) -> Self:
-        if not example.sources:
-            raise VsumError(f"{example.path}: there is no video of that name beside it")
         footage = Footage(engine, example.sources)
         means, offered = example.labels.means(footage.segments), set(map(id, footage.offered))
         rows = np.flatnonzero(~np.isnan(means) & [id(s) in offered for s in footage.segments])
@@ -78,5 +76,5 @@ def train_chosen(
     inputs = [Path(path) for one in examples for path in (one.path, *one.sources)]
     for path in outputs:
         guard(path, inputs, overwrite=True)
-    lessons = [Lesson.of(engine, example) for example in examples]
+    lessons = [Lesson.of(engine, example) for example in with_videos(engine, examples)]
     return {ranker.name: train(engine, ranker, lessons) for ranker in rankers}

@@ -8,7 +8,7 @@ import numpy as np
 
 from vsum.engine import Engine
 from vsum.evaluation.agreement import Agreement, among_people, mean_of, of_summary
-from vsum.evaluation.examples import Example
+from vsum.evaluation.examples import Example, with_videos
 from vsum.evaluation.folds import deal
 from vsum.evaluation.metrics import SUMMARY_SHARE
 from vsum.evaluation.training import HOOK, Lesson, chosen_rankers, train
@@ -40,10 +40,7 @@ def evaluate(
     if not any(example.sources for example in examples):
         engine.monitor.notice("these labels have no videos, so only people are compared")
         return [Outcome(example, among_people(example.labels)) for example in examples]
-    for example in examples:
-        if not example.sources:
-            engine.monitor.notice(f"{example.path.parent}: skipped labels that have no video")
-    examples = [example for example in examples if example.sources]
+    examples = with_videos(engine, examples)
     given = load_model(engine.settings.model)[0] if engine.settings.model else None
     if given:
         engine.monitor.notice("--model is tested as it is: use videos that it was not trained on")

@@ -5,7 +5,7 @@ from typing import Any
 
 import vsum
 from vsum_plugins.ranking import shipped, terms, trees
-from vsum_plugins.ranking.context import NOISE, context, context_rows, context_terms
+from vsum_plugins.ranking.context import NOISE, context_rows, context_terms
 from vsum_plugins.ranking.fitting import Lessons, ridge, rounded
 from vsum_plugins.ranking.picture.terms import picture_rows, picture_terms
 from vsum_plugins.ranking.shipped import Model
@@ -16,7 +16,6 @@ DESIGN = 1
 VERSION = shipped.version("default")
 OPTIONS = {"sound": 0.25}
 """What being 12 dB louder than usual adds. The trained part's deviation is about 0.3."""
-FEATURES = ("context",)
 
 STRENGTHS = (0.3, 0.03, 3.0)
 ROUNDS = (50, 25, 100, 200)
@@ -30,11 +29,6 @@ BOOSTING: dict[str, Any] = {
     "lambda": 1,
     "min_child_weight": 0.5,  # half a video's worth
 }
-
-
-@vsum.hookimpl
-def vsum_features(segments: Sequence[vsum.Segment]) -> dict[str, vsum.Array]:
-    return {"context": context(segments)}
 
 
 @vsum.hookimpl

@@ -77,6 +77,13 @@ def test_a_trained_head_follows_its_labels(weights, own_demo, vsum_command):
     assert all(segment["reason"] for segment in offered)
 
 
+def test_all_the_shipped_rankers_blend(weights, clip):
+    rankers = "default", "semantic=2", "paper", "baseline"
+    with Engine(Settings(rankers, options={"semantic": {"weights": weights}})) as engine:
+        offered = rank(engine, engine.analyse([clip]).offered)
+    assert np.mean([segment.score for segment in offered]) == pytest.approx(0.5)
+
+
 def test_without_the_extra_it_says_what_to_install(clip, vsum_command, monkeypatch):
     monkeypatch.setattr(embedder, "_loaded", {})
     monkeypatch.setitem(sys.modules, "onnxruntime", None)

@@ -1,4 +1,4 @@
-"""The paper's features of a segment: the mean and deviation of 59 frame features and aesthetics."""
+"""What the trained rankers read: the paper's frame features and aesthetics, and the context."""
 
 from collections.abc import Sequence
 
@@ -6,12 +6,13 @@ import numpy as np
 
 import vsum
 from vsum_plugins.ranking import shipped
+from vsum_plugins.ranking.context import context
 from vsum_plugins.ranking.moments import moments
 
 VERSION = shipped.version("picture")
 OPTIONS = {"model": None}
 """An aesthetics model in place of the shipped one, while that is being rebuilt."""
-FEATURES = ("aesthetics", "picture_mean", "picture_deviation")
+FEATURES = ("aesthetics", "picture_mean", "picture_deviation", "context")
 
 
 @vsum.hookimpl
@@ -30,4 +31,5 @@ def vsum_features(segments: Sequence[vsum.Segment], options: vsum.Options) -> di
         "aesthetics": np.array([own.mean() for own in np.split(chances, starts)], np.float32),
         "picture_mean": np.array([own.mean(axis=0) for own in by_segment], np.float32),
         "picture_deviation": np.array([own.std(axis=0) for own in by_segment], np.float32),
+        "context": context(segments),
     }

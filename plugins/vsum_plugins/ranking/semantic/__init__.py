@@ -6,7 +6,7 @@ import numpy as np
 
 import vsum
 from vsum_plugins.ranking import shipped, terms
-from vsum_plugins.ranking.context import NOISE, context, context_rows, context_terms
+from vsum_plugins.ranking.context import NOISE, context_rows, context_terms
 from vsum_plugins.ranking.fitting import Lessons, ridge, rounded
 from vsum_plugins.ranking.moments import moments
 from vsum_plugins.ranking.shipped import Model
@@ -17,7 +17,8 @@ DESIGN = 1
 VERSION = shipped.version("semantic")
 OPTIONS = {"weights": "", "sound": 0.3}
 """A folder with `model.safetensors`, in place of the hub; and what 12 dB more loudness adds."""
-FEATURES = ("embedding", "embedding_middle", "embedding_extremes", "context")
+FEATURES = ("embedding", "embedding_middle", "embedding_extremes")
+INPUTS = (*FEATURES, "context")
 
 STRENGTHS = (0.3, 0.03, 0.1, 1.0)
 CONTEXT_SHARE = 0.3
@@ -42,7 +43,7 @@ def vsum_features(
         monitor.check()
         means.append(network.embed(moments(segment)).mean(axis=0))
     whole, middle, most, least = np.stack(means, axis=1)
-    columns = whole, middle, np.hstack([most, least]), context(segments)
+    columns = whole, middle, np.hstack([most, least])
     return dict(zip(FEATURES, columns, strict=True))
 
 
@@ -63,7 +64,7 @@ def vsum_explain(
 @vsum.hookimpl
 def vsum_train(videos: Sequence[Sequence[vsum.Segment]], targets: Sequence[vsum.Floats]) -> Model:
     lessons, segments = Lessons.of(videos, targets), [s for video in videos for s in video]
-    blocks = [lessons.centred(_vectors(segments, name).astype(float)) for name in FEATURES]
+    blocks = [lessons.centred(_vectors(segments, name).astype(float)) for name in INPUTS]
     scales = [np.sqrt(block.var(axis=0).sum()) + NOISE for block in blocks]
     scales[-1] /= CONTEXT_SHARE
     rows = np.hstack([block / scale for block, scale in zip(blocks, scales, strict=True)])
@@ -74,7 +75,7 @@ def vsum_train(videos: Sequence[Sequence[vsum.Segment]], targets: Sequence[vsum.
     strength, smoothing = lessons.choose(STRENGTHS, predict)
     line = ridge(rows, lessons, lessons.everything, [strength])[strength]
     parts = np.split(line, np.cumsum([block.shape[1] for block in blocks])[:-1])
-    heads = {n: rounded(part / s) for n, part, s in zip(FEATURES, parts, scales, strict=True)}
+    heads = {n: rounded(part / s) for n, part, s in zip(INPUTS, parts, scales, strict=True)}
     return {"design": DESIGN, "strength": strength, "smoothing": smoothing, **heads}
 
 
@@ -88,7 +89,7 @@ def _terms(
     model = shipped.chosen("semantic", model, DESIGN)
     timeline, seconds = Timeline(segments), model["smoothing"]
     whole, middle, extremes = (
-        timeline.smooth(_vectors(segments, name) @ model[name], seconds) for name in FEATURES[:3]
+        timeline.smooth(_vectors(segments, name) @ model[name], seconds) for name in FEATURES
     )
     return [
         Term(whole, "an interesting scene", "a dull scene"),
