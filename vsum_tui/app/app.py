@@ -14,7 +14,7 @@ from textual import events
 from vsum.errors import UsageError, VsumError
 from vsum.monitor import Monitor
 from vsum.settings import Request, Settings, WriteSettings
-from vsum_tui.app.jobs import Job
+from vsum_tui.app.jobs import EngineMonitor, Job
 from vsum_tui.app.keys import Keymap
 from vsum_tui.app.screens.loading import Loading
 from vsum_tui.app.screens.page import Page
@@ -140,7 +140,7 @@ class VsumApp(LinkedApp, inherit_bindings=False):
             self.notices.append(text)
             self.call_later(self.tell, text, "warning")
 
-        return Monitor(relay, notice)
+        return EngineMonitor(relay, notice)
 
     def tell(self, text: str, role: str = "") -> None:
         if self.reviewing:

@@ -11,6 +11,16 @@ from vsum.errors import Cancelled, VsumError
 from vsum.monitor import Monitor
 
 Result = TypeVar("Result")
+_running = threading.local()
+
+
+class EngineMonitor(Monitor):
+    """The engine has one monitor for all its work. This one also heeds the job that is calling."""
+
+    def check(self) -> None:
+        super().check()
+        if (job := getattr(_running, "monitor", self)) is not self:
+            job.check()
 
 
 class Job:
@@ -40,6 +50,7 @@ class Job:
         self._monitor = own = monitor or Monitor()
 
         def run() -> None:
+            _running.monitor = own
             with self._turn:
                 try:
                     own.check()

@@ -30,6 +30,7 @@ class Ground:
     def __init__(self, proposer: Proposer) -> None:
         self.proposer, self.segments = proposer, proposer.segments
         self._starts = [(segment.source.number, segment.start) for segment in self.segments]
+        self._left: dict[tuple[float, ...], list[Segment]] = {}
         self._shown: dict[Mark, Segment] = {}
 
     def lay_out(self, marks: Sequence[Mark]) -> tuple[list[Segment], list[int]]:
@@ -40,9 +41,8 @@ class Ground:
             under = self._under(mark)
             placed[under.start].append((self._segment(mark), number))
             for n in under:
-                rest[n] = [
-                    left for one in rest.get(n, [self.segments[n]]) for left in _cut(one, mark)
-                ]
+                before = rest.get(n, [self.segments[n]])
+                rest[n] = [left for one in before for left in self._cut(one, mark)]
         rows: list[Segment] = []
         places, done = [0] * len(marks), 0
         for n in sorted(rest):
@@ -117,10 +117,12 @@ class Ground:
             )
         return self._shown[mark]
 
-
-def _cut(segment: Segment, mark: Mark) -> list[Segment]:
-    """Return what a mark leaves of a segment."""
-    if mark.start <= segment.start and segment.end <= mark.end:
-        return []
-    wanted = Range(segment.source, mark.start, mark.end)
-    return [one for one in carve([segment], wanted, included=False, pinned=True) if not one.pinned]
+    def _cut(self, segment: Segment, mark: Mark) -> list[Segment]:
+        """Return what a mark leaves of a segment."""
+        if mark.start <= segment.start and segment.end <= mark.end:
+            return []
+        if (key := (*span(segment), mark.start, mark.end)) not in self._left:
+            wanted = Range(segment.source, mark.start, mark.end)
+            pieces = carve([segment], wanted, included=False, pinned=True)
+            self._left[key] = [piece for piece in pieces if not piece.pinned]
+        return self._left[key]

@@ -112,7 +112,7 @@ def test_filter_sort_jump_palette_and_mouse(use):
         assert user.current.included
         await user.press(":", *"sort", "enter", *"score", "enter", "home")
         assert user.current.score == max(row.score for row in user.review.rows)
-        await user.pilot.click("Timeline", (0, 1))
+        await user.pilot.click("Timeline", (1, 1))
         assert user.current.start == 0
         await user.press("escape")
         before = user.review.rows[1].included
@@ -231,3 +231,23 @@ def test_the_manual_lists_every_command():
     assert [
         name for group in GROUPS.values() for name, _, _ in group if f"`{name}`" not in manual
     ] == []
+
+
+def test_people_are_listed_with_pictures_and_can_be_left_out(use, tmp_path):
+    Path("sunsets.py").write_text(
+        "import vsum\n@vsum.hookimpl\ndef vsum_find_faces(picture):\n"
+        "    red, _, blue = picture[:9].mean(axis=(0, 1))\n"
+        "    return [((9, 9, 99, 99), [0, 1])] if red > blue + 50 else []"
+    )
+
+    async def scene(user):
+        await user.press("e")
+        assert "Person 1" in user.screen and any(user.app.pictures[-1].drawing.lines)
+        for key, word, is_picked in (("+", "favoured", True), ("-", "left out", False)):
+            await user.press(key)
+            shown = [row.included for row in user.review.rows if row.favour and not row.flags]
+            assert word in user.screen and set(shown) == {is_picked}
+        await user.press("escape", "u")
+        assert "undone: none of person 1" in user.screen
+
+    use(scene, plugins=("sunsets.py",))

@@ -76,6 +76,13 @@ def test_a_move_sends_a_picture_in_under_30_kb_and_then_nothing(start, answers, 
         assert not terminal.read(0.5)
 
 
+def test_painting_that_was_held_back_for_the_link_catches_up(start):
+    with start(size=(200, 50)) as terminal:  # it sends no receipts, so it is taken to be slow
+        terminal.expect(PICTURE)
+        terminal.type(b"??" * 6 + b"p")
+        terminal.expect(b"pinned the segment")
+
+
 def test_a_request_to_end_restores_the_terminal(start):
     with start() as terminal:
         terminal.expect(PICTURE)

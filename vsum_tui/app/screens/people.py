@@ -18,7 +18,7 @@ from vsum_tui.app.widgets.lines import Line, Lines, Listing
 from vsum_tui.app.widgets.picture import Picture
 
 if TYPE_CHECKING:
-    from vsum_tui.app.screens.commands import ReviewScreen
+    from vsum_tui.app.screens.editing import Editing
 
 WISHES = {1: ("+ favoured", "good"), 0: ("", ""), -1: ("- left out", "warning")}
 AS_MOVES = {"next_pick": "down", "previous_pick": "up"}
@@ -26,7 +26,7 @@ CLOSING = ("stop", "play", "people", "quit")
 
 
 class People(Page):
-    def __init__(self, screen: ReviewScreen) -> None:
+    def __init__(self, screen: Editing) -> None:
         super().__init__(screen.vsum)
         self._screen, self._review = screen, screen.review
         self._people = self._review.people()

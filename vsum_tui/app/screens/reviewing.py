@@ -1,4 +1,4 @@
-"""The parts of the review screen, kept in step with the review. `commands` has its keys."""
+"""The parts of the review screen, kept in step with the review. Subclasses add its keys."""
 
 from __future__ import annotations
 
@@ -158,8 +158,14 @@ class Reviewing(Page):
         self._waiting.append(change)
         self._run_waiting()
 
+    def pause_inspecting(self) -> None:
+        """Leave the processor to the next edit. `show` takes up whatever is still needed."""
+        self._inspecting.cancel()
+        self._draft = None
+
     def keep_as_shown(self) -> None:
         """Give up inspecting, so that the picks on the screen are the ones that stay."""
+        self.pause_inspecting()
         if self.review.state.draft:
             self.review.accept(self.review.state.draft, None)
 
