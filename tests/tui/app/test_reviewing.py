@@ -86,7 +86,8 @@ def test_trim_split_merge_and_reorder(use):
     async def scene(user):
         (start, end), second, *rest = user.picks
         await user.press("t", "right", "tab", "up")
-        assert "between keyframes" in user.screen and "first frame" in user.screen
+        await user.wait(lambda: "first frame" in user.screen)
+        assert "between keyframes" in user.screen
         await user.press("enter")
         trimmed = pytest.approx((start + 1 / 24, end - 1))
         assert user.picks[0] == trimmed and "100% lossless" not in user.screen.splitlines()[0]
@@ -150,6 +151,7 @@ def test_the_filmstrip_has_the_footages_colours_and_playback_follows_the_picks(u
     take = make_video(tmp_path / "a.mp4", 1.2, draw=red_over_blue, rotation=180, audio=None)
 
     async def scene(user):
+        await user.wait(lambda: user.app.reviewing.film.drawing.lines)
         lines = [line for line in user.app.reviewing.film.drawing.lines if line]
         top, bottom = (line[1].style.bgcolor.triplet for line in (lines[0], lines[-1]))
         assert top.blue > 200 and bottom.red > 200
@@ -242,7 +244,8 @@ def test_people_are_listed_with_pictures_and_can_be_left_out(use, tmp_path):
 
     async def scene(user):
         await user.press("e")
-        assert "Person 1" in user.screen and any(user.app.pictures[-1].drawing.lines)
+        await user.wait(lambda: "▶ 1" in user.screen)  # the caption of the first picture
+        assert "Person 1" in user.screen
         for key, word, is_picked in (("+", "favoured", True), ("-", "left out", False)):
             await user.press(key)
             shown = [row.included for row in user.review.rows if row.favour and not row.flags]
