@@ -68,7 +68,7 @@ def _checked(config: dict[str, Any], folder: Path) -> dict[str, Any]:
         items = value if isinstance(value, list) else []
         is_count = KEYS[key] is not _COUNT or (type(value) is int and value > 0)
         if type(value) not in kinds or not is_count or any(type(one) is not str for one in items):
-            raise UsageError(f"{key} must be {wanted}, not {value}")
+            raise UsageError(f"{key} must be {wanted}, not {value!r}")
     for name, options in config.get("options", {}).items():
         if not isinstance(options, dict):
             raise UsageError(f"options.{name} must be a table of that plugin's options")

@@ -21,14 +21,23 @@ def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
         raise VsumError(f"{path}: {error.strerror}") from error
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise VsumError(f"{path}: not valid JSON at {place}: {error.msg}") from error
+        raise VsumError(f"{path}: not valid JSON at {place}: {_cause(error)}") from error
     except UnicodeDecodeError as error:
         raise VsumError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except (RecursionError, ValueError) as error:
         raise VsumError(f"{path}: not a {kind}: its JSON is too deep or too long") from error
     version = document.get("format") if isinstance(document, dict) else None
     if isinstance(version, bool) or not isinstance(version, int | float) or not version >= 1:
-        raise VsumError(f'{path}: not a {kind}: it needs "format": {newest}')
+        raise VsumError(f'{path}: not a {kind}: it needs "format": {newest}, without quotes')
     if version > newest:
         raise VsumError(f"{path}: this {kind} has format {version}, which needs a newer vsum")
     return dict(document)
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos : error.pos + 20]
+    if not error.doc.strip():
+        return "the file is empty"
+    if rest[:1] in ("]", "}") and error.doc[: error.pos].rstrip().endswith(","):
+        return f"remove the comma before {rest[0]}"
+    return f"{error.msg}, near {rest!r}" if rest else "the file ends too early"

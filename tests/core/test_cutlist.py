@@ -68,8 +68,8 @@ def test_a_bad_entry_is_named(clip, tmp_path, change):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "not valid JSON"),
-        (b'{\n"format": 1,\n}', "line [23]"),
+        (b"", "empty"),
+        (b'{\n"format": 1,\n}', "line [23].*comma"),
         (b"[]", "not a cut list"),
         (b"[" * 100_000, "not a cut list"),
         (b'{"format": 2}', "newer vsum"),
