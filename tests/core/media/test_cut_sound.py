@@ -6,6 +6,7 @@ import av
 import numpy as np
 import pytest
 
+import vsum
 from tests.core.media.checking import RATE, assert_exact, hear, lateness, write
 from tests.videos import make_video, warble
 from vsum.media import Reader, probe, read_sound
@@ -67,3 +68,14 @@ def test_sound_for_analysis_is_on_time_whatever_was_read_before(name, tmp_path):
     assert abs(lateness(first, 0, 2, 0.5)) < 0.002
     assert len(beyond) == 1.5 * RATE
     assert not beyond[-RATE // 2 :].any()
+
+
+@pytest.mark.parametrize(("second", "dips"), [("GX020042.MP4", False), ("GX010043.MP4", True)])
+def test_only_a_real_join_is_faded(second, dips, tmp_path):
+    def hum(times, track):
+        return 0.4 * np.sin(2 * np.pi * 1000 * times)
+
+    files = [make_video(tmp_path / name, 2, sound=hum) for name in ("GX010042.MP4", second)]
+    vsum.summarize(files, "100%").write(out := tmp_path / "out.mp4")
+    at_join = hear(out)[round(1.999 * RATE) : round(2.001 * RATE)]
+    assert (np.abs(at_join).max() < 0.2) == dips

@@ -50,6 +50,12 @@ class Clip:
     """When the last one ends."""
     runs: list[Copy | Encode]
 
+    def carries_on(self, before: Clip) -> bool:
+        """Whether it opens a chapter of a take and `before` closes the chapter before it."""
+        is_next = self.source.continues and self.source.number == before.source.number + 1
+        ends_file = before.end * before.source.index.time_base >= before.source.duration - EDGE
+        return bool(is_next and ends_file and self.ticks[0] == 0)
+
     def seconds(self, *kinds: type) -> float:
         """Return how long the runs of some kinds last."""
         edges = np.diff([*(run.ticks.min() for run in self.runs), self.end])

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 from av.audio.frame import AudioFrame
@@ -88,11 +89,13 @@ def encoded_track(
     """Yield the packets of one whole track, a batch at a time."""
     rate, layout = stream.codec_context.sample_rate, stream.codec_context.layout.name
     edges = [round(tick * timeline.time_base * rate) for tick in timeline.edges]
-    for clip, first, last in zip(timeline.clips, edges, edges[1:], strict=False):
+    joins = [not after.carries_on(before) for before, after in pairwise(timeline.clips)]
+    fades = pairwise([True, *joins, True])
+    for clip, (first, last), fade in zip(timeline.clips, pairwise(edges), fades, strict=True):
         with readers.borrow(clip.source) as reader:
             start, at = int(clip.ticks[0]) * reader.tick, 0
             for samples in laid_out(reader, number, start, last - first, rate, layout):
-                _fade(samples, at, last - first, round(FADE * rate))
+                _fade(samples, at, last - first, round(FADE * rate), *fade)
                 frame = AudioFrame.from_ndarray(samples, "fltp", layout)
                 frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), first + at
                 at += frame.samples
@@ -100,10 +103,10 @@ def encoded_track(
     yield stream.encode(None)
 
 
-def _fade(samples: Sound, at: int, count: int, length: int) -> None:
+def _fade(samples: Sound, at: int, count: int, length: int, rise: bool, fall: bool) -> None:
     """Fade the ends of a pick of `count` samples, of which these begin at `at`."""
-    if at < length or at + samples.shape[1] > count - length:
+    if (rise and at < length) or (fall and at + samples.shape[1] > count - length):
         places = np.arange(at, at + samples.shape[1]) + 0.5
-        from_end = np.minimum(places, count - places)
+        from_end = np.minimum(places if rise else np.inf, count - places if fall else np.inf)
         near = from_end < length
         samples[:, near] *= np.sin(np.pi / 2 * from_end[near] / length) ** 2
