@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,6 @@ def find_weights(folder: str, monitor: vsum.Monitor) -> Path:
 
 def _from_hub(monitor: vsum.Monitor) -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.utils import logging
     from tqdm import tqdm
 
     if isinstance(cached := try_to_load_from_cache(REPOSITORY, FILE, revision=REVISION), str):
@@ -50,7 +50,8 @@ def _from_hub(monitor: vsum.Monitor) -> Path:
             monitor.progress("Downloading", self.n / (self.total or 1))
 
     monitor.notice(f"downloading {REPOSITORY} (88 MB) from the Hugging Face hub, once")
-    logging.set_verbosity(logging.ERROR)  # its retries would be printed over the app
+    # Its retries would be printed over the app.
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         return Path(hf_hub_download(REPOSITORY, FILE, revision=REVISION, tqdm_class=Progress))
     except vsum.Cancelled:
