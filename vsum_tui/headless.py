@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from vsum.api import make_summary
+from vsum.api import cut_list_among, make_summary
 from vsum.engine import Engine
 from vsum.errors import UsageError
 from vsum.inputs import footage_files
@@ -33,7 +33,8 @@ def summarize_to(
         settings = replace(settings, cache=False)  # the temporary copy never comes back
     with terminal_monitor(verbosity) as monitor, Engine(settings, monitor) as engine:
         registry, named = engine.registry, [path for path in inputs if path != DASH]
-        plans = _checked(registry, outputs, writing, [*named, *footage_files(named)])
+        protected = [*named, *footage_files(named), *request.wishes.files]
+        plans = _checked(registry, outputs, writing, protected)
         for path, own in plans:
             is_text = find_format(registry, path, own.format)[0].links
             if path is None and stdout.isatty() and not is_text:
@@ -57,7 +58,7 @@ def summary_of(
     if resume:
         return resumed_summary(engine, inputs, request)
     summary = make_summary(engine, inputs, request)
-    if resume is None and not summary.other_inputs and has_saved_review(summary.sources):
+    if resume is None and not cut_list_among(inputs) and has_saved_review(summary.sources):
         engine.monitor.notice("this footage has a saved review, which --resume would use")
     return summary
 

@@ -98,4 +98,4 @@ def make_summary(
     if shortlist and engine.cache.enabled and not proposer.footage.was_cached:
         inspect_shortlist(proposer, summary, request.variant)
     engine.close_readers()  # each holds a long file's whole index, and writing opens its own
-    return summary
+    return replace(summary, other_inputs=tuple(request.wishes.files))

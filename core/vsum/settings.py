@@ -31,6 +31,13 @@ class Settings:
     jobs: int | None = None
     cache: bool = True
 
+    @property
+    def files(self) -> list[Path]:
+        """The plugin files and the model: inputs, which no output may replace."""
+        names = [self.segmenter, self.selector, *self.plugins, *self.rankers]
+        names += [ranker.rpartition("=")[0] for ranker in self.rankers]
+        return _files_among([*names, str(self.model or "")])
+
 
 @dataclass(frozen=True)
 class Wishes:
@@ -40,6 +47,11 @@ class Wishes:
     unlike: tuple[str, ...] = ()
     person: tuple[str, ...] = ()
     profile: str | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        """The pictures: inputs, which no output may replace."""
+        return _files_among([*self.like, *self.unlike, *self.person])
 
 
 @dataclass(frozen=True)
@@ -66,3 +78,7 @@ class WriteSettings:
     media_root: str | None = None
     """Where the footage is on the machine that will open a timeline."""
     jobs: int | None = None
+
+
+def _files_among(names: list[str]) -> list[Path]:
+    return [Path(name) for name in map(os.path.expanduser, names) if os.path.isfile(name)]  # noqa: PTH113

@@ -64,7 +64,7 @@ def check_destination(
         if chosen.several:
             raise UsageError(f"the format {chosen.name} makes several files, so it cannot be piped")
         return
-    guard(path, inputs, overwrite=settings.overwrite or chosen.several)
+    guard(path, [*inputs, *registry.settings.files], overwrite=settings.overwrite or chosen.several)
     if not os.access(path.resolve().parent, os.W_OK):
         raise VsumError(f"{path}: the folder cannot be written to")
 
@@ -78,6 +78,7 @@ def write(
 ) -> Written:
     """Write atomically to a path, or to an open stream."""
     inputs = [*(source.path for source in summary.sources), *summary.other_inputs]
+    inputs += registry.settings.files
     path = target if isinstance(target, Path) else None
     settings = replace(settings, jobs=settings.jobs or registry.settings.jobs)
     check_destination(registry, path, settings, inputs)

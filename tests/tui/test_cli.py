@@ -159,3 +159,14 @@ def test_completion(vsum_command, words, offered):
         VSUM, env=os.environ | asked, capture_output=True, text=True, check=True
     )
     assert f"plain,{offered}" in result.stdout.split()
+
+
+@pytest.mark.parametrize(
+    ("option", "name"),
+    [("--like", "a.png"), ("--person", "a.png"), ("--plugin", "a.py"), ("--model", "a.json")],
+)
+def test_no_kind_of_input_is_replaced(vsum_command, clip, option, name):
+    clip.with_name(name).write_text("0")
+    result = vsum_command(clip, option, name, "-o", name, "--format", "json", "-y")
+    assert "never replaced" in result.err
+    assert clip.with_name(name).read_text() == "0"

@@ -62,6 +62,8 @@ def _table(summary: Summary, reasons: Sequence[str]) -> Iterator[str]:
         times = f"{format_time(segment.start):>9}  {format_time(segment.end):>9}"
         why = f"rejected: {', '.join(segment.flags)}" if segment.flags else reason
         figures = f"{segment.duration:6.1f}  {segment.score:5.2f}"
+        if segment.pinned:
+            why = "kept" if segment.included else "dropped"
         mark = "*" if segment.included else " "
         yield f"{number:5}   {mark}  {times}  {figures}  {why}".rstrip()
     used, budget = format_time(summary.duration), format_time(summary.length)
