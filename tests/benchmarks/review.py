@@ -59,7 +59,9 @@ def timed(terminal, name, presses, pause=None):
     wait, busy = (1000 * np.percentile(values, [50, 95]) for values in (waits, work))
     print(
         f"{name:<22} median {wait[0]:4.0f} ms, 95th {wait[1]:4.0f} ms "
-        f"(CPU {busy[0]:3.0f}, {busy[1]:3.0f} ms); at most {max(sizes) / 1000:.1f} kB"
+        f"(CPU {busy[0]:3.0f}, {busy[1]:3.0f} ms)"
+        + f"; at most {max(sizes) / 1000:.1f} kB"
+        * (not pause)
     )
 
 
@@ -114,11 +116,12 @@ def main(arguments):
         timed(terminal, "move, then rest", moves)
         timed(terminal, "move, 6 a second", [(b"k", CURSOR), (b"j", CURSOR)] * 30, 1 / 6)
         timed(terminal, "toggle", [(b" ", b"put in|took out")] * 40, 0.25)
+        timed(terminal, "first like", [(b"\x1b[H+", b"more like")])
+        timed(terminal, "another like", [(b"j+", b"more like")] * 8, 1.0)
+        terminal.type(b"u" * 9)
+        rest(terminal)
         variants = [(b"r", b"variant %d" % number) for number in range(1, 21)]
         timed(terminal, "regenerate", variants, 0.5)
-        rest(terminal)
-        timed(terminal, "first like", [(b"+", b"more like")])
-        timed(terminal, "like or withdraw", [(b"+", b"more like")] * 10, 1.0)
         rest(terminal)
         before, terminal.output = cpu(terminal), b""
         terminal.settle(5)

@@ -14,7 +14,7 @@ from textual import events
 from vsum.errors import UsageError, VsumError
 from vsum.monitor import Monitor
 from vsum.settings import Request, Settings, WriteSettings
-from vsum_tui.app.jobs import EngineMonitor, Job
+from vsum_tui.app.jobs import Job, JobMonitor, right_of_way
 from vsum_tui.app.keys import Keymap
 from vsum_tui.app.screens.loading import Loading
 from vsum_tui.app.screens.page import Page
@@ -98,7 +98,8 @@ class VsumApp(LinkedApp, inherit_bindings=False):
             self.is_interrupted = True
             self.exit()
         elif isinstance(event, events.Key) and isinstance(self.screen, Page):
-            await self.screen.press(event)
+            with right_of_way():
+                await self.screen.press(event)
         elif not isinstance(event, events.AppFocus | events.AppBlur):  # they repaint everything
             await super().on_event(event)
 
@@ -140,7 +141,7 @@ class VsumApp(LinkedApp, inherit_bindings=False):
             self.notices.append(text)
             self.call_later(self.tell, text, "warning")
 
-        return EngineMonitor(relay, notice)
+        return JobMonitor(relay, notice)
 
     def tell(self, text: str, role: str = "") -> None:
         if self.reviewing:

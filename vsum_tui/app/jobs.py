@@ -2,7 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from textual.app import App
@@ -11,16 +13,32 @@ from vsum.errors import Cancelled, VsumError
 from vsum.monitor import Monitor
 
 Result = TypeVar("Result")
+LONGEST_PAUSE, TIME_TO_PAINT, PAUSE_STEP = 0.4, 0.025, 0.01
 _running = threading.local()
 
 
-class EngineMonitor(Monitor):
-    """The engine has one monitor for all its work. This one also heeds the job that is calling."""
+class JobMonitor(Monitor):
+    """Its work gives way to keys. The engine has one for all its work, so it heeds the caller's."""
+
+    paused_until = 0.0
 
     def check(self) -> None:
+        if threading.current_thread() is not threading.main_thread():
+            while time.monotonic() < JobMonitor.paused_until:
+                time.sleep(PAUSE_STEP)
         super().check()
         if (job := getattr(_running, "monitor", self)) is not self:
             job.check()
+
+
+@contextmanager
+def right_of_way() -> Iterator[None]:
+    """Pause background work: each numpy call here would otherwise queue behind it for the GIL."""
+    JobMonitor.paused_until = time.monotonic() + LONGEST_PAUSE  # it may hold a lock that we need
+    try:
+        yield
+    finally:
+        JobMonitor.paused_until = time.monotonic() + TIME_TO_PAINT
 
 
 class Job:
@@ -47,7 +65,7 @@ class Job:
     ) -> None:
         """`work` gets a monitor that tells it when to stop. The others are called in the app."""
         self.cancel()
-        self._monitor = own = monitor or Monitor()
+        self._monitor = own = monitor or JobMonitor()
 
         def run() -> None:
             _running.monitor = own

@@ -70,6 +70,7 @@ class Reviewing(Page):
         self._waiting: list[Callable[[], object]] = []
         self._explained: object = None
         self._current: Segment | None = None
+        self._has_painted = False
 
     def compose(self) -> Iterator[Widget]:
         self.details.border_title = "Segment"
@@ -79,9 +80,14 @@ class Reviewing(Page):
 
     def on_mount(self) -> None:
         review = self.review
+        self.call_after_refresh(self.app.call_later, self._on_first_paint)
         self.show(
             review.state.place or (span(review.rows[review.picks[0]])[:2] if review.picks else None)
         )
+
+    def _on_first_paint(self) -> None:
+        self._has_painted = True
+        self.show()
 
     def on_resize(self) -> None:
         self.set_class(self.size.height >= 36, "tall")
@@ -119,7 +125,8 @@ class Reviewing(Page):
         self._follow_cursor()
         for widget in (self.header, self.status, self.footer):
             widget.redraw()
-        self._start_background_work()
+        if self._has_painted:
+            self._start_background_work()
 
     def go_to(self, row: int) -> None:
         if row not in self.table.rows:

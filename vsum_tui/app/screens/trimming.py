@@ -91,7 +91,7 @@ class Trimming(Page):
             captions = [
                 f"{name} {format_time(at, 3)}" for name, (at, _) in zip(names, shots, strict=False)
             ]
-            drawing = canvas.draw([picture for _, picture in shots], captions, 2)
+            drawing = canvas.draw([picture for _, picture in shots], captions, 2, monitor.check)
             wait_until(lambda: self.vsum.is_link_clear, monitor)
             return drawing
 

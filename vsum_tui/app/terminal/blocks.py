@@ -1,5 +1,6 @@
 """A picture in half-block characters, within a number of bytes."""
 
+from collections.abc import Callable
 from functools import cache, lru_cache
 
 import numpy as np
@@ -16,7 +17,9 @@ TOLERANCES = (3, 7, 12, 18, 26, 38, 56, 90, 150, 250, 765)
 SHADES = " ░▒▓█"
 
 
-def half_blocks(picture: Pixels, colours: int, most_bytes: float) -> list[list[Segment]]:
+def half_blocks(
+    picture: Pixels, colours: int, most_bytes: float, check: Callable[[], None]
+) -> list[list[Segment]]:
     """Return a line for each two rows. Colours cost most, so one that is near enough is reused."""
     if not colours:
         levels = (picture[::2].mean(axis=2) + picture[1::2].mean(axis=2)) * len(SHADES) // 512
@@ -27,7 +30,10 @@ def half_blocks(picture: Pixels, colours: int, most_bytes: float) -> list[list[S
     rows = [list(map(tuple, row)) for row in picture.tolist()]
     price = 19 if colours > 256 else 11
     for tolerance in TOLERANCES:
-        lines = [_line(*pair, tolerance) for pair in zip(rows[::2], rows[1::2], strict=True)]
+        lines = []
+        for pair in zip(rows[::2], rows[1::2], strict=True):
+            check()
+            lines.append(_line(*pair, tolerance))
         if sum(changes * price + size for _, changes, size in lines) <= most_bytes:
             break
     return [_segments(cells) for cells, _, _ in lines]

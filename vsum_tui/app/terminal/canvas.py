@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -46,14 +46,20 @@ class Canvas:
         scale = (2, 4) if self.abilities.protocol == "blocks" else self._cell
         return max(width * scale[0], height * scale[1], 32)
 
-    def draw(self, pictures: Sequence[Pixels], captions: Sequence[str], count: int = 0) -> Drawing:
+    def draw(
+        self,
+        pictures: Sequence[Pixels],
+        captions: Sequence[str],
+        count: int = 0,
+        check: Callable[[], None] = lambda: None,
+    ) -> Drawing:
         """Draw pictures of one shape, each as large as if there were `count`."""
         aspect = pictures[0].shape[1] / pictures[0].shape[0]
         width, height = self._tile(aspect, max(count, len(pictures)))
         if self.abilities.protocol != "blocks":
             return self._sharp(pictures, captions, width, height)
         left = max(self.columns - (width + 1) * len(pictures) + 1, 0) // 2
-        tiles = [self._blocks(one, width, height, len(pictures)) for one in pictures]
+        tiles = [self._blocks(one, width, height, len(pictures), check) for one in pictures]
         lines = [
             [Segment(" " * left), *(part for tile in tiles for part in (*tile[y], Segment(" ")))]
             for y in range(height)
@@ -73,7 +79,9 @@ class Canvas:
         height = max(min(self.rows, int(room / self._width(1, aspect) + 0.45)), 1)
         return max(min(round(self._width(height, aspect)), room), 1), height
 
-    def _blocks(self, picture: Pixels, width: int, height: int, count: int) -> list[list[Segment]]:
+    def _blocks(
+        self, picture: Pixels, width: int, height: int, count: int, check: Callable[[], None]
+    ) -> list[list[Segment]]:
         import numpy as np
         from PIL import Image
 
@@ -82,7 +90,7 @@ class Canvas:
         halves = 2 if self.abilities.unicode else 1  # two equal halves are drawn as a space
         small = Image.fromarray(picture).resize((width, height * halves), Image.Resampling.BOX)
         pixels = np.asarray(small).repeat(2 // halves, axis=0)
-        return half_blocks(pixels, self.abilities.colours, self.most_bytes / count)
+        return half_blocks(pixels, self.abilities.colours, self.most_bytes / count, check)
 
     def _sharp(
         self, pictures: Sequence[Pixels], captions: Sequence[str], width: int, height: int

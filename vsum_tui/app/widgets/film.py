@@ -24,7 +24,7 @@ POLL = 0.01
 
 class Film(Picture):
     def __init__(self, app: VsumApp) -> None:
-        super().__init__(app, self._restart)
+        super().__init__(app, lambda: self._restart(SETTLE))
         self._vsum, self._job = app, app.job(self.say)
         self._segment: Segment | None = None
         self._playing: Playback | None = None
@@ -65,7 +65,7 @@ class Film(Picture):
         self._playing = None
         self._restart(SETTLE)
 
-    def _restart(self, delay: float = 0.0) -> None:
+    def _restart(self, delay: float) -> None:
         segment, canvas = self._segment, self.canvas()
         if self._playing:
             self._playing.canvas = canvas
@@ -84,7 +84,7 @@ class Film(Picture):
             source, segment.start, segment.end, count, canvas.side(aspect, count), monitor.check
         )
         captions = [format_time(at) for at, _ in shots]
-        drawing = canvas.draw([picture for _, picture in shots], captions, count)
+        drawing = canvas.draw([picture for _, picture in shots], captions, count, monitor.check)
         wait_until(lambda: self._vsum.is_link_clear, monitor)
         return drawing
 
@@ -130,7 +130,7 @@ class Playback:
         with closing(shots):
             for at, picture in shots:
                 began, canvas = began or time.monotonic(), self.canvas
-                drawing = canvas.draw([picture], [format_time(at)])
+                drawing = canvas.draw([picture], [format_time(at)], check=monitor.check)
                 wait_until(lambda: clock() >= at, monitor)  # noqa: B023
                 shown, self._is_painted = time.monotonic(), False
                 self._app.call_later(paint, drawing, canvas, number, at)
