@@ -166,7 +166,8 @@ def test_completion(vsum_command, words, offered):
     [("--like", "a.png"), ("--person", "a.png"), ("--plugin", "a.py"), ("--model", "a.json")],
 )
 def test_no_kind_of_input_is_replaced(vsum_command, clip, option, name):
-    clip.with_name(name).write_text("0")
+    text = "import vsum\n@vsum.hookimpl\ndef vsum_formats(): return []"
+    clip.with_name(name).write_text(text)
     result = vsum_command(clip, option, name, "-o", name, "--format", "json", "-y")
     assert "never replaced" in result.err
-    assert clip.with_name(name).read_text() == "0"
+    assert clip.with_name(name).read_text() == text
