@@ -17,7 +17,7 @@ from vsum.segment import Segment
 from vsum.source import EDGE, Source
 
 HOOK = "vsum_find_faces"
-VERSION = 1
+VERSION = 2
 """Raise this when the choice of frames changes: what they show is cached."""
 PORTRAIT = 48
 FRAMES_TO_SPARE = 24
@@ -66,7 +66,7 @@ class FaceFinder:
             times = [_times(segment, frames, thorough) for segment in batch]
             wanted = [time for own in times for time in own]
             pictures = iter(self._pictures(readers, batch[0].source, wanted))
-            return [self._seen([(time, next(pictures)) for time in own]) for own in times]
+            return [self._seen([next(pictures) for _ in own]) for own in times]
 
         with closing(ReaderPool(self._engine.jobs)) as readers:
             return scan(self._engine, segments, key, "Faces", measure)
@@ -74,7 +74,7 @@ class FaceFinder:
     def at(self, source: Source, time: float) -> Faces:
         """Find the faces at a moment that `sightings` may not have visited."""
         with closing(ReaderPool(1)) as readers:
-            return self.find(self._pictures(readers, source, [time])[0])
+            return self.find(self._pictures(readers, source, [time])[0][1])
 
     def _option(self, name: str, default: int, least: int, most: int) -> int:
         if not least <= (value := int(self._plugin.options.get(name, default))) <= most:
@@ -83,8 +83,8 @@ class FaceFinder:
 
     def _pictures(
         self, readers: ReaderPool, source: Source, times: Sequence[float]
-    ) -> list[Pixels]:
-        """Return a picture for each time, decoding no GOP twice. A damaged frame comes black."""
+    ) -> list[tuple[float, Pixels]]:
+        """Return the next frame at each time, with its own time. No GOP is decoded twice."""
         # Any shape gets as many pixels as 16:9 has at the height that was asked for.
         shape = max(source.width, source.height) / min(source.width, source.height)
         painter = Painter(source, round(self._height * (shape * 16 / 9) ** 0.5))
@@ -95,8 +95,10 @@ class FaceFinder:
                     gop = reader.gop_near(time)
                     frames = reader.frames(time, source.duration, self._engine.monitor.check)
                 frame = next((one for one in frames if reader.time(one) >= time - EDGE), None)
-                blank = np.zeros((painter.height, painter.width, 3), np.uint8)
-                pictures.append(blank if frame is None else painter.paint(frame))
+                if frame is None:  # damaged, or past the last frame
+                    pictures.append((time, np.zeros((painter.height, painter.width, 3), np.uint8)))
+                else:
+                    pictures.append((reader.time(frame), painter.paint(frame)))
         return pictures
 
     def _seen(self, frames: Sequence[tuple[float, Pixels]]) -> Entry:

@@ -21,7 +21,7 @@ MOST_TRUST, HALF_TRUST = 0.85, 2.5
 """The most favour that a taste can give, and the number of examples at which it gives half."""
 DROPPED = 0.5
 """A drop says less than a keep: people also drop what they like, to make room."""
-SHARPNESS, RIDGE, NUMBERS = 2.0, 1.0, 0.1
+SHARPNESS, RIDGE, NUMBERS = 2.0, 1.0, 0.03
 CONTEXT = 50.0
 """Seconds either side. What a scene is about shows better over a minute than in one segment."""
 LEAST = -0.6

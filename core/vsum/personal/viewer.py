@@ -12,6 +12,7 @@ from vsum.engine import Engine
 from vsum.errors import Cancelled, UsageError, VsumError
 from vsum.footage import Footage
 from vsum.likeness import LEFT_OUT
+from vsum.personal.appearance import embedder
 from vsum.personal.learning import Learner
 from vsum.personal.likes import Likes
 from vsum.personal.people import People, Person
@@ -160,6 +161,11 @@ class Viewer:
             if not (examples := list(profile.load().values())):
                 self._engine.monitor.notice(
                     f"the profile {profile.name} is new: it learns what you keep, drop and like"
+                )
+            elif not embedder(self._engine):
+                self._engine.monitor.notice(
+                    f"the profile {profile.name} goes mostly by colour; "
+                    "with --ranker semantic, it goes by what the pictures show"
                 )
             self._learned = self._learner.favour(examples)
         return self._learned

@@ -107,8 +107,9 @@ def test_a_photo_of_nobody_of_several_or_of_a_stranger_says_so(analyse, party, s
     assert any("was not found" in notice for notice in proposer.engine.monitor.notices)
 
 
-def test_people_filmed_in_turn_in_one_scene_are_told_apart(analyse, squares, photo, tmp_path):
-    visits = (RED, 6, 8.3), (GREEN, 8.3, 10.2), (BLUE, 10.2, 12)
+@pytest.mark.parametrize("cuts", [(8.3, 10.2), (7.5, 9.5), (8.0, 10.5)])
+def test_people_filmed_in_turn_are_told_apart(analyse, squares, photo, tmp_path, cuts):
+    visits = (RED, 6, cuts[0]), (GREEN, *cuts), (BLUE, cuts[1], 12)
 
     def paint(picture, time):
         for person, start, end in visits:
