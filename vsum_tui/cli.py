@@ -5,6 +5,7 @@ import signal
 import sys
 import traceback
 from importlib import import_module
+from pathlib import Path
 from types import FrameType
 
 import click
@@ -105,6 +106,9 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 def main() -> None:
     # vsum fills the cores with its own threads; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in ("stdout", "stderr"):  # a daemon may have closed them
+        if getattr(sys, stream) is None:
+            setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup must keep working

@@ -1,13 +1,17 @@
 """Summarizing and writing without asking: `vsum INPUT -o OUT`."""
 
+import os
+import stat
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import TextIO
 
 from vsum.api import cut_list_among, make_summary
 from vsum.engine import Engine
-from vsum.errors import UsageError
+from vsum.errors import UsageError, VsumError
 from vsum.inputs import footage_files
 from vsum.registry import Registry
 from vsum.review import has_saved_review, resumed_summary
@@ -34,11 +38,14 @@ def summarize_to(
     with terminal_monitor(verbosity) as monitor, Engine(settings, monitor) as engine:
         registry, named = engine.registry, [path for path in inputs if path != DASH]
         protected = [*named, *footage_files(named), *request.wishes.files]
+        protected += [Path("/dev/stdin")] if DASH in inputs else []
         plans = _checked(registry, outputs, writing, protected)
         for path, own in plans:
             is_text = find_format(registry, path, own.format)[0].links
             if path is None and stdout.isatty() and not is_text:
                 raise UsageError("-o - would write video to the terminal; pipe it into a player")
+            if path is None and _is_among(stdout, protected):
+                raise VsumError("standard output is an input, and an input is never changed")
             if DASH in inputs and is_text:
                 monitor.notice(f"{path or '-'}: standard input has no path; put the real one in")
         with spooled(inputs) as paths:
@@ -58,9 +65,19 @@ def summary_of(
     if resume:
         return resumed_summary(engine, inputs, request)
     summary = make_summary(engine, inputs, request)
-    if resume is None and not cut_list_among(inputs) and has_saved_review(summary.sources):
-        engine.monitor.notice("this footage has a saved review, which --resume would use")
+    with suppress(OSError, VsumError):  # only a courtesy
+        if resume is None and not cut_list_among(inputs) and has_saved_review(summary.sources):
+            engine.monitor.notice("this footage has a saved review, which --resume would use")
     return summary
+
+
+def _is_among(stream: TextIO, paths: Sequence[Path]) -> bool:
+    with suppress(OSError):
+        status = os.fstat(stream.fileno())
+        return stat.S_ISREG(status.st_mode) and any(
+            os.path.samestat(status, path.stat()) for path in paths
+        )
+    return False
 
 
 def _outcome(summary: Summary, written: Written) -> str:

@@ -50,7 +50,7 @@ def _take(choices: dict[str, Any], kind: type) -> dict[str, Any]:
             value = choices.pop(field.name)
             if isinstance(field.default, tuple):
                 values = [value] if isinstance(value, str | os.PathLike | int | float) else value
-                value = tuple(map(str, values))
+                value = tuple(map(str, values or ()))
             taken[field.name] = Path(value) if field.name == "model" and value else value
     return taken
 

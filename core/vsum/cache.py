@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shutil
 import zipfile
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -20,6 +19,7 @@ from vsum.version import __version__
 ANALYSIS_VERSION = 1
 """Raise this when the engine's own sampling or layout changes within a release."""
 LARGEST = 4 * 2**30
+OWN_NAMES = "analysis/*.npz", "analysis/.*.part", "demo.mp4"
 
 Entry: TypeAlias = Mapping[str, Array]
 
@@ -105,7 +105,7 @@ class Cache:
             return
         self._has_grown = False
         with suppress(OSError):
-            files = [(path.stat(), path) for path in self._folder.iterdir()]
+            files = [(path.stat(), path) for path in _own_files() if path.parent == self._folder]
             total = 0
             for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
                 total += status.st_size
@@ -121,10 +121,16 @@ def _read(archive: zipfile.ZipFile, name: str) -> Array:
     return array
 
 
+def _own_files() -> list[Path]:
+    """The folder may be a link to one that holds other things too."""
+    found = (path for name in OWN_NAMES for path in cache_folder().glob(name))
+    return [path for path in found if path.is_file()]
+
+
 def cache_size() -> int:
-    return sum(path.stat().st_size for path in cache_folder().rglob("*") if path.is_file())
+    return sum(path.stat().st_size for path in _own_files())
 
 
 def clear_cache() -> None:
-    with suppress(FileNotFoundError):
-        shutil.rmtree(cache_folder().resolve())
+    for path in _own_files():
+        path.unlink(missing_ok=True)

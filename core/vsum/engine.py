@@ -36,6 +36,8 @@ class Engine:
         self.registry = Registry(settings)
         self.segmenter = self.registry.choose(settings.segmenter, "vsum_segment")
         self.selector = self.registry.choose(settings.selector, "vsum_select")
+        if not settings.rankers:
+            raise UsageError("at least one ranker is needed")
         for ranker in settings.rankers:
             self.registry.choose(split_weight(ranker)[0], "vsum_rank")
         known = {plugin.name for plugin in self.registry.loaded.values()}

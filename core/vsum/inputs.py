@@ -73,7 +73,12 @@ def _expand(given: Path) -> list[Path]:
     if not os.path.isdir(given):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         return [given]
     files: dict[str, Path] = {}
-    for folder, subfolders, names in os.walk(given):
+
+    def unreadable(error: OSError) -> None:
+        """List the folder itself, so that probing names it."""
+        files[error.filename] = Path(error.filename)
+
+    for folder, subfolders, names in os.walk(given, onerror=unreadable):
         subfolders[:] = sorted(name for name in subfolders if _wanted(Path(folder, name)))
         for path in (Path(folder, name) for name in sorted(names)):
             if path.suffix.lower() in VIDEO_EXTENSIONS and _wanted(path) and not _is_summary(path):
@@ -149,5 +154,9 @@ def _numbered(sources: list[Source]) -> Iterator[Source]:
     offset, before = 0.0, None
     for number, source in enumerate(sources):
         take, chapter = _chapter(source.path)
+        for after in sources[number + 1 : number + 2]:  # a mark is pressed after its moment
+            if _chapter(after.path) == (take, chapter + 1):
+                marks = [source.duration + mark for mark in after.highlights if mark < 5]
+                source = replace(source, highlights=(*source.highlights, *marks))
         yield replace(source, number=number, offset=offset, continues=before == (take, chapter - 1))
         offset, before = offset + source.duration, (take, chapter)

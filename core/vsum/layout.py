@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vsum import highlights
 from vsum.arrays import Mask
 from vsum.engine import Engine
 from vsum.plugin import Plugin
@@ -16,7 +17,6 @@ from vsum.stops import FURTHEST, Stops
 STAGES = ("vsum_describe_frames", "vsum_label_frames", "vsum_detect_cuts", "vsum_refine")
 AWKWARD = frozenset({"cut", "short"})
 """Flags that say nothing against the picture: such a stretch is only awkward to use."""
-BEFORE_HIGHLIGHT, AFTER_HIGHLIGHT = 4.0, 1.0  # people press the button after the moment
 
 
 class Stretch(NamedTuple):
@@ -91,7 +91,7 @@ def _interval_flags(
         flags.setdefault("damaged", np.zeros(len(samples), bool))
         flags["damaged"] |= (edges[:-1] <= time) & (time < edges[1:])
     for mark in source.highlights:
-        marked = (edges[1:] > mark - BEFORE_HIGHLIGHT) & (edges[:-1] < mark + AFTER_HIGHLIGHT)
+        marked = (edges[1:] > mark - highlights.BEFORE) & (edges[:-1] < mark + highlights.AFTER)
         for name in flags.keys() & {"still", "shaky"}:
             flags[name] &= ~marked
     return flags

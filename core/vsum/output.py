@@ -1,6 +1,8 @@
 """Where a writer writes: to names that take the place of the real ones only when all is whole."""
 
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -29,7 +31,11 @@ class Format:
 
 def guard(path: Path, inputs: Sequence[Path], *, overwrite: bool) -> None:
     """Refuse a path that cannot, or must not, be written."""
-    if path.exists():
+    try:
+        exists = path.exists()
+    except OSError as error:
+        raise VsumError(f"{path}: {error.strerror}") from error
+    if exists:
         if any(one.exists() and path.samefile(one) for one in inputs):
             raise VsumError(f"{path}: is an input, and an input is never replaced")
         if not path.is_file():
@@ -74,6 +80,8 @@ class Output:
             flush_to_disk(partial)
             guard(final, self._inputs, overwrite=self.settings.overwrite)
         for final, partial in self._partials.items():
+            with suppress(OSError):  # a private file stays private
+                shutil.copymode(final, partial)
             partial.replace(final.resolve())
         return list(self._partials)
 

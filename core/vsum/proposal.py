@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING
 
 from vsum.engine import Engine
 from vsum.errors import UsageError
 from vsum.footage import Footage
+from vsum.forcing import with_forced_ranges
+from vsum.highlights import marked_moment
 from vsum.likeness import ASKED_FOR, LEFT_OUT
 from vsum.lossless import with_lossless_ends
-from vsum.ranges import SHORTEST, Range, carve, joined, on_frames, parse_range
+from vsum.partial import POOR_FOOTAGE, with_part_of
+from vsum.ranges import SHORTEST
 from vsum.ranking import rank
 from vsum.segment import Segment
 from vsum.settings import Request, Wishes
@@ -29,8 +33,8 @@ USED_BEFORE = 0.6
 FAVOURED_BEFORE = 0.93
 """The same for its favour, which should outlast a few variants."""
 FULL_ENOUGH = 0.95
-POOR_FOOTAGE = 10.0
-"""The most seconds proposed when all the footage is flagged."""
+MOST_ROUNDS = 8
+"""Of inspection. In repetitive footage, each pick that fails has a look-alike that will too."""
 MILD_FLAGS = {"short", "cut", "still", "shaky"}
 
 
@@ -73,25 +77,14 @@ class Proposer:
         """Return the ranked segments with the request's ranges and wishes, and the budget."""
         if not 0 <= request.variant <= LAST_VARIANT:
             raise UsageError(f"the variant must be from 0 to {LAST_VARIANT}")
-        budget, sources = parse_length(request.length, self.footage.duration), self.footage.sources
-        keep = joined([parse_range(text, sources) for text in request.keep])
-        drop = joined([parse_range(text, sources) for text in request.drop])
-        _check_forced(keep, drop, None if request.length is None else budget)
-        segments = self.segments
-        for wanted in drop:
-            segments = carve(segments, on_frames(wanted), included=False, pinned=True)
-        spare = budget - sum(wanted.end - wanted.start for wanted in keep)
-        for wanted in keep:
-            typed = wanted.end - wanted.start
-            exact = on_frames(wanted, float("inf") if request.length is None else typed + spare)
-            spare += typed - (exact.end - exact.start)
-            segments = carve(segments, exact, included=True, pinned=True)
+        budget = parse_length(request.length, self.footage.duration)
+        segments, budget = with_forced_ranges(self.segments, self.footage.sources, request, budget)
         if request.wishes != self._wishes:
             self._wishes, self._viewer = request.wishes, None
         if request.wishes != Wishes():
             self.viewer.learn(segments)
             segments = self.viewer.apply(segments)
-        return segments, budget - min(spare, 0)
+        return segments, budget
 
     def choose(self, segments: Sequence[Segment], budget: float, variant: int = 0) -> list[Segment]:
         """Decide `included` for every segment that is not pinned. Reads no footage."""
@@ -106,29 +99,35 @@ class Proposer:
         if self._viewer:
             segments = self._viewer.single_out(segments)
         segments = self._with_room_for_favourite(segments, budget)
-        while True:
+        for number in count():
+            if number >= MOST_ROUNDS and _inspected_seconds(segments) >= 1.2 * budget:
+                break
             segments = self.choose(segments, budget, variant)
             unseen = [s for s in segments if s.included and not s.pinned and not s.inspected]
             if not unseen and (extra := self._extra(segments, budget)):
                 if extra.inspected or extra.flags:
-                    return _with_part_of(extra, segments, _room(segments, budget))
+                    return with_part_of(extra, segments, _room(segments, budget))
                 unseen = [extra]
             if not unseen:
                 return segments
             pieces = dict(zip(map(id, unseen), self.footage.inspect(unseen), strict=True))
             segments = [piece for s in segments for piece in pieces.get(id(s), [s])]
+        seen = self.settle([s for s in segments if s.inspected or s.pinned], budget, variant)
+        rest = [replace(s, included=False) for s in segments if not (s.inspected or s.pinned)]
+        return sorted([*seen, *rest], key=lambda segment: (segment.source.number, segment.start))
 
     def _with_room_for_favourite(self, segments: Sequence[Segment], budget: float) -> list[Segment]:
-        """Offer the start of what the viewer asked for, if all of that is too long."""
+        """Offer part of what was asked for or marked, if all of that is too long."""
         room = budget - sum(s.duration for s in segments if s.pinned and s.included)
-        wanted = [s for s in segments if s.favour >= ASKED_FOR and not s.pinned and not s.flags]
+        free = (s for s in segments if not s.pinned and not s.flags and s.favour > LEFT_OUT)
+        wanted = [s for s in free if s.favour >= ASKED_FOR or marked_moment(s) is not None]
         if room < SHORTEST or not wanted or any(s.duration <= room for s in wanted):
             return list(segments)
         best = max(wanted, key=lambda segment: (segment.favour, segment.score))
         (pieces,) = self.footage.inspect([best])
         segments = [piece for s in segments for piece in (pieces if s is best else [s])]
         too_long = [piece for piece in pieces if piece.duration > room and not piece.flags]
-        return _with_part_of(too_long[0], segments, room) if too_long else segments
+        return with_part_of(too_long[0], segments, room) if too_long else segments
 
     def _select(
         self, segments: Sequence[Segment], budget: float, uses: Counter[object]
@@ -185,9 +184,12 @@ class Proposer:
 
     def _remark_on(self, summary: Summary) -> None:
         notice = self.engine.monitor.notice
-        flags = sorted({flag for pick in summary.picks if not pick.pinned for flag in pick.flags})
-        if flags:
-            notice(f"the summary is poor: the footage is {' or '.join(flags)} throughout")
+        poor = [pick for pick in summary.picks if pick.flags and not pick.pinned]
+        if poor:
+            flags = " and ".join(max(poor, key=lambda pick: pick.duration).flags)
+            notice(f"the summary is poor: nothing is free of faults, and its best part is {flags}")
+        elif not summary.picks:
+            notice("the summary is empty: all the footage was dropped")
         elif any(pick.favour <= LEFT_OUT and not pick.pinned for pick in summary.picks):
             notice("the summary shows what you wanted left out: the footage has nothing else")
         elif summary.length - summary.duration > max(SHORTEST, 0.1 * summary.length):
@@ -202,7 +204,8 @@ def _candidates(segments: Sequence[Segment]) -> list[int]:
     wanted = [n for n in good if segments[n].favour > LEFT_OUT]
     if wanted or any(segment.pinned and segment.included for segment in segments):
         return wanted
-    return good or [n for n in free if MILD_FLAGS.issuperset(segments[n].flags)] or free
+    mild = [n for n in free if MILD_FLAGS.issuperset(segments[n].flags)]
+    return good or (mild if sum(segments[n].duration for n in mild) >= SHORTEST else free)
 
 
 def _used(segment: Segment, times: int) -> Segment:
@@ -222,33 +225,9 @@ def _scored_with_favour(segments: Sequence[Segment]) -> list[Segment]:
     ]
 
 
+def _inspected_seconds(segments: Sequence[Segment]) -> float:
+    return sum(s.duration for s in segments if s.inspected and not s.flags and not s.pinned)
+
+
 def _room(segments: Sequence[Segment], budget: float) -> float:
     return budget - sum(segment.duration for segment in segments if segment.included)
-
-
-def _with_part_of(extra: Segment, segments: Sequence[Segment], room: float) -> list[Segment]:
-    """Include the start of a segment: up to a keyframe, if that wastes little, so it is copied."""
-    from vsum.media import Reader
-
-    length = min(room, extra.duration, POOR_FOOTAGE if extra.flags else room)
-    with Reader(extra.source) as reader:
-        times, keys = reader.frame_times(extra.start, extra.start + length + 2 * EDGE)
-    fitting = times <= extra.start + length + 1e-6
-    on_key = times[fitting & keys & (times >= extra.start + max(0.6 * length, SHORTEST))]
-    end = extra.end if length == extra.duration else float(max([*on_key] or [*times[fitting], 0]))
-    if end - extra.start <= EDGE:
-        if any(segment.included for segment in segments):
-            return list(segments)
-        raise UsageError(f"the length, {room:g} s, is shorter than one frame of the footage")
-    return carve(segments, Range(extra.source, extra.start, end), included=True, pinned=False)
-
-
-def _check_forced(keep: list[Range], drop: list[Range], budget: float | None) -> None:
-    kept = sum(wanted.end - wanted.start for wanted in keep)
-    if budget is not None and kept > budget + EDGE:
-        raise UsageError(f"--keep holds {kept:g} s, which is more than the length of {budget:g} s")
-    for one in keep:
-        for other in drop:
-            if one.source is other.source and one.start < other.end and other.start < one.end:
-                at = format_time(max(one.start, other.start))
-                raise UsageError(f"{one.source.path.name}: {at} is in both --keep and --drop")

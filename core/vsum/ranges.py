@@ -42,7 +42,7 @@ def find_source(text: str, sources: Sequence[Source]) -> tuple[Source, str]:
 def parse_range(text: str, sources: Sequence[Source]) -> Range:
     source, times = find_source(text, sources)
     ends = re.split("[-\N{EN DASH}]", times)
-    if len(ends) != 2:
+    if len(ends) != 2 or not all(map(str.strip, ends)):
         raise UsageError(f"{text}: a range is START-END, such as 1:10-1:25")
     start, end = map(parse_time, ends)
     if start >= end:
@@ -50,37 +50,6 @@ def parse_range(text: str, sources: Sequence[Source]) -> Range:
     if start >= source.duration:
         raise UsageError(f"{text}: {source.path.name} ends at {format_time(source.duration)}")
     return Range(source, start, min(end, source.duration))
-
-
-def joined(ranges: Sequence[Range]) -> list[Range]:
-    """Merge the ranges that overlap."""
-    result: list[Range] = []
-    for one in sorted(ranges, key=lambda one: (one.source.number, one.start)):
-        if result and result[-1].source is one.source and one.start <= result[-1].end:
-            result[-1] = result[-1]._replace(end=max(result[-1].end, one.end))
-        else:
-            result.append(one)
-    return result
-
-
-def on_frames(wanted: Range, longest: float = float("inf")) -> Range:
-    """Move both ends to frame times, so that the range's length is what gets written."""
-    from vsum.media import Reader
-
-    source = wanted.source
-    with Reader(source) as reader:
-
-        def next_frame(time: float) -> float:
-            for reach in (1.0, source.duration):
-                if len(times := reader.frame_times(time, time + reach)[0]):
-                    return float(times[0])
-            return source.duration
-
-        start, end = next_frame(wanted.start), next_frame(wanted.end)
-        if end - start > longest + 1e-6:
-            times = reader.frame_times(max(start, start + longest - 10), end)[0]
-            end = float(max(times[times <= start + longest + 1e-6], default=start))
-    return Range(source, start, end)
 
 
 def carve(

@@ -12,7 +12,8 @@ from vsum.cache import Entry, as_array, cache_key, from_array
 from vsum.engine import Engine
 from vsum.errors import UsageError
 from vsum.features import Surveyed
-from vsum.layout import AFTER_HIGHLIGHT, AWKWARD, BEFORE_HIGHLIGHT
+from vsum.highlights import is_near_mark, marked_moment
+from vsum.layout import AWKWARD
 from vsum.models import load_model
 from vsum.plugin import Plugin
 from vsum.registry import split_weight
@@ -33,9 +34,10 @@ def rank(
     chosen = _chosen(engine, rankers, models or {})
     places = [percentiles(_scores(engine, plugin, own, offered)) for plugin, _, own in chosen]
     blend = np.average(places, axis=0, weights=[weight for _, weight, _ in chosen])
-    marked = np.array([_is_highlight(segment) for segment in offered])
-    if marked.any():  # what the owner marked on the camera beats anything that a ranker thinks
-        blend = np.where(marked, 0.9 + 0.1 * blend, 0.4 * blend)
+    near = np.array([is_near_mark(segment) for segment in offered])
+    if near.any():  # what the owner marked on the camera beats anything that a ranker thinks
+        marked = np.array([marked_moment(segment) is not None for segment in offered])
+        blend = np.select([marked, near], [0.9 + 0.1 * blend, 0.4 + 0.1 * blend], 0.3 * blend)
     scores = dict(zip(map(id, offered), blend.tolist(), strict=True))
     scores |= _of_slivers(segments, scores)
     return [replace(s, score=scores[id(s)]) if id(s) in scores else s for s in segments]
@@ -66,7 +68,7 @@ def explain(
         for plugin, _, model in chosen
         if offered and "vsum_explain" in plugin.hooks
     ]
-    columns.insert(0, ["marked on the camera" * _is_highlight(segment) for segment in offered])
+    columns.insert(0, ["marked on the camera" * is_near_mark(segment) for segment in offered])
     reasons = {
         segment.evidence: "; ".join(filter(None, texts))
         for segment, *texts in zip(offered, *columns, strict=True)
@@ -76,13 +78,6 @@ def explain(
 
 def _offered(segments: Sequence[Segment]) -> list[Segment]:
     return [segment for segment in segments if not segment.flags] or list(segments)
-
-
-def _is_highlight(segment: Segment) -> bool:
-    return any(
-        segment.end > mark - BEFORE_HIGHLIGHT / 2 and segment.start < mark + AFTER_HIGHLIGHT / 2
-        for mark in segment.source.highlights
-    )
 
 
 def _chosen(

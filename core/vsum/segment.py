@@ -35,7 +35,7 @@ class Segment:
     """From 0 to 1, over all the footage of the run."""
     included: bool = False
     favour: float = 0.0
-    """How much this viewer wants it, from -1 (leave it out) to 1. Selectors weigh it with `score`."""
+    """How much this viewer wants it, from -1 (leave it out) to 1. Selectors weigh it too."""
     pinned: bool = False
     """Whether the user decided `included`, so that no selection may change it."""
     inspected: bool = True

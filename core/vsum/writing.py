@@ -60,6 +60,8 @@ def check_destination(
 ) -> None:
     """Raise now, before any analysis, what writing to `path` would raise at the end."""
     chosen, _ = find_format(registry, path, settings.format)
+    if settings.height is not None and settings.height < 16:
+        raise UsageError(f"the height must be at least 16, not {settings.height}")
     if path is None:
         if chosen.several:
             raise UsageError(f"the format {chosen.name} makes several files, so it cannot be piped")
@@ -110,7 +112,8 @@ def _run(plugin: Plugin, summary: Summary, output: Output, monitor: Monitor) -> 
         # A full disk is not the plugin's fault, so name the file instead.
         cause = error if isinstance(error, OSError) else error.__cause__
         if isinstance(cause, OSError) and (cause is error or cause.errno in DISK_ERRORS):
-            raise VsumError(f"{output.path}: {cause.strerror or cause}") from cause
+            name = "the output stream" if output.stream else output.path
+            raise VsumError(f"{name}: {cause.strerror or cause}") from cause
         raise
     finally:
         output.discard()

@@ -8,7 +8,7 @@ import pytest
 import vsum
 from tests.scenes import film, pan, spoil
 from vsum import stops
-from vsum.cache import Cache, cache_folder, cache_size
+from vsum.cache import Cache, cache_folder, cache_size, clear_cache
 from vsum.engine import Engine
 from vsum.media.sampler import Sampler
 from vsum.sampling import SampleJob, collect
@@ -102,3 +102,12 @@ def test_a_sampling_job_and_its_result_can_be_pickled(clip):
     copy = pickle.loads(pickle.dumps(samples))
     assert copy.times.tolist() == [0, 3]
     assert copy.pictures().shape == (2, 180, 320, 3)
+
+
+def test_clearing_spares_what_is_not_vsums(clip, tmp_path):
+    cache_folder().parent.mkdir(parents=True)
+    cache_folder().symlink_to(tmp_path)
+    listing(clip)
+    clear_cache()
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [clip]
+    assert cache_folder().is_dir()

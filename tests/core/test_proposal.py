@@ -1,12 +1,15 @@
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import pytest
 
 import vsum
-from tests.scenes import seconds_within
+from tests.scenes import film, pan, seconds_within, spoil
 from tests.videos import make_video
 from vsum import stops
 from vsum.engine import Engine
+from vsum.footage import Footage
 from vsum.media.demo import TAKES
 from vsum.proposal import Proposer
 from vsum.settings import Request, Settings
@@ -98,3 +101,37 @@ def test_with_several_inputs_a_range_names_its_file(tmp_path):
     assert [(pick.source.path, pick.start, pick.position) for pick in picks] == [(paths[1], 1, 5)]
     with pytest.raises(vsum.UsageError, match="name the file"):
         vsum.summarize(paths, keep="1-2")
+
+
+def test_a_drop_holds_for_every_copy_of_a_file(tmp_path):
+    path = make_video(tmp_path / "a.mp4", 6, audio=None)
+    picks = vsum.summarize([path, path], "100%", drop="a.mp4@0-3").picks
+    assert [(pick.start, pick.end) for pick in picks] == [(3, 6), (3, 6)]
+
+
+def test_a_kept_range_is_not_stretched_by_a_held_frame(tmp_path):
+    shown = [*(n / 30 for n in range(60)), *(40 + n / 30 for n in range(60))]
+    path = make_video(tmp_path / "a.mp4", times=shown, audio=None)
+    summary = vsum.summarize(path, keep="1-4")
+    assert [(pick.start, pick.end) for pick in summary.picks if pick.pinned] == [(1, 4)]
+    with pytest.raises(vsum.UsageError, match="no frame begins"):
+        vsum.summarize(path, keep="10-15")
+
+
+def test_a_sliver_does_not_shut_out_the_rest_of_poor_footage(tmp_path):
+    dark = film(tmp_path / "a.mp4", 8, lambda time: spoil("dark", time))
+    assert vsum.summarize([dark, film(tmp_path / "b.mp4", 0.1, pan)]).duration >= 8
+
+
+def test_clips_of_a_second_are_picked_whole(tmp_path):
+    clips = [film(tmp_path / f"{n}.mp4", 1.4, partial(pan, seed=n)) for n in range(3)]
+    assert vsum.summarize([*clips, film(tmp_path / "a.mp4", 4, pan)]).duration == pytest.approx(8.2)
+
+
+@pytest.mark.parametrize("length", [2, 5, 9])
+@pytest.mark.parametrize("mark", [3.5, 40.5])
+def test_a_moment_marked_on_the_camera_is_picked(demo, mark, length):
+    with Engine() as engine:
+        footage = Footage(engine, [replace(engine.probe(demo), highlights=(mark + 0.5,))])
+        picks = Proposer(engine, footage).propose(Request(length)).picks
+    assert [pick for pick in picks if pick.start <= mark < pick.end]

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -166,8 +167,25 @@ def test_completion(vsum_command, words, offered):
     [("--like", "a.png"), ("--person", "a.png"), ("--plugin", "a.py"), ("--model", "a.json")],
 )
 def test_no_kind_of_input_is_replaced(vsum_command, clip, option, name):
-    text = "import vsum\n@vsum.hookimpl\ndef vsum_formats(): return []"
+    text = "import vsum\n@vsum.hookimpl\ndef vsum_features(): return {}"
     clip.with_name(name).write_text(text)
     result = vsum_command(clip, option, name, "-o", name, "--format", "json", "-y")
     assert "never replaced" in result.err
     assert clip.with_name(name).read_text() == text
+
+
+@pytest.mark.parametrize("line", ["- -o {0} -y < {0}", "{0} -o - >> {0}"])
+def test_redirection_cannot_change_the_footage(clip, line):
+    before = clip.read_bytes()
+    command = f"{shlex.join(VSUM)} {line.format(shlex.quote(str(clip)))}"
+    assert (
+        "an input is never"
+        in subprocess.run(command, shell=True, capture_output=True, text=True).stderr
+    )
+    assert clip.read_bytes() == before
+
+
+def test_a_replaced_file_keeps_its_permissions(vsum_command, clip):
+    (private := clip.with_name("private.json")).touch(0o600)
+    assert vsum_command(clip, "-o", private, "-y").status == 0
+    assert private.stat().st_mode & 0o777 == 0o600

@@ -39,6 +39,7 @@ _PLAYLIST = re.compile(rb"#EXTM3U|ffconcat|\[playlist\]|<MPD|<asx|v=0\r?\n|^file
 def open_container(path: Path) -> InputContainer:
     head = _head(path)
     limits = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
+    limits["resync_size"] = str(2**31 - 1)  # or MPEG-TS would end at a hole of 64 kB
     try:
         container: InputContainer = av.open(
             f"file:{path}",
@@ -55,6 +56,8 @@ def open_container(path: Path) -> InputContainer:
 def _head(path: Path) -> bytes:
     try:
         mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            next(path.iterdir(), None)  # being unreadable is the better cause
         if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
             kind = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
             raise VsumError(f"{path}: is {kind}, not a video file")
@@ -122,7 +125,7 @@ def demux(container: InputContainer, *streams: Stream) -> Iterator[Packet[Any]]:
     """Yield the real packets from here on, up to the end or to damage that stops the demuxer."""
     try:
         yield from (packet for packet in container.demux(*streams) if packet.size)
-    except av.FFmpegError:
+    except (av.FFmpegError, IndexError):  # PyAV trips over a stream that damage has made up
         return
 
 

@@ -23,6 +23,7 @@ MISSING = np.iinfo(np.int64).min
 LONGEST_REORDERING = 16  # frames
 UNLISTED_TAIL = 0.2  # seconds that a full index may fall short of the stated duration
 HALF_MPEG_CLOCK = 1 << 32  # ticks; FFmpeg reads a step back of over a minute as a wrap-around
+PAUSE, SMALLEST_HOLE = 0.6, 4096  # seconds, bytes
 KEY_FLAG, HIDDEN_FLAG = 1, 2
 
 
@@ -32,6 +33,9 @@ class Scan:
     last_duration: int
     damaged: Ints
     """The ticks of the packets that are plainly broken."""
+    gaps: Ints
+    """For each pause with many bytes in it: its tick, and the file positions around them."""
+    last_position: int
 
 
 def has_full_index(container: InputContainer, stream: VideoStream) -> bool:
@@ -110,7 +114,11 @@ def scan(path: Path, origin: int | None, reorders: bool, on_bytes: Callable[[int
         exact=not is_hidden.any(),
         clocks=clocks,
     )
-    return Scan(index, int(durations[ticks.argmax()]), ticks[is_broken > 0])
+    ends = positions + sizes
+    paused = np.diff(np.maximum.accumulate(ticks)) * float(time_base) > PAUSE
+    rows = np.flatnonzero(paused & (positions[1:] - ends[:-1] > SMALLEST_HOLE))
+    gaps = np.column_stack([ticks[rows], ends[rows], positions[rows + 1]])
+    return Scan(index, int(durations[ticks.argmax()]), ticks[is_broken > 0], gaps, int(ends.max()))
 
 
 def _packet_table(

@@ -14,7 +14,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from vsum.errors import VsumError
-from vsum.media import camera
+from vsum.media import camera, damage
 from vsum.media.container import (
     decode,
     demux,
@@ -27,8 +27,7 @@ from vsum.media.container import (
 )
 from vsum.media.fields import frame_parts, whole_frame
 from vsum.media.index import has_full_index, listed_index, scan
-from vsum.source import PacketIndex, Source, damage_notice
-from vsum.times import format_time
+from vsum.source import PacketIndex, Source
 
 PACKETS_TO_FIRST_FRAME = 3000
 FINGERPRINT_BLOCKS, FINGERPRINT_BLOCK = 8, 16384
@@ -37,7 +36,6 @@ STANDARD_RATES = [
     *(Fraction(1000 * rate, base) for rate in (24, 30, 48, 60, 120, 240) for base in (1000, 1001)),
 ]
 SHORTEST_FRAME = 0.001  # seconds; closer timestamps are one, repeated
-MISSING_TAIL = 1.0  # seconds short of the stated duration at which a file counts as cut short
 
 
 @dataclass(frozen=True)
@@ -47,6 +45,8 @@ class _Opening:
     lead: int
     """How far the first packet's display lags its decoding."""
     by_fields: bool
+    lost: float
+    """Seconds that should have been displayed before it, but cannot be decoded."""
 
 
 def probe(path: Path, on_bytes: Callable[[int], None] = lambda position: None) -> Source:
@@ -62,26 +62,19 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
     stream = main_video(container, path)
     read_only(container, stream)
     opening = _opening(container, stream, path)
-    first, damage = opening.frame, []
+    first, broken, size = opening.frame, list[float](), path.stat().st_size
     if has_full_index(container, stream) and not opening.by_fields:
         index = listed_index(stream, first.pts or 0, opening.lead, path)
         rate = _usual_rate(index, stream)
         duration = _listed_duration(container, stream, index, rate)
-        last = stream.index_entries[len(stream.index_entries) - 1]
-        is_cut_short = last.pos + last.size > path.stat().st_size
+        is_cut_short = damage.listing_ends_early(container, stream, size)
     else:
         found = scan(path, first.pts, bool(stream.codec_context.has_b_frames), on_bytes)
         index, rate = found.index, _usual_rate(found.index, stream)
         last_frame = max(found.last_duration * index.time_base, 1 / rate)
         duration = float(int(index.ticks.max()) * index.time_base + last_frame)
-        is_cut_short = _ends_early(container, stream, index, duration)
-        broken = found.damaged * float(index.time_base)
-        if is_cut_short:  # which accounts for its last packet
-            broken = broken[broken < duration - MISSING_TAIL]
-        if len(broken):
-            damage.append(damage_notice(broken.tolist()))
-    if is_cut_short:
-        damage = [*damage, f"cut short; nothing can be read after {format_time(duration)}"]
+        is_cut_short, broken = damage.found_by_scan(container, stream, found, duration, size)
+    notices = damage.notices(opening.lost, broken, duration if is_cut_short else None)
     width, height = round(first.width * pixel_aspect(stream)), first.height
     if round(first.rotation / 90) % 2:
         width, height = height, width
@@ -98,22 +91,30 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
         recorded=camera.recorded(container),
         timecode=camera.timecode(container, stream),
         highlights=camera.highlights(path, duration) if "mp4" in container.format.name else (),
-        damage=tuple(damage),
+        damage=notices,
     )
 
 
 def _opening(container: InputContainer, stream: VideoStream, path: Path) -> _Opening:
     stream.codec_context.thread_count = 1
     stream.codec_context.options = {"skip_loop_filter": "all"}
-    lead, by_fields = None, False
+    lead, by_fields, due = None, False, None
+    is_mp4 = "mp4" in container.format.name  # a broadcast may begin in mid-GOP, but not this
+
+    def found(frame: VideoFrame) -> _Opening:
+        late = 0 if due is None or frame.pts is None else frame.pts - due
+        return _Opening(frame, lead or 0, by_fields, float(late * fraction(stream.time_base)))
+
     for parts in islice(frame_parts(stream, demux(container, stream)), PACKETS_TO_FIRST_FRAME):
         packet, by_fields = whole_frame(parts), by_fields or len(parts) > 1
         if lead is None:
             lead = 0 if packet.pts is None or packet.dts is None else packet.pts - packet.dts
+        if due is None and (packet.is_keyframe or is_mp4) and not packet.is_discard:
+            due = packet.pts
         if frames := decode(stream, packet):
-            return _Opening(frames[0], lead, by_fields)
+            return found(frames[0])
     if frames := decode(stream, None):
-        return _Opening(frames[0], lead or 0, by_fields)
+        return found(frames[0])
     raise VsumError(f"{path}: no frame of its video can be decoded")
 
 
@@ -151,26 +152,6 @@ def _listed_duration(
         if packet.pts is not None and not packet.is_discard and not packet.is_corrupt
     ]
     return float(sum(max(shown, default=(int(index.ticks.max()), step))) * index.time_base)
-
-
-def _ends_early(
-    container: InputContainer, stream: VideoStream, index: PacketIndex, duration: float
-) -> bool:
-    """Whether the header promises more than any stream holds."""
-    if index.by_bytes:
-        return False
-    stated = (container.duration or 0) / av.time_base
-    if container.format.name == "avi":
-        return bool(stream.frames * index.time_base > duration + MISSING_TAIL)
-    end = duration + float(index.origin * index.time_base)
-    if stated <= end + MISSING_TAIL:
-        return False
-    read_only(container, *container.streams)
-    container.seek(int(index.addresses[-1]), stream=stream)
-    for packet in demux(container):
-        ticks = (packet.pts or 0) + (packet.duration or 0)
-        end = max(end, float(ticks * fraction(packet.time_base)))
-    return stated > end + MISSING_TAIL
 
 
 def _fingerprint(path: Path) -> str:

@@ -38,10 +38,11 @@ def vsum_label_frames(samples: vsum.Samples, survey: vsum.Samples) -> dict[str, 
 
 
 def _shaky(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
-    """Helmet footage always shakes, so a jolt must also stand out from the rest of the source."""
+    """Helmet footage always shakes, so a jolt must also stand out, unless it is violent."""
     limits = {"jolt": JOLT, "speed": WHIP, "activity": UNTRACKABLE}
     beyond = [
-        samples[name] > max(limit, 3 * np.median(survey[name])) for name, limit in limits.items()
+        samples[name] > np.clip(3 * np.median(survey[name]), limit, 3 * limit)
+        for name, limit in limits.items()
     ]
     shaky: vsum.Mask = np.any(beyond, axis=0)
     return shaky
@@ -54,7 +55,10 @@ def _still(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
     recognised leniently, and however briefly it shows, as between two cars.
     """
     around = survey.between(samples.times[0] - FAR, samples.times[-1] + FAR)
-    rests = _has_twin(around, around, np.ones(len(around), bool), REST, sway=0)
+    anywhere = np.ones(len(around), bool)
+    reach = max(REST[1], 2.1 * float(np.median(np.diff(around.edges))))  # sway may spoil one pair
+    rests = _has_twin(around, around, anywhere, (REST[0], reach), sway=0)
+    rests &= _has_twin(around, around, anywhere, REST, SWAY)
     return _frozen(samples) | _has_twin(samples, around, rests, (-FAR, FAR), SWAY)
 
 
@@ -80,7 +84,7 @@ def _has_twin(
         rows = slice(first, first + BATCH)
         cells = samples["thumbnail"][rows].copy()  # writable, or numba would compile twice
         grid = cells.reshape(-1, ROWS, COLUMNS).astype(np.float32)
-        down, across = np.gradient(grid, axis=1), np.gradient(grid, axis=2)
-        leeway = (CHANGED + sway * np.sqrt(down * down + across * across)).reshape(cells.shape)
+        slopes = np.sqrt(np.square(np.gradient(grid, axis=(1, 2))).sum(axis=0))
+        leeway = (CHANGED + sway * slopes).reshape(cells.shape)
         find_twins(cells, leeway, candidates, windows[rows], found[rows])
     return found

@@ -8,6 +8,8 @@ import numpy as np
 import vsum
 
 Span = tuple[int, int]
+SHORTEST_FILE = 0.9
+"""Seconds. A whole file, such as a Live Photo's, is no remnant."""
 
 # The thesis lets short faults through (split_at 2.5, bridge 0.5). One bad second spoils a pick.
 OPTIONS = {"split_at": 0.0, "bad_share": 0.3, "bridge": 0.0, "remnant": 3.3}
@@ -33,7 +35,8 @@ def vsum_refine(
         return bool(edges[last] - edges[first] < options["remnant" if is_remnant else "shortest"])
 
     spans = merge(spans, edges, cuts, is_short, options["bridge"])
-    spans = [(a, b) for a, b in spans if edges[b] - edges[a] >= options["shortest"]]
+    if spans != [(0, len(samples))] or edges[0] > 0 or edges[-1] < SHORTEST_FILE:
+        spans = [(a, b) for a, b in spans if edges[b] - edges[a] >= options["shortest"]]
     return [part for span in spans for part in divide(span, edges, options)]
 
 

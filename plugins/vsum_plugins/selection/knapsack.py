@@ -8,8 +8,9 @@ import vsum
 
 OPTIONS = {"repeats": 0.93, "spread": 0.4}
 """How much of its value a segment loses by looking like a better one, and by lying next to one."""
-UNLIKE, ALIKE = 0.5, 0.8
+REPEATS_BY_LOOK, REPEATS_BY_MEANING = (0.5, 0.8), (0.25, 0.5)
 """The likeness at which the discount on repeats begins, and at which it is full."""
+ONE_SCENE = 0.8
 SAME_MOMENT, MOMENT = 0.4, 15.0
 """Likeness added within this many seconds: one action looks different as it unfolds."""
 FLOOR = 0.2
@@ -72,6 +73,8 @@ def _discounted(
     """Take the best one by one. Return them, with their worth and bonus given those before."""
     everything = [*segments, *kept]
     looks = vsum.looks(everything)
+    by_meaning = any("embedding" in segment.vectors for segment in segments[:1])
+    begins, full = REPEATS_BY_MEANING if by_meaning else REPEATS_BY_LOOK
     middles = np.array([segment.position + segment.duration / 2 for segment in everything])
     reach = max(np.ptp(middles) * durations.mean() / budget / 2, durations.mean())
     base = np.array([FLOOR + segment.score**2 for segment in everything])
@@ -89,11 +92,11 @@ def _discounted(
         apart = np.abs(middles - middles[row])
         alike = looks @ looks[row]
         likeness = alike + SAME_MOMENT * (1 - apart / MOMENT).clip(0)
-        np.maximum(repeat, ((likeness - UNLIKE) / (ALIKE - UNLIKE)).clip(0, 1), out=repeat)
+        np.maximum(repeat, ((likeness - begins) / (full - begins)).clip(0, 1), out=repeat)
         np.maximum(crowding, 1 - apart / reach, out=crowding)
         base[row] = wanted[row] = 0
         if is_personal:
-            same_scene = alike > ALIKE
+            same_scene = alike > ONE_SCENE
             allowance[same_scene] -= lengths[row]
             wanted[same_scene & (allowance < 0)] = 0
 

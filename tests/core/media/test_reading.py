@@ -343,3 +343,25 @@ def test_gopro_hilights_are_read(box, notes, tmp_path):
         data + (8 + len(notes)).to_bytes(4) + box + notes
     )
     assert probe(path).highlights == (0.4, 0.9)
+
+
+@pytest.mark.parametrize("name", ["in.ts", "in.mkv", "in.flv"])
+@pytest.mark.parametrize("hole", [(0.4, 0.6), (0.5, 1)])
+def test_a_hole_is_never_silent(name, hole, tmp_path):
+    path = make_video(tmp_path / name, 16, size=(320, 192))
+    assert not probe(path).damage
+    data = bytearray(path.read_bytes())
+    first, last = (int(share * len(data)) for share in hole)
+    data[first:last] = bytes(last - first)
+    path.write_bytes(data)
+    source = probe(path)
+    assert source.damage
+    assert source.duration > (15 if name == "in.ts" and hole[1] < 1 else 5)
+
+
+def test_a_damaged_start_is_named(tmp_path):
+    path = make_video(tmp_path / "in.mp4", 6, audio=None)
+    data, index = bytearray(path.read_bytes()), probe(path).index
+    data[index.positions[0] : index.positions[4]] = bytes(index.positions[4] - index.positions[0])
+    path.write_bytes(data)
+    assert "first 2.0 s" in probe(path).damage[0]

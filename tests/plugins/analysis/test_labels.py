@@ -60,8 +60,15 @@ def test_a_small_subject_on_a_plain_ground_is_not_a_fault(tmp_path, background):
 
 
 def test_footage_that_always_shakes_is_judged_against_itself(tmp_path):
-    summary = summarize(film(tmp_path / "a.mp4", 10, lambda time: spoil("shaky", time)))
-    assert not [one for one in summary.segments if "shaky" in one.flags]
+    def flags(jerk):
+        def helmet(time):
+            return view(0, round(time * 20) + jerk * (round(time * 10) % 2))
+
+        segments = summarize(film(tmp_path / f"{jerk}.mp4", 10, helmet)).segments
+        return {flag for one in segments for flag in one.flags}
+
+    assert flags(22) == set()
+    assert "shaky" in flags(60)  # violent by any standard
 
 
 @pytest.mark.parametrize(

@@ -223,6 +223,11 @@ class _Writer:
         kept = sum(len(run.ticks) for _, run in self._runs if isinstance(run, Copy))
         for footage in self._footage.values():
             self._dropped += tags.dropped_from_picture(footage, self._target, kept == frames)
+        listed = sum(min(pick.end, pick.source.duration) - pick.start for pick in self._picks)
+        lasts = self._timeline.seconds
+        if abs(listed - lasts) > max(0.5, 0.1 * len(self._picks)):
+            lengths = f"{format_time(lasts)}, not {format_time(listed)}"
+            self._monitor.notice(f"the video lasts {lengths}: a pick begins with its first frame")
         if self._dropped:
             self._monitor.notice(f"not in the summary: {', '.join(dict.fromkeys(self._dropped))}")
         if not kept:
