@@ -33,7 +33,7 @@ USED_BEFORE = 0.6
 FAVOURED_BEFORE = 0.93
 """The same for its favour, which should outlast a few variants."""
 FULL_ENOUGH = 0.95
-MOST_ROUNDS = 8
+MOST_ROUNDS = 3
 """Of inspection. In repetitive footage, each pick that fails has a look-alike that will too."""
 MILD_FLAGS = {"short", "cut", "still", "shaky"}
 

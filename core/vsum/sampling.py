@@ -1,7 +1,7 @@
 """The one decoding pass: sample stops on all cores, and let every plugin describe the pictures."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,7 +16,7 @@ from vsum.source import Source
 from vsum.stops import Stops
 
 DESCRIBE = "vsum_describe_frames"
-SMALLEST_CHUNK, LARGEST_CHUNK = 2, 32
+LARGEST_CHUNK = 12
 
 
 @dataclass(frozen=True)
@@ -29,11 +29,25 @@ class SampleJob:
     key: str | None = None
     """What identifies the result in the cache."""
 
-    def split(self, size: int) -> list["SampleJob"]:
-        """Divide between GOPs, so that none is decoded twice."""
-        gop_starts = np.flatnonzero(np.diff(self.stops.gops[self.numbers])) + 1
-        splits = gop_starts[np.diff(gop_starts // size, prepend=0) > 0]
-        return [replace(self, numbers=numbers) for numbers in np.split(self.numbers, splits)]
+    def split(self, sizes: Iterator[int]) -> list["SampleJob"]:
+        """Divide into chunks of about these sizes, between GOPs, so that none is decoded twice."""
+        gops, bounds = self.stops.gops[self.numbers], [0]
+        while bounds[-1] < len(gops):
+            last_gop = gops[min(bounds[-1] + next(sizes), len(gops)) - 1]
+            bounds.append(int(np.searchsorted(gops, last_gop, "right")))
+        return [replace(self, numbers=numbers) for numbers in np.split(self.numbers, bounds[1:-1])]
+
+
+def _chunk_sizes(total: int, cores: int) -> Iterator[int]:
+    """Yield sizes that keep every core busy to the end.
+
+    The first is small so that one thread loads the kernels while the others are still decoding.
+    """
+    size = 1
+    while True:
+        yield size
+        total -= size
+        size = min(max(total // (4 * cores), 1), LARGEST_CHUNK)
 
 
 def collect(engine: Engine, jobs: Sequence[SampleJob], stage: str) -> list[Samples]:
@@ -42,8 +56,8 @@ def collect(engine: Engine, jobs: Sequence[SampleJob], stage: str) -> list[Sampl
     results = {n: one for n, job in enumerate(jobs) if (one := _load(engine, job, describers))}
     missing = [n for n in range(len(jobs)) if n not in results]
     total = sum(len(jobs[n].numbers) for n in missing)
-    size = min(max(total // (24 * engine.jobs), SMALLEST_CHUNK), LARGEST_CHUNK)
-    chunks = {n: jobs[n].split(size) for n in missing}
+    sizes = _chunk_sizes(total, engine.jobs)
+    chunks = {n: jobs[n].split(sizes) for n in missing}
     run = partial(_sample, engine, describers, engine.monitor.meter(stage, total))
     done = deque(engine.map(run, [chunk for n in missing for chunk in chunks[n]]))
     for n in missing:

@@ -86,7 +86,7 @@ class Stops:
         """Mark where the encoder spent far more than around it: something short happens there."""
         around = sliding_window_view(np.pad(self.rates, 15, "symmetric"), 31)
         excess = self.rates / np.maximum(np.median(around, axis=1), 1)
-        busy: Mask = excess > max(2.0, float(np.quantile(excess, 0.95)))
+        busy: Mask = excess > max(2.0, float(np.quantile(excess, 0.99)))
         return busy
 
 

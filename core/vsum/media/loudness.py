@@ -1,22 +1,25 @@
 """How loud a stretch of sound is, to an ear that ignores wind and handling rumble."""
 
+from functools import cache
+
 import numpy as np
 
 from vsum.arrays import Floats
 
-RATE = 8000
 SILENCE = -90.0
-WINDOW = RATE // 10
-LOWEST_HZ = 250
-TAPER = np.hanning(WINDOW)
+WINDOWS_A_SECOND = 10
+BAND = slice(250 // WINDOWS_A_SECOND, 4000 // WINDOWS_A_SECOND)  # in Hz, as bins
+
+_taper = cache(np.hanning)
 
 
-def loudness(sound: Floats) -> tuple[float, float]:
+def loudness(sound: Floats, rate: int) -> tuple[float, float]:
     """Return the level of the loudest tenth of a second and of the first, in dB of full scale."""
-    windows = sound[: len(sound) // WINDOW * WINDOW].reshape(-1, WINDOW)
+    size = rate // WINDOWS_A_SECOND
+    windows, taper = sound[: len(sound) // size * size].reshape(-1, size), _taper(size)
     if not len(windows):
         return SILENCE, SILENCE
-    spectrum = np.abs(np.fft.rfft(np.nan_to_num(windows) * TAPER))[:, LOWEST_HZ * WINDOW // RATE :]
-    power = 2 * (spectrum**2).sum(axis=1) / (WINDOW * (TAPER**2).sum())
+    spectrum = np.abs(np.fft.rfft(windows * taper)[:, BAND])
+    power = 2 * (spectrum**2).sum(axis=1) / (size * (taper**2).sum())
     levels = 10 * np.log10(np.maximum(power, 10 ** (SILENCE / 10)))
     return float(levels.max()), float(levels[0])

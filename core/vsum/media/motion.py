@@ -10,6 +10,7 @@ from vsum.arrays import Floats
 
 WIDTH, HEIGHT = 128, 72
 TAPER = np.outer(np.hanning(HEIGHT), np.hanning(WIDTH)).astype(np.float32) ** 0.5
+BLANK = 16  # grey levels; a picture with less in it has nothing to track
 STEADY = 0.15  # picture widths a second; below this, a third frame cannot show shake
 
 
@@ -21,10 +22,12 @@ class Burst:
         self._last: tuple[float, Floats] | None = None
         self._velocities: list[Floats] = []
         self._changes: list[float] = []
+        self._is_blank = False
 
     def add(self, frame: VideoFrame, time: float) -> None:
         small = self._scaler.reformat(frame, WIDTH, HEIGHT, "gray", interpolation="AREA", threads=1)
         grey = small.to_ndarray().astype(np.float32)
+        self._is_blank = self._last is None and np.ptp(grey) < BLANK
         if self._last and time > self._last[0]:
             shift, change = _shift_between(self._last[1], grey)
             seconds = time - self._last[0]
@@ -36,6 +39,8 @@ class Burst:
     @property
     def is_complete(self) -> bool:
         seen = self._velocities
+        if self._is_blank:
+            return True
         return len(seen) >= 2 or (len(seen) == 1 and float(np.hypot(*seen[0])) < STEADY)
 
     def measures(self) -> tuple[float, float, float]:

@@ -15,8 +15,10 @@ from av.video.stream import VideoStream
 
 from vsum.arrays import Ints
 from vsum.media import loudness
+from vsum.media.container import playable_audio
 from vsum.media.motion import Burst
 from vsum.media.picture import Painter
+from vsum.media.prefetch import prefetch
 from vsum.media.reader import Reader
 from vsum.media.sound import read_sound
 from vsum.samples import PICTURE_SIDE, Samples, pack_picture
@@ -46,6 +48,8 @@ class Sampler:
     def sample(self, numbers: Ints) -> Samples:
         """Sample the numbered stops. One at which nothing can be decoded is left out."""
         looks: list[_Look] = []
+        gops, starts = self._stops.gops[numbers].tolist(), self._stops.times[numbers]
+        prefetch(self._reader, zip(gops, starts, starts + 1, strict=True))
         for gop, group in groupby(numbers.tolist(), lambda number: int(self._stops.gops[number])):
             wanted = list(group)
             if self._stands_alone(wanted[0]) and (look := self._at_keyframe(gop, wanted[0])):
@@ -134,5 +138,8 @@ class Sampler:
         length = min(times[min(look.stop + 1, len(times) - 1)] - times[look.stop], FURTHEST)
         if not self._reader.source.has_sound or length <= 0:
             return loudness.SILENCE, loudness.SILENCE
-        sound = read_sound(self._reader, look.time, look.time + length, loudness.RATE)
-        return loudness.loudness(sound)
+        # At its own rate: setting up a resampler would cost as much as the decoding.
+        rate = max(playable_audio(self._reader.container)[0].codec_context.sample_rate, 8000)
+        return loudness.loudness(
+            read_sound(self._reader, look.time, look.time + length, rate), rate
+        )

@@ -15,7 +15,7 @@ def count_quadrants(picture: vsum.Pixels, grey: vsum.Floats, counts: vsum.Floats
     height, width = grey.shape
     for y in range(height):
         for x in range(width):
-            row = counts[(2 * y // height) * 2 + 2 * x // width]
+            quadrant = 2 * (2 * y >= height) + (2 * x >= width)
             r, g, b = float(picture[y, x, 0]), float(picture[y, x, 1]), float(picture[y, x, 2])
             top = max(r, g, b)
             spread = top - min(r, g, b)
@@ -25,18 +25,21 @@ def count_quadrants(picture: vsum.Pixels, grey: vsum.Floats, counts: vsum.Floats
                     sextant = (g - b) / spread + (6 if g < b else 0)
                 else:
                     sextant = (b - r) / spread + 2 if top == g else (r - g) / spread + 4
-            row[min(int(sextant * COLOUR_BINS / 6), COLOUR_BINS - 1)] += 1
-            row[COLOUR_BINS + min(int(spread * COLOUR_BINS / max(top, 1.0)), COLOUR_BINS - 1)] += 1
-            row[2 * COLOUR_BINS + int(top) // 2] += 1
+            counts[quadrant, min(int(sextant * COLOUR_BINS / 6), COLOUR_BINS - 1)] += 1
+            counts[
+                quadrant,
+                COLOUR_BINS + min(int(spread * COLOUR_BINS / max(top, 1.0)), COLOUR_BINS - 1),
+            ] += 1
+            counts[quadrant, 2 * COLOUR_BINS + int(top) // 2] += 1
             if 0 < y < height - 1 and 0 < x < width - 1:
                 rising = grey[y + 1, x + 1] - grey[y - 1, x - 1]
                 falling = grey[y - 1, x + 1] - grey[y + 1, x - 1]
                 across = 3 * (rising + falling) + 10 * (grey[y, x + 1] - grey[y, x - 1])  # Scharr
                 down = 3 * (rising - falling) + 10 * (grey[y + 1, x] - grey[y - 1, x])
                 turn = np.arctan2(down, across) / np.pi
-                row[3 * COLOUR_BINS + int((turn + 1) * EDGE_BINS) % EDGE_BINS] += 1
+                counts[quadrant, 3 * COLOUR_BINS + int((turn + 1) * EDGE_BINS) % EDGE_BINS] += 1
                 strength = int(np.sqrt(across * across + down * down) * EDGE_BINS / 256)
-                row[3 * COLOUR_BINS + EDGE_BINS + min(strength, EDGE_BINS - 1)] += 1
+                counts[quadrant, 3 * COLOUR_BINS + EDGE_BINS + min(strength, EDGE_BINS - 1)] += 1
 
 
 @vsum.kernel

@@ -19,13 +19,14 @@ def vsum_segment(samples: vsum.Samples, options: vsum.Options, monitor: vsum.Mon
     if options["seconds"] <= 0:
         raise vsum.UsageError("lasso.seconds must be more than zero")
     edges, points = samples.edges, []
+    shortest = max(SHORTEST, 1.4 * float(np.median(np.diff(edges))))  # two samples, if sparse
     for start in range(0, len(samples), WINDOW):
         monitor.check()
         first, last = max(start - MARGIN, 0), min(start + WINDOW + MARGIN, len(samples))
         signal = _compressed(samples["histograms"][first:last].astype(np.float32))
         wanted = round((edges[last] - edges[first]) / options["seconds"]) - 1
         candidates = group_lars(signal, 2 * wanted)
-        kept = prune(signal, candidates, wanted, edges[first : last + 1], SHORTEST)
+        kept = prune(signal, candidates, wanted, edges[first : last + 1], shortest)
         points += [first + point for point in kept if start <= first + point < start + WINDOW]
     return points
 

@@ -88,11 +88,11 @@ def divide(span: Span, edges: vsum.Floats, options: vsum.Options) -> list[Span]:
     first, last = span
     start, end = edges[first], edges[last]
     parts = min(int(np.ceil((end - start) / max(options["longest"], 1) - 0.02)), last - first)
+    # In a sparse survey, one sample is too little to judge a segment by.
+    shortest = max(options["shortest"], 1.4 * (end - start) / (last - first))
     points = [first]
     for time in np.linspace(start, end, max(parts, 1), endpoint=False)[1:]:
         point = int(np.abs(edges[first:last] - time).argmin()) + first
-        if min(edges[point] - edges[points[-1]], end - edges[point]) >= max(
-            options["shortest"], 1e-3
-        ):
+        if min(edges[point] - edges[points[-1]], end - edges[point]) >= shortest:
             points.append(point)
     return list(pairwise([*points, last]))

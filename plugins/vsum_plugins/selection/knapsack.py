@@ -10,6 +10,8 @@ OPTIONS = {"repeats": 0.93, "spread": 0.4}
 """How much of its value a segment loses by looking like a better one, and by lying next to one."""
 REPEATS_BY_LOOK, REPEATS_BY_MEANING = (0.5, 0.8), (0.25, 0.5)
 """The likeness at which the discount on repeats begins, and at which it is full."""
+WEAR = 0.5
+"""The further discount for each repeat after the first, so that scenes take turns."""
 ONE_SCENE = 0.8
 SAME_MOMENT, MOMENT = 0.4, 15.0
 """Likeness added within this many seconds: one action looks different as it unfolds."""
@@ -82,7 +84,7 @@ def _discounted(
     base *= np.maximum((1 + favour) ** 2, 1e-3)
     base[len(segments) :] = 0
     base[: len(segments)][durations > budget + 1e-6] = 0
-    repeat, crowding = np.zeros(len(base)), np.zeros(len(base))
+    repeat, worn, crowding = np.zeros((3, len(base)))
     wanted = WANTED * favour.clip(0) ** 4 * (base > 0)
     lengths = np.array([segment.duration for segment in everything])
     allowance = ONE_SHOT * (budget + lengths[len(segments) :].sum()) - lengths
@@ -92,7 +94,9 @@ def _discounted(
         apart = np.abs(middles - middles[row])
         alike = looks @ looks[row]
         likeness = alike + SAME_MOMENT * (1 - apart / MOMENT).clip(0)
-        np.maximum(repeat, ((likeness - begins) / (full - begins)).clip(0, 1), out=repeat)
+        resemblance = ((likeness - begins) / (full - begins)).clip(0, 1)
+        np.add(worn, np.minimum(repeat, resemblance), out=worn)
+        np.maximum(repeat, resemblance, out=repeat)
         np.maximum(crowding, 1 - apart / reach, out=crowding)
         base[row] = wanted[row] = 0
         if is_personal:
@@ -107,6 +111,7 @@ def _discounted(
     discounts = np.clip([options["repeats"], options["spread"]], 0, 0.99)
     while base.any() and (seconds < CONTENDING_BUDGETS * budget or len(contenders) < 24):
         current = base * (1 - discounts[0] * repeat) * (1 - discounts[1] * crowding)
+        current /= 1 + WEAR * discounts[0] * worn
         contenders.append(row := int((current + wanted).argmax()))
         worth.append(current[row])
         bonus.append(wanted[row])
