@@ -1,5 +1,6 @@
 """The `vsum` program: finds the command, runs it, and turns failures into one line and a status."""
 
+import gc
 import os
 import signal
 import sys
@@ -113,4 +114,6 @@ def main() -> None:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup must keep working
             signal.signal(number, _interrupt)
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or the last collection would walk through all of numba
+    sys.exit(status)

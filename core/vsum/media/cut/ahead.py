@@ -76,6 +76,7 @@ class Ahead:
                 message = queue.get(timeout=POLL)
             except Empty:
                 self._monitor.check()
+                self.check()  # the reader may itself be a job
                 continue
             if not message:
                 return done.result()

@@ -83,10 +83,18 @@ def add_track(output: OutputContainer, track: Track, container: str, small: bool
     return stream
 
 
-def encoded_track(
-    stream: AudioStream, number: int, timeline: Timeline, readers: ReaderPool
+def encoded(
+    stream: AudioStream, frames: Iterator[AudioFrame]
 ) -> Iterator[list[Packet[AudioStream]]]:
     """Yield the packets of one whole track, a batch at a time."""
+    yield from map(stream.encode, frames)
+    yield stream.encode(None)
+
+
+def cut_track(
+    stream: AudioStream, number: int, timeline: Timeline, readers: ReaderPool
+) -> Iterator[AudioFrame]:
+    """Yield the picks' sound, in the form that `stream` takes."""
     rate, layout = stream.codec_context.sample_rate, stream.codec_context.layout.name
     edges = [round(tick * timeline.time_base * rate) for tick in timeline.edges]
     joins = [not after.carries_on(before) for before, after in pairwise(timeline.clips)]
@@ -99,8 +107,7 @@ def encoded_track(
                 frame = AudioFrame.from_ndarray(samples, "fltp", layout)
                 frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), first + at
                 at += frame.samples
-                yield stream.encode(frame)
-    yield stream.encode(None)
+                yield frame
 
 
 def _fade(samples: Sound, at: int, count: int, length: int, rise: bool, fall: bool) -> None:

@@ -124,7 +124,7 @@ class _Writer:
             closing(self._decoders),
             mux.opened(target, container, self._index_room(tracks)) as output,
             Ahead(self._encoders, self._monitor) as encoders,
-            Ahead(len(tracks), self._monitor) as voices,
+            Ahead(2 * len(tracks), self._monitor) as voices,
         ):
             output.metadata.update(self._tags)
             with self._readers.borrow(self._target.lead.source) as lead:
@@ -133,8 +133,8 @@ class _Writer:
             timed = [_timed(packets, float(timeline.time_base))]
             for number, track in enumerate(tracks):
                 stream = sound.add_track(output, track, container, self._target.for_sharing)
-                job = sound.encoded_track(stream, number, timeline, self._readers)
-                batches = voices.start(job, SOUND_AHEAD)
+                cut = voices.start(sound.cut_track(stream, number, timeline, self._readers), 4)
+                batches = voices.start(sound.encoded(stream, cut), SOUND_AHEAD)
                 tick = 1 / stream.codec_context.sample_rate
                 timed.append(_timed(chain.from_iterable(batches), tick))
             for count, (time, packet) in enumerate(heapq.merge(*timed, key=itemgetter(0))):
