@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from vsum.cache import Cache
 from vsum.errors import UsageError
 from vsum.inputs import open_inputs
+from vsum.memory import release_freed_memory
 from vsum.monitor import Monitor
 from vsum.probing import cached_probe
 from vsum.registry import Registry, split_weight
@@ -59,6 +60,7 @@ class Engine:
     def close_readers(self) -> None:
         if readers := vars(self).pop("readers", None):
             readers.close()
+            release_freed_memory()
 
     @cached_property
     def readers(self) -> ReaderPool:

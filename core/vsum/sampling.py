@@ -10,6 +10,7 @@ import numpy as np
 from vsum.arrays import Ints
 from vsum.cache import Entry, cache_key
 from vsum.engine import Engine
+from vsum.memory import release_freed_memory
 from vsum.plugin import Plugin
 from vsum.samples import Samples, join_samples
 from vsum.source import Source
@@ -17,6 +18,7 @@ from vsum.stops import Stops
 
 DESCRIBE = "vsum_describe_frames"
 LARGEST_CHUNK = 12
+MANY_SAMPLES = 3000
 
 
 @dataclass(frozen=True)
@@ -60,9 +62,12 @@ def collect(engine: Engine, jobs: Sequence[SampleJob], stage: str) -> list[Sampl
     chunks = {n: jobs[n].split(sizes) for n in missing}
     run = partial(_sample, engine, describers, engine.monitor.meter(stage, total))
     done = deque(engine.map(run, [chunk for n in missing for chunk in chunks[n]]))
+    if total > MANY_SAMPLES:  # make room for joining them
+        engine.close_readers()
     for n in missing:
-        parts = [done.popleft() for _ in chunks[n]]
-        samples, described = _joined(describers, parts)
+        samples, described = _joined(describers, [done.popleft() for _ in chunks[n]])
+        if len(samples) > MANY_SAMPLES:
+            release_freed_memory()
         results[n] = _with_measures(samples, describers, described)
         if jobs[n].key and engine.cache.enabled and len(samples):
             for plugin, entry in zip(describers, described, strict=True):

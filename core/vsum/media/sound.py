@@ -79,9 +79,25 @@ def _placed(
                 position += tail.samples
             resampler = av.AudioResampler("fltp", layout, rate)
             position = round((time - start) * rate)
+        if frame and layout == "mono" and frame.sample_rate == rate:
+            yield position, _mixed_down(frame)
+            position += frame.samples
+            continue
         for piece in resampler.resample(frame) if resampler and frame else []:
             yield position, np.asarray(piece.to_ndarray(), np.float32)
             position += piece.samples
+
+
+def _mixed_down(frame: AudioFrame) -> Sound:
+    """Spare each sample of a survey a resampler: it costs 2 MB, until the next collection."""
+    samples = frame.to_ndarray()
+    channels = samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
+    mono: Sound = channels.mean(axis=0, keepdims=True, dtype=np.float32)
+    if samples.dtype.kind in "iu":
+        limits = np.iinfo(samples.dtype.name)
+        half = (limits.max - limits.min + 1) / 2
+        mono = (mono - np.float32(limits.min + half)) / np.float32(half)
+    return mono
 
 
 def _unbroken(

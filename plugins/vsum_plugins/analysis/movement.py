@@ -63,7 +63,8 @@ def _still(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
 
 
 def _frozen(samples: vsum.Samples) -> vsum.Mask:
-    steps = np.abs(np.diff(samples["thumbnail"].astype(np.int16), axis=0)).max(axis=1, initial=0)
+    before, after = samples["thumbnail"][:-1], samples["thumbnail"][1:]
+    steps = (np.maximum(before, after) - np.minimum(before, after)).max(axis=1, initial=0)
     same = (steps <= NOISE) & (np.diff(samples.times) > 0.5)
     frozen: vsum.Mask = np.append(same, False) | np.append(False, same)
     return frozen

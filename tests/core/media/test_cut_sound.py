@@ -79,3 +79,10 @@ def test_only_a_real_join_is_faded(second, dips, tmp_path):
     vsum.summarize(files, "100%").write(out := tmp_path / "out.mp4")
     at_join = hear(out)[round(1.999 * RATE) : round(2.001 * RATE)]
     assert (np.abs(at_join).max() < 0.2) == dips
+
+
+@pytest.mark.parametrize("audio", ["pcm_u8", "pcm_s16le", "pcm_s24le", "pcm_f32le", "aac"])
+def test_every_sample_format_is_heard_at_its_level(audio, tmp_path):
+    with Reader(probe(make_video(tmp_path / "in.mov", 1, audio=audio))) as reader:
+        heard = read_sound(reader, 0.25, 0.75, 48000)
+    assert np.abs(heard - warble(np.arange(12000, 36000) / 48000)).mean() < 0.02
