@@ -16,7 +16,7 @@ from vsum.arrays import Floats, Ints, Mask
 from vsum.media.container import demux, listed_packets, main_video, open_container, read_only
 from vsum.media.fields import frame_parts, whole_frame
 from vsum.media.index import LONGEST_REORDERING
-from vsum.memory import LONG_INDEX, release_freed_memory
+from vsum.memory import parsing_index
 from vsum.source import EDGE, Source
 
 HIDDEN = -1 << 62
@@ -155,9 +155,8 @@ class Reader:
             self.jump(-1)
 
     def _open(self) -> None:
-        self.container = open_container(self.source.path)
-        if len(self.index.ticks) > LONG_INDEX:
-            release_freed_memory()  # parsing the index takes twice what is kept
+        with parsing_index(len(self.index.ticks)):
+            self.container = open_container(self.source.path)
         self.stream = main_video(self.container, self.source.path)
         decoder = self.stream.codec_context
         decoder.thread_count = self._threads
