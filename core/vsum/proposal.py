@@ -95,7 +95,10 @@ class Proposer:
         ]
 
     def settle(self, segments: Sequence[Segment], budget: float, variant: int = 0) -> list[Segment]:
-        """Choose, and go on until every free pick has been inspected and the budget is used."""
+        """Choose, and go on until every free pick has been inspected and the budget is used.
+
+        A segment that nothing happened to is returned as the same object: reviews rely on that.
+        """
         if self._viewer:
             segments = self._viewer.single_out(segments)
         segments = self._with_room_for_favourite(segments, budget)
@@ -113,7 +116,8 @@ class Proposer:
             pieces = dict(zip(map(id, unseen), self.footage.inspect(unseen), strict=True))
             segments = [piece for s in segments for piece in pieces.get(id(s), [s])]
         seen = self.settle([s for s in segments if s.inspected or s.pinned], budget, variant)
-        rest = [replace(s, included=False) for s in segments if not (s.inspected or s.pinned)]
+        unseen = [s for s in segments if not (s.inspected or s.pinned)]
+        rest = [replace(s, included=False) if s.included else s for s in unseen]
         return sorted([*seen, *rest], key=lambda segment: (segment.source.number, segment.start))
 
     def _with_room_for_favourite(self, segments: Sequence[Segment], budget: float) -> list[Segment]:

@@ -7,7 +7,7 @@ import pytest
 import vsum
 from tests.scenes import film, pan, seconds_within, spoil
 from tests.videos import make_video
-from vsum import stops
+from vsum import proposal, stops
 from vsum.engine import Engine
 from vsum.footage import Footage
 from vsum.media.demo import TAKES
@@ -135,3 +135,15 @@ def test_a_moment_marked_on_the_camera_is_picked(demo, mark, length):
         footage = Footage(engine, [replace(engine.probe(demo), highlights=(mark + 0.5,))])
         picks = Proposer(engine, footage).propose(Request(length)).picks
     assert [pick for pick in picks if pick.start <= mark < pick.end]
+
+
+@pytest.mark.parametrize("rounds", [0, 1, 99])
+def test_settling_picks_only_what_it_inspected_and_touches_nothing_else(
+    proposer, rounds, monkeypatch
+):
+    monkeypatch.setattr(proposal, "MOST_ROUNDS", rounds)
+    (pieces,) = proposer.footage.inspect([first := proposer.segments[0]])
+    given = [*pieces, *proposer.segments[1:]]
+    settled = proposer.settle(given, min(first.duration, 3) / 1.3)
+    assert all(segment.inspected for segment in settled if segment.included)
+    assert sum(one is other for one in settled for other in given) >= len(given) - 2
