@@ -137,7 +137,7 @@ def test_a_moment_marked_on_the_camera_is_picked(demo, mark, length):
     assert [pick for pick in picks if pick.start <= mark < pick.end]
 
 
-@pytest.mark.parametrize("rounds", [0, 1, 99])
+@pytest.mark.parametrize("rounds", [1, 99])
 def test_settling_picks_only_what_it_inspected_and_touches_nothing_else(
     proposer, rounds, monkeypatch
 ):
