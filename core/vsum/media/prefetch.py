@@ -1,4 +1,4 @@
-"""Asking the system for the bytes of the coming samples, so that decoding never waits for a disk."""
+"""Asking the system for the coming samples' bytes, so that decoding never waits for a disk."""
 
 import os
 from collections.abc import Iterable, Iterator
