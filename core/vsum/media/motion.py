@@ -27,7 +27,7 @@ class Burst:
     def add(self, frame: VideoFrame, time: float) -> None:
         small = self._scaler.reformat(frame, WIDTH, HEIGHT, "gray", interpolation="AREA", threads=1)
         grey = small.to_ndarray().astype(np.float32)
-        self._is_blank = self._last is None and np.ptp(grey) < BLANK
+        self._is_blank = self._last is None and bool(np.ptp(grey) < BLANK)
         if self._last and time > self._last[0]:
             shift, change = _shift_between(self._last[1], grey)
             seconds = time - self._last[0]
