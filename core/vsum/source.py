@@ -35,6 +35,8 @@ class PacketIndex:
     by_bytes: bool
     exact: bool = False
     """Whether `ticks` are just the times shown, with no packet hidden by an edit list."""
+    old_x264: int = 0
+    """The build of an x264 whose faulty 4:4:4 decodes only if the decoder is told, or else 0."""
     direct: bool = False
     """Whether the container's index says all about a packet, so that no demuxer need seek."""
     clocks: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))

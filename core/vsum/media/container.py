@@ -39,7 +39,8 @@ _PLAYLIST = re.compile(rb"#EXTM3U|ffconcat|\[playlist\]|<MPD|<asx|v=0\r?\n|^file
 def open_container(path: Path) -> InputContainer:
     head = _head(path)
     limits = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
-    limits["resync_size"] = str(2**31 - 1)  # or MPEG-TS would end at a hole of 64 kB
+    if b"GGG" in (head[::188], head[4::192]):  # MPEG-TS, which would end at a hole of 64 kB
+        limits["resync_size"] = str(2**31 - 1)
     try:
         container: InputContainer = av.open(
             f"file:{path}",

@@ -1,8 +1,9 @@
 """Finding out what a file holds."""
 
 import hashlib
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
@@ -30,6 +31,7 @@ from vsum.media.index import has_full_index, listed_index, scan
 from vsum.source import PacketIndex, Source
 
 PACKETS_TO_FIRST_FRAME = 3000
+FIRST_SOUND_X264 = 151
 FINGERPRINT_BLOCKS, FINGERPRINT_BLOCK = 8, 16384
 STANDARD_RATES = [
     *map(Fraction, (10, 12, 15, 20, 25, 50, 100, 144, 200)),
@@ -47,6 +49,7 @@ class _Opening:
     by_fields: bool
     lost: float
     """Seconds that should have been displayed before it, but cannot be decoded."""
+    x264_build: int
 
 
 def probe(path: Path, on_bytes: Callable[[int], None] = lambda position: None) -> Source:
@@ -75,6 +78,8 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
         duration = float(int(index.ticks.max()) * index.time_base + last_frame)
         is_cut_short, broken = damage.found_by_scan(container, stream, found, duration, size)
     notices = damage.notices(opening.lost, broken, duration if is_cut_short else None)
+    if "444" in first.format.name and opening.x264_build < FIRST_SOUND_X264:
+        index = replace(index, old_x264=opening.x264_build)
     width, height = round(first.width * pixel_aspect(stream)), first.height
     if round(first.rotation / 90) % 2:
         width, height = height, width
@@ -98,16 +103,20 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
 def _opening(container: InputContainer, stream: VideoStream, path: Path) -> _Opening:
     stream.codec_context.thread_count = 1
     stream.codec_context.options = {"skip_loop_filter": "all"}
-    lead, by_fields, due = None, False, None
+    lead, by_fields, due, build = None, False, None, 0
     is_mp4 = "mp4" in container.format.name  # a broadcast may begin in mid-GOP, but not this
 
     def found(frame: VideoFrame) -> _Opening:
         late = 0 if due is None or frame.pts is None else frame.pts - due
-        return _Opening(frame, lead or 0, by_fields, float(late * fraction(stream.time_base)))
+        return _Opening(
+            frame, lead or 0, by_fields, float(late * fraction(stream.time_base)), build
+        )
 
     for parts in islice(frame_parts(stream, demux(container, stream)), PACKETS_TO_FIRST_FRAME):
         packet, by_fields = whole_frame(parts), by_fields or len(parts) > 1
         if lead is None:
+            named = re.search(rb"x264 - core (\d+)", bytes(packet))  # only the first packet says
+            build = int(named[1]) if named else 0
             lead = 0 if packet.pts is None or packet.dts is None else packet.pts - packet.dts
         if due is None and (packet.is_keyframe or is_mp4) and not packet.is_discard:
             due = packet.pts

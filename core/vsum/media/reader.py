@@ -163,6 +163,8 @@ class Reader:
         decoder.thread_type = "AUTO"  # type: ignore[assignment, unused-ignore]
         if self._rough:
             decoder.options = {"skip_loop_filter": "all"}
+        if self.index.old_x264:
+            decoder.options = {**decoder.options, "x264_build": str(self.index.old_x264)}
         self._new_extradata: PacketSideData | None = None
         # In layered HEVC, a frame that is marked as unused may still serve a higher layer.
         layers = (decoder.extradata or b"")[21:22]

@@ -1,6 +1,7 @@
 """Exactly the frames of the picks, with as many as possible copied."""
 
 import random
+import re
 from fractions import Fraction
 
 import av
@@ -10,6 +11,7 @@ import pytest
 import vsum
 from tests.core.media.checking import assert_exact, play, shown, write
 from tests.videos import make_video, numbered_picture
+from vsum import Segment
 from vsum.media import copied_seconds, lossless_end, probe
 
 HEVC = {"codec": "libx265"}
@@ -197,3 +199,14 @@ def test_a_long_copy_of_open_h264_gops_gets_closed_ones_to_seek_to(tmp_path):
     assert assert_exact(out, (source, 0, 20), sound=False) > 0.9
     index = probe(out).index
     assert np.diff([*index.keys, len(index.ticks)]).max() <= 8 * 6
+
+
+@pytest.mark.parametrize(("pix_fmt", "is_faulty"), [("yuv444p", True), ("yuv420p", False)])
+def test_what_an_old_x264_coded_wrongly_is_decoded_its_way_and_not_copied(
+    pix_fmt, is_faulty, tmp_path
+):
+    path = make_video(tmp_path / "in.mp4", 1, pix_fmt=pix_fmt, audio=None)
+    path.write_bytes(re.sub(rb"x264 - core \d{3}", b"x264 - core 142", path.read_bytes()))
+    source = probe(path)
+    assert source.index.old_x264 == 142 * is_faulty
+    assert copied_seconds(Segment(source, 0.5, 1)) == (0 if is_faulty else 0.5)

@@ -67,6 +67,7 @@ class Planner:
     """Plans picks from one source. It copies only GOPs that have the `look`, if one is given."""
 
     def __init__(self, reader: Reader, *, copies: bool, look: Look | None = None) -> None:
+        copies = copies and not reader.index.old_x264  # no player would know to allow for it
         self._reader, self._copies, self._look = reader, copies, look
         self._is_intra = Codec(reader.stream.codec_context.name).intra_only
         self._fits: dict[bytes, bool] = {}
