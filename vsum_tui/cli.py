@@ -12,7 +12,7 @@ from types import FrameType
 import click
 from click.shell_completion import CompletionItem
 
-from vsum.errors import Cancelled, UsageError, VsumError
+from vsum.errors import Cancelled, UsageError, VsumError, system_message
 from vsum_tui.console import report, reporting_json
 
 COMMANDS = {
@@ -96,7 +96,7 @@ def _message(error: Exception) -> str:
     if isinstance(error, VsumError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        return system_message(error)
     return f"unexpected {type(error).__name__}: {error} (-v shows where)"
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from vsum.errors import UsageError
+from vsum.inputs import LIST_EXTENSIONS
 from vsum.settings import Request, Settings, Wishes, WriteSettings
 from vsum_tui.config import load_config
 from vsum_tui.console import Verbosity, reporting_json
@@ -38,9 +39,7 @@ def _take_request(values: dict[str, Any]) -> dict[str, Any]:
     length, variant, keep, drop = (
         values.pop(name) for name in ("length", "variant", "keep", "drop")
     )
-    is_list = any(
-        path.suffix.lower() in (".json", ".csv", ".tsv") for path in values.get("inputs", ())
-    )
+    is_list = any(path.suffix.lower() in LIST_EXTENSIONS for path in values.get("inputs", ()))
     if length is None and not is_list:
         length = load_config().get("length")
     return {"request": Request(length, variant, keep, drop, wishes)}

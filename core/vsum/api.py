@@ -10,6 +10,7 @@ from vsum.csvlist import read_csv_list
 from vsum.cutlist import read_cut_list
 from vsum.engine import Engine
 from vsum.errors import UsageError
+from vsum.inputs import LIST_EXTENSIONS
 from vsum.monitor import Monitor
 from vsum.proposal import Proposer
 from vsum.settings import Request, Settings, Wishes
@@ -18,7 +19,6 @@ from vsum.summary import Summary
 from vsum.times import parse_length
 
 Input = str | os.PathLike[str]
-LIST_EXTENSIONS = (".json", ".csv", ".tsv")
 
 
 def summarize(
@@ -78,6 +78,15 @@ def open_list(engine: Engine, inputs: Sequence[Path]) -> Summary | None:
     return replace(summary, registry=engine.registry)
 
 
+def check_request(engine: Engine, request: Request) -> None:
+    """Refuse now what is mistyped or missing, so that it does not wait for the analysis."""
+    parse_length(request.length, 1.0)
+    if request.wishes != Wishes():
+        from vsum.personal import check_wishes
+
+        check_wishes(engine, request.wishes)
+
+
 def make_summary(
     engine: Engine, inputs: Sequence[Path], request: Request, *, shortlist: bool = True
 ) -> Summary:
@@ -88,11 +97,7 @@ def make_summary(
         raise UsageError(f"{path}: a cut list is written as it stands; edit it, or review it")
     if listed := open_list(engine, inputs):
         return listed
-    parse_length(request.length, 1.0)  # a mistyped length should not wait for the analysis
-    if request.wishes != Wishes():
-        from vsum.personal import check_wishes
-
-        check_wishes(engine, request.wishes)
+    check_request(engine, request)
     proposer = Proposer(engine, engine.analyse(inputs))
     summary = proposer.propose(request)
     if shortlist and engine.cache.enabled and not proposer.footage.was_cached:

@@ -11,3 +11,8 @@ class UsageError(VsumError):
 
 class Cancelled(VsumError):
     """The work was stopped through `Monitor.cancel`."""
+
+
+def system_message(error: OSError) -> str:
+    """Say what the system refused, and for which file if it tells."""
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror)

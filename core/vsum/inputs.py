@@ -23,6 +23,7 @@ _EXTENSIONS = """
     .wtv .y4m
 """
 VIDEO_EXTENSIONS = frozenset(_EXTENSIONS.split())
+LIST_EXTENSIONS = (".json", ".csv", ".tsv")
 SUMMARY_MARK = "Summarized by vsum"
 """In the header of every video that vsum writes, within its first `HEADER_BYTES`."""
 HEADER_BYTES = 16384

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from textual.app import App
 
-from vsum.errors import Cancelled, VsumError
+from vsum.errors import Cancelled, VsumError, system_message
 from vsum.monitor import Monitor
 
 Result = TypeVar("Result")
@@ -102,7 +102,7 @@ class Job:
 
 def _explained(error: Exception) -> VsumError:
     if isinstance(error, OSError) and error.strerror:
-        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        text = system_message(error)
     else:
         text = f"unexpected {type(error).__name__}: {error}"
     explained = VsumError(text)

@@ -10,7 +10,7 @@ from typing import Literal
 from vsum.api import make_summary
 from vsum.batch.ledger import Ledger, Made, Record, Stamp
 from vsum.engine import Engine
-from vsum.errors import Cancelled, VsumError
+from vsum.errors import Cancelled, VsumError, system_message
 from vsum.monitor import Monitor
 from vsum.output import guard
 from vsum.settings import Request, Settings, WriteSettings
@@ -95,7 +95,7 @@ def run_job(job: Job, monitor: Monitor | None = None) -> Outcome:
 
 def failure(input: Path, error: BaseException, notices: tuple[str, ...] = ()) -> Outcome:
     if isinstance(error, OSError) and error.strerror:
-        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        text = system_message(error)
     else:
         text = str(error) if isinstance(error, VsumError) else f"{type(error).__name__}: {error}"
     return Outcome(input, "failed", (), text.removeprefix(f"{input}: "), notices)

@@ -9,7 +9,7 @@ from vsum.arrays import Floats, Mask, Pixels
 from vsum.errors import VsumError
 from vsum.media.cut import copied_seconds
 from vsum.media.cut.target import Footage, copying_target, lead_footage
-from vsum.media.cut.write import _joined
+from vsum.media.cut.write import joined_picks
 from vsum.media.picture import Painter
 from vsum.media.pool import ReaderPool
 from vsum.media.reader import Reader
@@ -46,7 +46,7 @@ class Previewer:
         """Foretell how much of each pick an MP4 of them all gets as a lossless copy."""
         if not picks:
             return []
-        runs, seconds = _joined(picks), defaultdict[Source, float](float)
+        runs, seconds = joined_picks(picks), defaultdict[Source, float](float)
         for run in runs:
             check()
             seconds[run.source] += run.duration

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from vsum.api import cut_list_among, make_summary
+from vsum.api import check_request, cut_list_among, make_summary
 from vsum.engine import Engine
 from vsum.errors import Cancelled, VsumError
 from vsum.footage import Footage
@@ -29,11 +29,7 @@ def open_review(
     saving: bool = True,
 ) -> Review:
     """Analyse the inputs and return their review. Nothing is saved before the first edit."""
-    parse_length(request.length, 1.0)  # a mistyped length should not wait for the analysis
-    if request.wishes != Wishes():
-        from vsum.personal import check_wishes
-
-        check_wishes(engine, request.wishes)
+    check_request(engine, request)
     listed = make_summary(engine, inputs, Request()) if cut_list_among(inputs) else None
     sources = listed.sources if listed else engine.open(inputs)
     store = Store(sources, repr(list(map(span, listed.picks))) if listed else "")

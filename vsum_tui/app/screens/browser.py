@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.filesize import decimal
 from textual.widget import Widget
 
-from vsum.api import LIST_EXTENSIONS
 from vsum.errors import VsumError
-from vsum.inputs import VIDEO_EXTENSIONS
+from vsum.inputs import LIST_EXTENSIONS, VIDEO_EXTENSIONS
 from vsum_tui.app.screens.dialogs import Prompt, Step
 from vsum_tui.app.screens.page import Page
 from vsum_tui.app.widgets.hints import Hint

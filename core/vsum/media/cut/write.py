@@ -54,7 +54,7 @@ def write_video(
     monitor.progress(STAGE, 0)
     with closing(ReaderPool(IDLE_READERS, rough=False)) as readers:
         try:
-            return _Writer(_joined(picks), container, settings, readers, monitor).write(target)
+            return _Writer(joined_picks(picks), container, settings, readers, monitor).write(target)
         except av.FFmpegError as error:
             if isinstance(error, OSError):
                 raise
@@ -63,7 +63,7 @@ def write_video(
             ) from error
 
 
-def _joined(picks: Sequence[Segment]) -> list[Segment]:
+def joined_picks(picks: Sequence[Segment]) -> list[Segment]:
     """Make one of picks that follow straight on: there is no join to hide between them."""
     joined = [picks[0]]
     for pick in picks[1:]:
