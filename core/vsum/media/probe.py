@@ -50,6 +50,7 @@ class _Opening:
     lost: float
     """Seconds that should have been displayed before it, but cannot be decoded."""
     x264_build: int
+    first_digest: str
 
 
 def probe(path: Path, on_bytes: Callable[[int], None] = lambda position: None) -> Source:
@@ -78,6 +79,7 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
         duration = float(int(index.ticks.max()) * index.time_base + last_frame)
         is_cut_short, broken = damage.found_by_scan(container, stream, found, duration, size)
     notices = damage.notices(opening.lost, broken, duration if is_cut_short else None)
+    index = replace(index, first_digest=opening.first_digest)
     if "444" in first.format.name and opening.x264_build < FIRST_SOUND_X264:
         index = replace(index, old_x264=opening.x264_build)
     width, height = round(first.width * pixel_aspect(stream)), first.height
@@ -103,19 +105,19 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
 def _opening(container: InputContainer, stream: VideoStream, path: Path) -> _Opening:
     stream.codec_context.thread_count = 1
     stream.codec_context.options = {"skip_loop_filter": "all"}
-    lead, by_fields, due, build = None, False, None, 0
+    lead, by_fields, due, build, digest = None, False, None, 0, ""
     is_mp4 = "mp4" in container.format.name  # a broadcast may begin in mid-GOP, but not this
 
     def found(frame: VideoFrame) -> _Opening:
         late = 0 if due is None or frame.pts is None else frame.pts - due
-        return _Opening(
-            frame, lead or 0, by_fields, float(late * fraction(stream.time_base)), build
-        )
+        lost = float(late * fraction(stream.time_base))
+        return _Opening(frame, lead or 0, by_fields, lost, build, digest)
 
     for parts in islice(frame_parts(stream, demux(container, stream)), PACKETS_TO_FIRST_FRAME):
         packet, by_fields = whole_frame(parts), by_fields or len(parts) > 1
         if lead is None:
             named = re.search(rb"x264 - core (\d+)", bytes(packet))  # only the first packet says
+            digest = hashlib.blake2b(memoryview(packet), digest_size=8).hexdigest()
             build = int(named[1]) if named else 0
             lead = 0 if packet.pts is None or packet.dts is None else packet.pts - packet.dts
         if due is None and (packet.is_keyframe or is_mp4) and not packet.is_discard:
