@@ -2,16 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 
-from vsum.arrays import Ints
+from vsum.arrays import Array, Floats, Ints
 from vsum.times import format_time
 
 EDGE = 0.0005
 """Seconds of rounding forgiven: a frame is in a range when `start - EDGE <= time < end - EDGE`."""
+
+
+class Hidden(IntEnum):
+    """Whether, and why, an edit list keeps a packet off the screen."""
+
+    NOT = 0
+    BEFORE = 1
+    """Its time is before the range that needs it."""
+    AFTER = 2
+    JOIN = 3
+    """It is no packet, but stands between two ranges."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,12 @@ class PacketIndex:
     """Whether the container's index says all about a packet, so that no demuxer need seek."""
     clocks: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))
     """For each restart of the file's clock, its file position and the ticks added from there."""
+    reordering: int = 0
+    """The frames that a decoder must hold back, where the file stores no display times."""
+    edits: Floats = field(default_factory=lambda: np.zeros((0, 5)))
+    """Every track's edits, where vsum applies them and not FFmpeg. See `media.edits`."""
+    hidden: Array = field(default_factory=lambda: np.zeros(0, np.int8))
+    """With `edits`, each packet's `Hidden`. A hidden one has the tick of its range's nearer end."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +80,9 @@ class Source:
     """Identifies the content, wherever the file is moved."""
     index: PacketIndex = field(repr=False, compare=False)
     recorded: str | None = None
-    """When recording began, in ISO 8601."""
+    """When recording began, in ISO 8601. With no offset, it is the camera's local time."""
+    knows_zone: bool = False
+    """Whether the offset in `recorded` is that of the place, and not just a claim to be UTC."""
     timecode: str | None = None
     """The first frame's timecode, with `;` before the frames if it is drop-frame."""
     highlights: tuple[float, ...] = ()

@@ -6,7 +6,7 @@ import pytest
 import vsum
 from tests.videos import make_video
 from vsum.inputs import footage_files, open_inputs
-from vsum.media import probe
+from vsum.media import Reader, probe, read_sound
 
 
 def clip(path, recorded=None):
@@ -87,3 +87,61 @@ def test_damage_is_reported_and_cancelling_stops(tmp_path):
     (monitor := vsum.Monitor()).cancel()
     with pytest.raises(vsum.Cancelled):
         open_inputs([tmp_path], probe, 2, monitor)
+
+
+@pytest.mark.parametrize("folder", ["XDROOT/Sub", "M4ROOT/SUB", "day/Proxy", "PROXIES/day"])
+def test_proxies_are_used_only_by_name_or_for_want_of_footage(folder, tmp_path):
+    proxy = clip(tmp_path / folder / "C0001S03.MP4")
+    assert footage_files([tmp_path]) == [proxy]
+    root = tmp_path / folder.partition("/")[0] if "ROOT" in folder else tmp_path
+    real = [clip(root / "Clip" / "Sub" / "C0001.MP4"), clip(root / "Proxy war" / "a.mp4")]
+    assert footage_files([tmp_path]) == footage_files([root]) == real
+    assert footage_files([proxy.parent]) == [proxy]
+
+
+def test_photos_and_unstitched_video_are_named_once(tmp_path):
+    real, unstitched = clip(tmp_path / "a.mp4"), clip(tmp_path / "VID_1_00_001.insv")
+    (tmp_path / "THMBNL").mkdir()
+    for name in ("1.JPG", "2.heic", "3.dng", "10.png", "11.jpg", "._1.JPG", "THMBNL/C1T01.JPG"):
+        (tmp_path / name).touch()
+    sources, notices = opened(tmp_path)
+    assert [source.path for source in sources] == [real]
+    assert notices == [
+        "skipped 5 photos (1.JPG, 2.heic, 3.dng and 2 more); vsum reads only video",
+        "skipped 1 unstitched 360° video (VID_1_00_001.insv); stitch in Insta360's app first",
+    ]
+    with pytest.raises(vsum.VsumError, match=r"2\.heic: is a photo"):
+        opened(tmp_path / "2.heic")
+    assert opened(unstitched)[1][0].startswith(f"{unstitched}: is unstitched 360° video")
+
+
+def test_a_file_that_vanishes_is_named_with_the_cause(tmp_path):
+    clip(tmp_path / "dated.mp4", "08:00")
+
+    def probe_and_remove(path):
+        source = probe(path)
+        if path.name == "gone.mp4":
+            path.unlink()
+        return source
+
+    clip(path := tmp_path / "gone.mp4")
+    with pytest.raises(vsum.VsumError, match=r"gone\.mp4: No such file"):
+        open_inputs([tmp_path], probe_and_remove, 1, vsum.Monitor())
+    with Reader(probe(make_video(path, 0.2))) as reader:
+        path.unlink()
+        for read in (
+            lambda: list(reader.frames(0, 1)),
+            lambda: read_sound(reader, 0, 1, 8000),
+            reader.rewind,
+            lambda: Reader(reader.source),
+        ):
+            with pytest.raises(vsum.VsumError, match=r"gone\.mp4: No such file"):
+                read()
+
+
+def test_a_loop_of_links_is_named_with_the_cause(tmp_path):
+    clip(tmp_path / "a.mp4")
+    (loop := tmp_path / "loop.mp4").symlink_to(loop)
+    assert opened(tmp_path)[1] == [f"{loop}: Too many levels of symbolic links; skipped"]
+    with pytest.raises(vsum.VsumError, match=r"loop\.mp4: Too many levels"):
+        vsum.summarize(loop)

@@ -15,6 +15,7 @@ from av.audio.frame import AudioFrame
 from av.audio.stream import AudioStream
 from av.packet import Packet
 
+from vsum.media import dav
 from vsum.media.container import (
     demux,
     fraction,
@@ -38,15 +39,22 @@ def sound_frames(
 ) -> Iterator[tuple[float, AudioFrame]]:
     """Yield the frames of a playable track that cover a range and a margin, with their times.
 
-    Like any read, this ends the reader's read before.
+    Where `reader.index` has edits, times are on the track's own clock. Like any read, this ends
+    the reader's read before.
     """
     if track >= len(playable_audio(reader.container)):
         return
-    if "mp4" in reader.container.format.name and not reader.index.scanned:
-        packets = _listed(reader, playable_audio(reader.container)[track], start - margin)
+    index, stream = reader.index, playable_audio(reader.container)[track]
+    if len(index.edits):
+        packets = _listed(reader, stream, start - margin, 0)
+    elif "mp4" in reader.container.format.name and not index.scanned:
+        packets = _listed(reader, stream, start - margin, index.origin * reader.tick)
+    elif dav.is_dav(reader.container):
+        heard = reader.dav_packets(stream, reader.gop_near(start - margin - HEAD_STARTS[0]))
+        packets = _from(start - margin, ((reader.time(packet), packet) for packet in heard))
     else:
         packets = _demuxed(reader, track, start - margin, end)
-    stream = playable_audio(reader.container)[track]
+    stream = playable_audio(reader.container)[track]  # the file may have been opened afresh
     decoder, tick = _decoder(stream), float(fraction(stream.time_base))
     for count, (time, packet) in enumerate(packets):
         if time >= end + margin:
@@ -77,8 +85,8 @@ def _decoder(stream: AudioStream) -> AudioCodecContext:
     return fresh
 
 
-def _listed(reader: Reader, stream: AudioStream, start: float) -> Timed:
-    tick, origin = float(fraction(stream.time_base)), reader.index.origin * reader.tick
+def _listed(reader: Reader, stream: AudioStream, start: float, origin: float) -> Timed:
+    tick = float(fraction(stream.time_base))
     first = stream.index_entries.search_timestamp(int((origin + start) / tick), any_frame=True)
     for entry, packet in listed_packets(reader.source.path, stream, max(first, 0)):
         if entry.size and not (entry.is_discard and entry.timestamp > 0):
@@ -97,6 +105,12 @@ def _demuxed(reader: Reader, track: int, start: float, end: float) -> Timed:
         before = next(packets, None)
         if from_top or (before is not None and before[0] <= max(start, 0)):
             break
+    return _from(start, chain([before] if before else [], packets))
+
+
+def _from(start: float, packets: Timed) -> Timed:
+    """Skip to the last packet that begins by `start`."""
+    before = None
     for timed in packets:
         if timed[0] > start:
             return chain([before] if before else [], [timed], packets)

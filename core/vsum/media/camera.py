@@ -4,19 +4,28 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from vsum.chronology import zone_offset
+from vsum.media import dav, nal
 from vsum.media.boxes import read_boxes
 
 # The camera's own come first: an export or a phone's gallery rewrites `creation_time`.
 DATE_TAGS = ("com.apple.quicktime.creationdate", "date", "creation_time")
 LOCATION_TAGS = ("com.apple.quicktime.location.iso6709", "location", "location-eng")
 FIRST_REAL_YEAR = 1980  # a clock that was never set says 1904 or 1970
+LAST_REAL_YEAR = 2200
 LARGEST_NOTES = 1 << 20  # bytes
+EXIF_REACH = 1 << 15  # bytes of a camera's notes within which its date comes
+CLOCKS_APART = timedelta(minutes=4)  # a timecode that drops no frames loses 86 s in a day
+WESTMOST = timedelta(hours=-10.5)  # a time of day cannot tell 11 hours west from 13 east
+
+_EXIF_DATE = re.compile(rb"20\d\d:\d\d:\d\d \d\d:\d\d:\d\d")
+_AVCHD_DATE = re.compile(rb"MDPM.(?:.{5})*?\x18(.)(...)\x19(....)", re.DOTALL)
 
 
 def tags_of(container: InputContainer) -> dict[str, str]:
@@ -24,15 +33,68 @@ def tags_of(container: InputContainer) -> dict[str, str]:
     return {key.lower(): value.partition(";")[0] for key, value in container.metadata.items()}
 
 
-def recorded(container: InputContainer) -> str | None:
-    """Return when recording began, in ISO 8601."""
+def recorded(
+    container: InputContainer, stream: VideoStream, path: Path, first_packet: bytes
+) -> tuple[str | None, bool]:
+    """Return when recording began, in ISO 8601, and whether its offset is that of the place."""
     tags = tags_of(container)
-    for text in (tags.get(name, "").strip() for name in DATE_TAGS):
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(text)
-            if ":" in text and moment.year >= FIRST_REAL_YEAR:
-                return moment.isoformat()
+    moment = next(filter(None, (_date(tags.get(name, "")) for name in DATE_TAGS)), None)
+    if moment is None:
+        moment = dav.recorded(path) if dav.is_dav(container) else _avchd_date(first_packet)
+    elif moment.utcoffset() == timedelta(0) and not _date(tags.get(DATE_TAGS[0], "")):
+        local = _local_time(moment, container, stream, path)
+        if local is None:
+            return moment.isoformat(), False
+        moment = local
+    return moment.isoformat() if moment else None, bool(moment and moment.tzinfo)
+
+
+def _date(text: str) -> datetime | None:
+    with suppress(ValueError):
+        moment = datetime.fromisoformat(text.strip())
+        if ":" in text and FIRST_REAL_YEAR <= moment.year <= LAST_REAL_YEAR:
+            return moment
     return None
+
+
+def _local_time(
+    claimed: datetime, container: InputContainer, stream: VideoStream, path: Path
+) -> datetime | None:
+    """Work out the local time from a date that claims to be UTC, if the file tells any more.
+
+    A camera that knows no zone writes its local time there, so the result may have no offset.
+    """
+    with suppress(ValueError):
+        stated = tags_of(container).get("com.samsung.android.utc_offset", "")
+        return claimed.astimezone(datetime.strptime(stated, "%z").tzinfo)
+    as_local = claimed.replace(tzinfo=None)
+    is_gopro = any("gopro" in value.lower() for value in stream.metadata.values())
+    notes = read_boxes(path, "moov/udta", EXIF_REACH) if "mp4" in container.format.name else []
+    offset = None
+    if exif := _EXIF_DATE.search(b"".join(notes)):
+        if local := _date(exif[0].decode().replace(":", "-", 2)):
+            offset = zone_offset(local - as_local, CLOCKS_APART)
+    elif code := timecode(container, stream):
+        hours, minutes, seconds = map(int, code[:8].split(":"))
+        midnight = as_local.replace(hour=0, minute=0, second=0, microsecond=0)
+        ahead = midnight + timedelta(hours=hours, minutes=minutes, seconds=seconds) - as_local
+        offset = zone_offset((ahead - WESTMOST) % timedelta(days=1) + WESTMOST, CLOCKS_APART)
+        if offset and not is_gopro:  # whose timecode is the time of day; another's may be anything
+            return None
+    if offset:
+        return claimed.astimezone(timezone(offset))
+    return as_local if offset is not None or is_gopro else None
+
+
+def _avchd_date(packet: bytes) -> datetime | None:
+    """Read what a camcorder notes in its frames: a byte for the zone, then decimal digits."""
+    if not (found := _AVCHD_DATE.search(nal.unescape(packet[:EXIF_REACH]))):
+        return None
+    zone, digits = found[1][0], (found[2] + found[3]).hex()
+    moment = _date(f"{digits[:8]}T{digits[8:10]}:{digits[10:12]}:{digits[12:]}")
+    offset = timedelta(minutes=30 * (zone & 31)) * (-1 if zone & 32 else 1)
+    is_known = moment and offset == zone_offset(offset, CLOCKS_APART)
+    return moment.replace(tzinfo=timezone(offset)) if moment and is_known else moment
 
 
 def location(container: InputContainer) -> str | None:

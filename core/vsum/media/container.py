@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
+from io import FileIO
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +25,7 @@ from vsum.errors import VsumError
 # Real containers and bare streams only: a playlist would open other files or URLs, and the
 # image and text demuxers would read `%d` as a pattern or draw a text file as video.
 DEMUXERS = (
-    "mov,matroska,mpegts,mpeg,avi,flv,asf,mxf,ogg,dv,nut,ivf,gif,rm,wtv,yuv4mpegpipe,"
+    "mov,matroska,mpegts,mpeg,avi,flv,asf,mxf,ogg,dv,nut,ivf,gif,rm,wtv,yuv4mpegpipe,dhav,"
     "h264,hevc,obu,av1,m4v,mpegvideo,vc1,dnxhd,mjpeg,wav,mp3,flac,aac,aiff"
 )
 FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
@@ -36,11 +38,14 @@ _ADDRESS = re.compile(r"(?:^|/)(?:[a-z][a-z0-9+]+:/|(?:concat|pipe|subfile|data|
 _PLAYLIST = re.compile(rb"#EXTM3U|ffconcat|\[playlist\]|<MPD|<asx|v=0\r?\n|^file |^\w+://", re.I)
 
 
-def open_container(path: Path) -> InputContainer:
+def open_container(path: Path, *, unedited: bool = False) -> InputContainer:
+    """An `unedited` MP4 has every packet once, on its track's own clock."""
     head = _head(path)
     limits = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
     if b"GGG" in (head[::188], head[4::192]):  # MPEG-TS, which would end at a hole of 64 kB
         limits["resync_size"] = str(2**31 - 1)
+    if unedited:
+        limits["ignore_editlist"] = "1"
     try:
         container: InputContainer = av.open(
             f"file:{path}",
@@ -50,8 +55,18 @@ def open_container(path: Path) -> InputContainer:
             **ANY_TAGS,
         )
     except av.FFmpegError as error:
-        raise VsumError(f"{path}: {_why_unreadable(head)}") from error
+        raise VsumError(f"{path}: {_why_unreadable(_head(path))}") from error  # it may be gone
     return container
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[FileIO]:
+    """Open footage to read its bytes. It may have gone since it was probed, or go meanwhile."""
+    try:
+        with path.open("rb", buffering=0) as file:
+            yield file
+    except OSError as error:
+        raise VsumError(f"{path}: {error.strerror}") from error
 
 
 def _head(path: Path) -> bytes:
@@ -138,7 +153,7 @@ def listed_packets(
     The demuxer reads 32 kB around each small packet, and takes longer to seek the longer the file.
     """
     entries = stream.index_entries
-    with path.open("rb", buffering=0) as file:
+    with opened(path) as file:
         for entry in map(entries.__getitem__, range(first, len(entries))):
             packet: Packet[Any] = av.Packet(entry.size)
             file.seek(entry.pos)

@@ -1,12 +1,16 @@
 """Telling what a file has lost, from what its demuxer could and could not read."""
 
+from itertools import takewhile
+from pathlib import Path
+
 import av
 import numpy as np
 from av.container import InputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from vsum.media.container import demux, fraction, read_only
+from vsum.media import dav
+from vsum.media.container import demux, fraction, opened, read_only
 from vsum.media.index import SMALLEST_HOLE, Scan
 from vsum.source import PacketIndex, damage_notice
 from vsum.times import format_time
@@ -87,6 +91,10 @@ def _is_hole(
     container: InputContainer, stream: VideoStream, index: PacketIndex, first: int, last: int
 ) -> bool:
     """Whether a range of bytes without video is lost, rather than filled by the other streams."""
+    if dav.is_dav(container):
+        with opened(Path(container.name.removeprefix("file:"))) as file:
+            within = takewhile(lambda chunk: chunk.position < last, dav.chunks(file, first))
+            return sum(chunk.size for chunk in within) < (last - first) / 4
     gop = max(int(np.searchsorted(index.positions, first)) - 1, 0)
     read_only(container, *container.streams)
     try:

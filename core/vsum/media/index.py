@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +12,19 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from vsum.arrays import Ints
-from vsum.media import nal
+from vsum.errors import VsumError
+from vsum.media import dav, nal, reordering
 from vsum.media.boxes import read_boxes
-from vsum.media.container import decode, demux, fraction, main_video, open_container, read_only
+from vsum.media.container import demux, fraction, main_video, open_container, read_only
 from vsum.media.fields import Parts, frame_parts, whole_frame
+from vsum.media.reordering import LONGEST_REORDERING
 from vsum.source import PacketIndex
 
 # Their timestamps may jump or be absent, so only a file position finds a packet again.
-SEEK_BY_BYTES = {"mpegts", "mpeg", "h264", "hevc", "m4v", "mpegvideo", "vc1", "mjpeg", "dnxhd"}
+_BARE_STREAMS = {"h264", "hevc", "m4v", "mpegvideo", "vc1", "mjpeg", "dnxhd"}
+SEEK_BY_BYTES = {"mpegts", "mpeg", "dhav", *_BARE_STREAMS}
 MISSING = np.iinfo(np.int64).min
-LONGEST_REORDERING = 16  # frames
+B_FRAME_STRIDE = 31  # packets between those whose type is read; a prime, to fall in no pattern
 UNLISTED_TAIL = 0.2  # seconds that a full index may fall short of the stated duration
 HALF_MPEG_CLOCK = 1 << 32  # ticks; FFmpeg reads a step back of over a minute as a wrap-around
 PAUSE, SMALLEST_HOLE = 0.6, 4096  # seconds, bytes
@@ -80,19 +84,38 @@ def _is_uniform(stream: VideoStream, path: Path) -> bool:
     return stream.codec_context.name in nal.PARAMETER_SETS and counts == {1}
 
 
-def scan(path: Path, origin: int | None, reorders: bool, on_bytes: Callable[[int], None]) -> Scan:
-    """Read every packet."""
-    with open_container(path) as container:
+def scan(
+    path: Path,
+    origin: int | None,
+    reorders: bool,
+    on_bytes: Callable[[int], None],
+    *,
+    unedited: bool = False,
+    misordered: bool = False,
+) -> Scan:
+    """Read every packet. A `misordered` file is already known to lack display times."""
+    with open_container(path, unedited=unedited) as container:
         stream = main_video(container, path)
         read_only(container, stream)
         name, time_base = container.format.name, fraction(stream.time_base)
         step = max(round(1 / (fraction(stream.guessed_rate or 25) * time_base)), 1)
-        table = _packet_table(container, stream, on_bytes)
-    pts, dts, durations, sizes, positions, is_key, is_hidden, is_broken = table.T
+        if dav.is_dav(container):
+            table, origin = _dav_table(container, stream, path, on_bytes), 0
+        else:
+            table = _packet_table(container, stream, on_bytes)
+    if not len(table):
+        raise VsumError(f"{path}: no frame of its video can be decoded")
+    pts, dts, durations, sizes, positions, is_key, is_hidden, is_broken, is_b_frame = table.T
+
+    def display_order() -> Ints:
+        with open_container(path, unedited=unedited) as container:
+            return reordering.display_order(container, path, len(pts), on_bytes)
+
     by_bytes = name in SEEK_BY_BYTES
     clocks: Ints = np.zeros((0, 2), np.int64)
+    order: Ints = np.arange(len(pts))
     if origin is None or name == "avi" or (pts == MISSING).any():
-        order = _display_order(path, len(pts), on_bytes) if reorders else np.arange(len(pts))
+        order = display_order() if reorders else order
         if name == "avi":  # it stores a slot for each frame, and an empty one for a dropped frame
             ticks, origin = np.where(order < 0, -step, dts[order] - dts[0]), int(dts[0])
         else:
@@ -100,6 +123,11 @@ def scan(path: Path, origin: int | None, reorders: bool, on_bytes: Callable[[int
             ticks = order * (step if abs(usual - step) <= 1 else usual)
     else:
         ticks, clocks = _on_one_clock(pts, dts, positions, origin, step, by_bytes)
+        if (misordered or is_b_frame.any()) and (np.diff(ticks) >= 0).all():
+            order = display_order()
+            ticks = ticks[reordering.places(order)]
+            first_shown = int(ticks[(order == 0).argmax()])
+            ticks, origin = ticks - first_shown, origin + first_shown
     keys = _keys_or_first(is_key & (positions >= 0) if by_bytes else is_key)
     index = PacketIndex(
         time_base=time_base,
@@ -113,6 +141,7 @@ def scan(path: Path, origin: int | None, reorders: bool, on_bytes: Callable[[int
         by_bytes=by_bytes,
         exact=not is_hidden.any(),
         clocks=clocks,
+        reordering=reordering.depth(order),
     )
     ends = positions + sizes
     paused = np.diff(np.maximum.accumulate(ticks)) * float(time_base) > PAUSE
@@ -133,10 +162,31 @@ def _packet_table(
         dts = pts if packet.dts is None else packet.dts
         position = -1 if parts[0].pos is None else parts[0].pos
         flags = packet.is_keyframe, packet.is_discard, _is_broken(parts, length_size)
-        rows.extend((pts, dts, packet.duration or 0, packet.size, position, *flags))
+        is_b_frame = _is_tried(count) and reordering.is_b_frame(stream, memoryview(packet))
+        rows.extend((pts, dts, packet.duration or 0, packet.size, position, *flags, is_b_frame))
         if count % 256 == 0:
             on_bytes(max(position, 0))
-    return np.frombuffer(rows, np.int64).reshape(-1, 8)
+    return np.frombuffer(rows, np.int64).reshape(-1, 9)
+
+
+def _dav_table(
+    container: InputContainer, stream: VideoStream, path: Path, on_bytes: Callable[[int], None]
+) -> Ints:
+    """Make the table of `_packet_table` from the chunks' headers."""
+    rows = array("q")
+    opening = islice(demux(container, stream), B_FRAME_STRIDE)
+    has_b_frames = any(reordering.is_b_frame(stream, memoryview(packet)) for packet in opening)
+    for count, (time, chunk) in enumerate(dav.timed_chunks(path, dav.stated_rate(stream))):
+        if chunk.kind != dav.SOUND:
+            flags = chunk.kind == dav.KEYFRAME, False, chunk.follows_damage
+            rows.extend((time, time, 0, chunk.size, chunk.position, *flags, has_b_frames))
+        if count % 256 == 0:
+            on_bytes(chunk.position)
+    return np.frombuffer(rows, np.int64).reshape(-1, 9)
+
+
+def _is_tried(count: int) -> bool:
+    return count < B_FRAME_STRIDE or count % B_FRAME_STRIDE == 0
 
 
 def _is_broken(parts: Parts, length_size: int) -> bool:
@@ -179,22 +229,3 @@ def _strays(dts: Ints, reach: int) -> Ints:
     before, middle, after = dts[:-2], dts[1:-1], dts[2:]
     is_far = np.minimum(abs(middle - before), abs(middle - after)) > reach
     return np.flatnonzero(is_far & (abs(after - before) <= reach)) + 1
-
-
-def _display_order(path: Path, count: int, on_bytes: Callable[[int], None]) -> Ints:
-    """Learn when each packet is shown by decoding: the only way, where no times are stored."""
-    shown: list[int | None] = []
-    with open_container(path) as container:
-        stream = main_video(container, path)
-        stream.codec_context.options = {"skip_loop_filter": "all", "skip_idct": "all"}
-        stream.codec_context.thread_type = "AUTO"  # type: ignore[assignment, unused-ignore]
-        for number, parts in enumerate(frame_parts(stream, demux(container, stream))):
-            packet = whole_frame(parts)
-            packet.pts = packet.dts = number
-            shown += [frame.pts for frame in decode(stream, packet)]
-            on_bytes(parts[0].pos or 0)
-        shown += [frame.pts for frame in decode(stream, None)]
-    order = np.full(count, -1)
-    numbers = [number for number in shown if number is not None]
-    order[numbers] = np.arange(len(numbers))
-    return order

@@ -26,8 +26,10 @@ from vsum.media.container import (
     playable_audio,
     read_only,
 )
+from vsum.media.edits import edited, read_edits
 from vsum.media.fields import frame_parts, whole_frame
 from vsum.media.index import has_full_index, listed_index, scan
+from vsum.media.reordering import lacks_display_times
 from vsum.source import PacketIndex, Source
 
 PACKETS_TO_FIRST_FRAME = 3000
@@ -49,8 +51,17 @@ class _Opening:
     by_fields: bool
     lost: float
     """Seconds that should have been displayed before it, but cannot be decoded."""
-    x264_build: int
-    first_digest: str
+    packet: bytes
+    """The first that is stored."""
+
+
+@dataclass(frozen=True)
+class _Timing:
+    index: PacketIndex
+    rate: Fraction
+    duration: float
+    is_cut_short: bool
+    broken: list[float]
 
 
 def probe(path: Path, on_bytes: Callable[[int], None] = lambda position: None) -> Source:
@@ -66,59 +77,83 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
     stream = main_video(container, path)
     read_only(container, stream)
     opening = _opening(container, stream, path)
-    first, broken, size = opening.frame, list[float](), path.stat().st_size
-    if has_full_index(container, stream) and not opening.by_fields:
-        index = listed_index(stream, first.pts or 0, opening.lead, path)
-        rate = _usual_rate(index, stream)
-        duration = _listed_duration(container, stream, index, rate)
-        is_cut_short = damage.listing_ends_early(container, stream, size)
-    else:
-        found = scan(path, first.pts, bool(stream.codec_context.has_b_frames), on_bytes)
-        index, rate = found.index, _usual_rate(found.index, stream)
-        last_frame = max(found.last_duration * index.time_base, 1 / rate)
-        duration = float(int(index.ticks.max()) * index.time_base + last_frame)
-        is_cut_short, broken = damage.found_by_scan(container, stream, found, duration, size)
-    notices = damage.notices(opening.lost, broken, duration if is_cut_short else None)
-    index = replace(index, first_digest=opening.first_digest)
-    if "444" in first.format.name and opening.x264_build < FIRST_SOUND_X264:
-        index = replace(index, old_x264=opening.x264_build)
+    first, timing = opening.frame, _timing(container, stream, opening, path, on_bytes)
+    index, duration = timing.index, timing.duration
+    notices = damage.notices(opening.lost, timing.broken, duration if timing.is_cut_short else None)
+    index = replace(index, first_digest=hashlib.blake2b(opening.packet, digest_size=8).hexdigest())
+    x264 = "444" in first.format.name and re.search(rb"x264 - core (\d+)", opening.packet)
+    if x264 and int(x264[1]) < FIRST_SOUND_X264:
+        index = replace(index, old_x264=int(x264[1]))
     width, height = round(first.width * pixel_aspect(stream)), first.height
     if round(first.rotation / 90) % 2:
         width, height = height, width
+    recorded, knows_zone = camera.recorded(container, stream, path, opening.packet)
     return Source(
         path=path,
         duration=duration,
         width=width,
         height=height,
-        rate=rate,
+        rate=timing.rate,
         codec=stream.codec_context.codec.canonical_name,
         has_sound=bool(playable_audio(container)),
         fingerprint=_fingerprint(path),
         index=index,
-        recorded=camera.recorded(container),
+        recorded=recorded,
+        knows_zone=knows_zone,
         timecode=camera.timecode(container, stream),
         highlights=camera.highlights(path, duration) if "mp4" in container.format.name else (),
         damage=notices,
     )
 
 
+def _timing(
+    container: InputContainer,
+    stream: VideoStream,
+    opening: _Opening,
+    path: Path,
+    on_bytes: Callable[[int], None],
+) -> _Timing:
+    """Index the packets: from the container's own index, wherever that tells the truth."""
+    size, reorders = path.stat().st_size, bool(stream.codec_context.has_b_frames)
+    if has_full_index(container, stream):
+        index = listed_index(stream, opening.frame.pts or 0, opening.lead, path)
+        is_cut_short = damage.listing_ends_early(container, stream, size)
+        edits, has_several = read_edits(path, [stream, *playable_audio(container)])
+        misordered = lacks_display_times(container, stream, index, path)
+        if has_several or misordered:
+            media = scan(path, 0, reorders, on_bytes, unedited=True, misordered=misordered)
+            rate, tick = _usual_rate(media.index, stream), index.time_base
+            found = edited(media, edits, stream, max(round(1 / (rate * tick)), 1), path)
+            duration = float((int(found.index.ticks.max()) + max(found.last_duration, 1)) * tick)
+            broken = (found.damaged * float(tick)).tolist()
+            return _Timing(found.index, rate, duration, is_cut_short, broken)
+        if not opening.by_fields:
+            rate = _usual_rate(index, stream)
+            duration = _listed_duration(container, stream, index, rate)
+            return _Timing(index, rate, duration, is_cut_short, [])
+    found = scan(path, opening.frame.pts, reorders, on_bytes)
+    index, rate = found.index, _usual_rate(found.index, stream)
+    last_frame = max(found.last_duration * index.time_base, 1 / rate)
+    duration = float(int(index.ticks.max()) * index.time_base + last_frame)
+    faults = damage.found_by_scan(container, stream, found, duration, size)
+    return _Timing(index, rate, duration, *faults)
+
+
 def _opening(container: InputContainer, stream: VideoStream, path: Path) -> _Opening:
     stream.codec_context.thread_count = 1
     stream.codec_context.options = {"skip_loop_filter": "all"}
-    lead, by_fields, due, build, digest = None, False, None, 0, ""
+    lead, by_fields, due, first_packet = None, False, None, b""
     is_mp4 = "mp4" in container.format.name  # a broadcast may begin in mid-GOP, but not this
 
     def found(frame: VideoFrame) -> _Opening:
         late = 0 if due is None or frame.pts is None else frame.pts - due
         lost = float(late * fraction(stream.time_base))
-        return _Opening(frame, lead or 0, by_fields, lost, build, digest)
+        return _Opening(frame, lead or 0, by_fields, lost, first_packet)
 
     for parts in islice(frame_parts(stream, demux(container, stream)), PACKETS_TO_FIRST_FRAME):
         packet, by_fields = whole_frame(parts), by_fields or len(parts) > 1
         if lead is None:
-            named = re.search(rb"x264 - core (\d+)", bytes(packet))  # only the first packet says
-            digest = hashlib.blake2b(memoryview(packet), digest_size=8).hexdigest()
-            build = int(named[1]) if named else 0
+            first_packet = bytes(packet)
             lead = 0 if packet.pts is None or packet.dts is None else packet.pts - packet.dts
         if due is None and (packet.is_keyframe or is_mp4) and not packet.is_discard:
             due = packet.pts

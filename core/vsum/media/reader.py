@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Self
+from typing import Any, Self
 
 import av
 import numpy as np
 from av.packet import Packet, PacketSideData
+from av.stream import Stream
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from vsum.arrays import Floats, Ints, Mask
+from vsum.media import dav
 from vsum.media.container import demux, listed_packets, main_video, open_container, read_only
 from vsum.media.fields import frame_parts, whole_frame
-from vsum.media.index import LONGEST_REORDERING
+from vsum.media.reordering import LONGEST_REORDERING
 from vsum.memory import parsing_index
-from vsum.source import EDGE, Source
+from vsum.source import EDGE, Hidden, Source
 
 HIDDEN = -1 << 62
 """In place of the tick of a packet that an edit list hides, unless it is before the start."""
@@ -39,6 +41,10 @@ class Reader:
         """The times of the packets that `frames` could not decode."""
         self._threads, self._rough = threads, rough
         self._key_times = np.maximum.accumulate(self.index.ticks[self.index.keys]) * self.tick
+        self._is_edited = len(self.index.edits) > 0
+        self._ticks = self._shown_ticks() if self._is_edited else self.index.ticks
+        joins = np.flatnonzero(self.index.hidden == Hidden.JOIN)
+        self._range_ends = np.append(joins, len(self._ticks))
         self._open()
 
     def __enter__(self) -> Self:
@@ -69,15 +75,24 @@ class Reader:
         return gop
 
     def packets(self, gop: int) -> Iterator[Packet[VideoStream]]:
-        """Yield the packets from a GOP's keyframe to the end of the file, in decoding order."""
+        """Yield the packets from a GOP's keyframe on, in decoding order, for `decode`.
+
+        They end with the file or, where an edit list has several ranges, with the range.
+        """
         index, first = self.index, int(self.index.keys[gop])
-        packets = self._listed(first) if index.direct else self._seek(gop)
-        if index.scanned:
-            packets = map(whole_frame, frame_parts(self.stream, packets))
-        for number, packet in zip(range(first, len(index.ticks)), packets, strict=False):
+        if index.direct:
+            packets = self._listed(first)
+        elif dav.is_dav(self.container):
+            self.stream.codec_context.flush_buffers()
+            packets = self.dav_packets(self.stream, gop)
+        elif index.scanned:
+            packets = map(whole_frame, frame_parts(self.stream, self._seek(gop)))
+        else:
+            packets = self._seek(gop)
+        for number, packet in zip(range(first, self._range_end(gop)), packets, strict=False):
             stored = packet.pts
             if index.scanned or stored is None:
-                packet.pts = int(index.ticks[number])
+                packet.pts = int(self._ticks[number])
             else:
                 packet.pts = stored - index.origin
             if packet.dts is not None and stored is not None:
@@ -85,6 +100,19 @@ class Reader:
             if number == first and self._new_extradata:
                 packet.set_sidedata(self._new_extradata)
             yield packet
+
+    def decode(self, packet: Packet[VideoStream] | None) -> list[VideoFrame]:
+        """Decode a packet, or drain the decoder with None. Frames that are hidden are left out."""
+        frames = self.stream.codec_context.decode(packet)
+        return [one for one in frames if (one.pts or 0) >= 0] if self._is_edited else frames
+
+    def dav_packets(self, stream: Stream, gop: int) -> Iterator[Packet[Any]]:
+        """Yield the packets of a `.dav` file's picture or sound, from a GOP's keyframe on."""
+        index, path = self.index, self.source.path
+        start = int(index.positions[gop]), int(index.ticks[index.keys[gop]])
+        return dav.packets(
+            path, stream, dav.timed_chunks(path, dav.stated_rate(self.stream), *start)
+        )
 
     def frames(
         self, start: float, end: float, check: Callable[[], None] = lambda: None
@@ -104,8 +132,8 @@ class Reader:
 
     def packet_ticks(self, gop: int, end: float) -> Ints:
         """Return when each packet is shown, from a GOP's keyframe to a little beyond `end`."""
-        if self.index.exact:
-            ticks = self.index.ticks[self.index.keys[gop] :]
+        if self.index.exact or self._is_edited:
+            ticks = self._ticks[self.index.keys[gop] :]
             after = self.index.keys[self.gop_near(end) + 2 :][:1] - self.index.keys[gop]
             return ticks[: after[0] + LONGEST_REORDERING] if len(after) else ticks
         found, beyond = [], 0
@@ -132,8 +160,9 @@ class Reader:
     def jump(self, gop: int) -> bool:
         """Seek the container to about a GOP or, for a negative one, open the file afresh."""
         if gop < 0:
-            self.container.close()
-            self._open()
+            before = self.container
+            self._open()  # first, so that the reader outlives a failure
+            before.close()
         read_only(self.container, self.stream)
         if gop < 0:
             return True
@@ -154,15 +183,34 @@ class Reader:
         else:
             self.jump(-1)
 
+    def _shown_ticks(self) -> Ints:
+        """Put hidden packets before zero, as FFmpeg does with those ahead of a single range."""
+        ticks, hidden = self.index.ticks, self.index.hidden
+        before_zero = np.arange(-len(ticks), 0) - round(1 / self.tick)
+        kinds = [hidden == Hidden.NOT, hidden == Hidden.BEFORE]
+        return np.select(kinds, [ticks, before_zero], HIDDEN)
+
+    def _range_end(self, gop: int) -> int:
+        """Return the number of the packet at which a GOP's range of the edit list ends."""
+        return int(self._range_ends[self._range_ends.searchsorted(self.index.keys[gop])])
+
+    def _drained_ranges(self, gop: int) -> Iterator[Packet[VideoStream] | None]:
+        """Yield the packets to the end of the file, with None wherever the decoder is drained."""
+        while gop < len(self.index.keys):
+            yield from chain(self.packets(gop), [None])
+            gop = int(self.index.keys.searchsorted(self._range_end(gop)))
+
     def _open(self) -> None:
         with parsing_index(len(self.index.ticks)):
-            self.container = open_container(self.source.path)
+            self.container = open_container(self.source.path, unedited=self._is_edited)
         self.stream = main_video(self.container, self.source.path)
         decoder = self.stream.codec_context
         decoder.thread_count = self._threads
         decoder.thread_type = "AUTO"  # type: ignore[assignment, unused-ignore]
         if self._rough:
             decoder.options = {"skip_loop_filter": "all"}
+        if decoder.name == "h264" and self.index.reordering and not decoder.reorder_depth:
+            decoder.reorder_depth = self.index.reordering
         if self.index.old_x264:
             decoder.options = {**decoder.options, "x264_build": str(self.index.old_x264)}
         self._new_extradata: PacketSideData | None = None
@@ -174,13 +222,13 @@ class Reader:
 
     def _decoded(self, gop: int, start: float, check: Callable[[], None]) -> Iterator[VideoFrame]:
         """Decode from a keyframe on, skipping frames before `start` that no other needs."""
-        for packet in chain(self.packets(gop), [None]):
+        for packet in self._drained_ranges(gop):
             check()
             decoder = self.stream.codec_context
             is_early = packet is not None and self.time(packet) < start - EDGE
             decoder.skip_frame = "NONREF" if is_early and self._can_skip else "DEFAULT"
             try:
-                frames = decoder.decode(packet)
+                frames = self.decode(packet)
             except av.FFmpegError:
                 frames = []
                 if packet is not None and not is_early:

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from vsum.arrays import Floats
 from vsum.media.audio import WARM_UP, sound_frames
+from vsum.media.container import playable_audio
+from vsum.media.edits import edits_of
 from vsum.media.reader import Reader
 
 Sound: TypeAlias = NDArray[np.float32]
@@ -24,6 +26,7 @@ JITTER_AT_RESTARTS = 0.005  # where recordings were joined, each with an offset 
 BATCH = 2.0  # seconds handled at once
 ANALYSIS_MARGIN = 0.025  # seconds: one packet of AAC, which is enough to measure by
 LOUDEST = 4.0
+SLOWEST = 1 / 16  # of the speeds in an edit list at which sound is played
 
 
 def read_sound(reader: Reader, start: float, end: float, rate: int) -> Floats:
@@ -43,6 +46,32 @@ def laid_out(
     margin: float = WARM_UP,
 ) -> Iterator[Sound]:
     """Yield exactly `count` samples of a track from `start` on, in batches."""
+    streams = playable_audio(reader.container)
+    if not len(reader.index.edits) or track >= len(streams):
+        yield from _played_through(reader, track, start, count, rate, layout, margin)
+        return
+    start, done = start + reader.index.origin * reader.tick, 0
+    for edit in edits_of(reader.index.edits, streams[track]):
+        first = max(round((edit.start - start) * rate), done)
+        last = min(round((edit.start + edit.length - start) * rate), count)
+        if first < last and SLOWEST <= edit.speed <= 1 / SLOWEST:
+            yield from _silence(first - done, rate, layout)
+            media_start = edit.media_start + (start + first / rate - edit.start) * edit.speed
+            stretch = media_start, last - first, round(rate / edit.speed)
+            yield from _played_through(reader, track, *stretch, layout, margin)
+            done = last
+    yield from _silence(count - done, rate, layout)
+
+
+def _silence(count: int, rate: int, layout: str) -> Iterator[Sound]:
+    channels, size = av.AudioLayout(layout).nb_channels, round(BATCH * rate)
+    for first in range(0, count, size):
+        yield np.zeros((channels, min(size, count - first)), np.float32)
+
+
+def _played_through(
+    reader: Reader, track: int, start: float, count: int, rate: int, layout: str, margin: float
+) -> Iterator[Sound]:
     heard = sound_frames(reader, track, start, start + count / rate, margin)
     stretches = _unbroken(heard, JITTER_AT_RESTARTS if len(reader.index.clocks) else JITTER)
     pieces, size = _placed(stretches, start, rate, layout), round(BATCH * rate)
