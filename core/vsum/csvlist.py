@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path, PureWindowsPath
 
 from vsum.cutlist import checked_segment, trimmed
@@ -10,7 +12,7 @@ from vsum.engine import Engine
 from vsum.errors import UsageError, VsumError
 from vsum.inputs import VIDEO_EXTENSIONS
 from vsum.segment import Segment
-from vsum.source import Source
+from vsum.source import EDGE, Source
 from vsum.summary import Summary
 from vsum.tables import Table, read_table
 from vsum.times import parse_time
@@ -24,6 +26,8 @@ ALIASES = {
     for noun in ("", " time", "time", " point")
     for unit in ("", " s", " sec", " seconds")
 } | {"name": "label", "path": "file", "filename": "file", "file name": "file", "source": "file"}
+ROUNDED_UP = 0.0009999
+"""Seconds: just under the millisecond to which times are rounded up for LosslessCut."""
 
 
 def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> Summary:
@@ -57,8 +61,26 @@ def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> Summar
         if not cells["end"]:
             engine.monitor.notice(f"{where}: has no end, so it runs to the end of the footage")
         segments += trimmed(segment, where, engine.monitor)
+    segments = list(_unrounded(segments))
     length = sum(segment.duration for segment in segments)
     return Summary(tuple(sources), length, tuple(segments), (path,))
+
+
+def _unrounded(segments: list[Segment]) -> Iterator[Segment]:
+    """Move a time that is a frame's, rounded up to the millisecond, back onto that frame."""
+    from vsum.media import Reader
+
+    def exact(time: float, reader: Reader) -> float:
+        if time != round(time, 3):
+            return time
+        times = reader.frame_times(time - 4 * EDGE, time)[0]
+        return max([float(one) for one in times if one > time - ROUNDED_UP], default=time)
+
+    for source, group in groupby(segments, lambda segment: segment.source):
+        with Reader(source) as reader:
+            for segment in group:
+                start, end = exact(segment.start, reader), exact(segment.end, reader)
+                yield replace(segment, start=start, end=end if end > start else segment.end)
 
 
 def _refuse_merging(owners: dict[str, list[Source]], path: Path) -> None:

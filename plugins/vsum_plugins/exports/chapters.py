@@ -4,8 +4,8 @@ import re
 from fractions import Fraction
 
 import vsum
-from vsum_plugins.exports.events import events_of
 from vsum_plugins.exports.paths import one_line, write_text
+from vsum_plugins.exports.subclips import subclips_of
 
 OPTIONS = {"in_footage": False}
 """`in_footage`: mark the picks in the footage itself, rather than in the summary."""
@@ -21,15 +21,15 @@ def vsum_formats() -> list[vsum.Format]:
 def vsum_write(
     summary: vsum.Summary, output: vsum.Output, options: vsum.Options, monitor: vsum.Monitor
 ) -> None:
-    events, lines, at = events_of(summary, monitor), [";FFMETADATA1"], Fraction(0)
+    subclips, lines, at = subclips_of(summary, monitor), [";FFMETADATA1"], Fraction(0)
     if options["in_footage"]:
-        if len({event.source.number for event in events}) > 1:
+        if len({subclip.source.number for subclip in subclips}) > 1:
             raise vsum.UsageError("chapters.in_footage needs picks from one file")
-        events.sort(key=lambda event: event.start)
-    for event in events:
-        start = event.start if options["in_footage"] else at
-        at = start + event.duration
-        title = f"{one_line(event.source.path.name)} at {vsum.format_time(float(event.start))}"
+        subclips.sort(key=lambda subclip: subclip.start)
+    for subclip in subclips:
+        start = subclip.start if options["in_footage"] else at
+        at = start + subclip.duration
+        title = f"{one_line(subclip.source.path.name)} at {vsum.format_time(float(subclip.start))}"
         lines += [
             "[CHAPTER]",
             "TIMEBASE=1/1000000",

@@ -1,11 +1,18 @@
 """FCPXML 1.8, for Final Cut Pro and DaVinci Resolve."""
 
+from __future__ import annotations
+
+import math
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 import vsum
-from vsum_plugins.exports.events import events_of, leading_source, record_clock, source_frames
-from vsum_plugins.exports.paths import media_paths, one_line, url, write_text
-from vsum_plugins.exports.timecode import Clock, first_frame
+from vsum_plugins.exports.markup import tag, write_xml
+from vsum_plugins.exports.paths import one_line, url
+from vsum_plugins.exports.sequence import Clip, Media, sequence_of
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 
 @vsum.hookimpl
@@ -15,64 +22,72 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
-    from xml.etree.ElementTree import Element, SubElement, indent, tostring
-
-    events, paths = events_of(summary, monitor), media_paths(summary, output.settings.media_root)
-    record, at = record_clock(events, monitor)
-    root, title = Element("fcpxml", version="1.8"), one_line(output.path.stem)
-    resources = SubElement(root, "resources")
-    for number, source in {event.source.number: event.source for event in events}.items():
-        SubElement(resources, "format", _format(source), id=f"f{number}")
-        names = {"name": one_line(paths[number].stem), "src": url(paths[number])}
-        SubElement(resources, "asset", names | _asset(source), id=f"a{number}", format=f"f{number}")
-    library_event = SubElement(SubElement(root, "library"), "event", name=title)
-    sequence = SubElement(
-        SubElement(library_event, "project", name=title),
-        "sequence",
-        format=f"f{leading_source(events).number}",
-        duration=_time(sum(event.frames(record.rate) for event in events), record.rate),
-        tcStart=_time(at, record.rate),
-        tcFormat=_mode(record),
-    )
-    spine = SubElement(sequence, "spine")
-    for event in events:
-        source, length = event.source, event.frames(record.rate)
-        clip = SubElement(
-            spine,
-            "asset-clip",
-            ref=f"a{source.number}",
-            name=one_line(paths[source.number].stem),
-            offset=_time(at, record.rate),
-            start=_time(event.source_in, source.rate),
-            duration=_time(length, record.rate),
-            format=f"f{source.number}",
-            tcFormat=_mode(Clock.of(source)),
+    sequence = sequence_of(summary, output, monitor)
+    rate, at, spine = sequence.rate, sequence.first_frame, tag("spine")
+    for clip in sequence.clips:
+        media, (start, length) = clip.media, _source_range(clip, rate)
+        spine.append(
+            tag(
+                "asset-clip",
+                # Or Final Cut would change its speed to fit.
+                *([] if media.source.rate == rate else [tag("conform-rate", scaleEnabled=0)]),
+                ref=f"a{media.source.number}",
+                name=one_line(media.path.stem),
+                offset=_time(at / rate, rate),
+                start=_time(media.start + start, media.rate),
+                duration=_time(length / rate, rate),
+                format=f"f{media.source.number}",
+                tcFormat=media.timecode.mode,
+            )
         )
-        if source.rate != record.rate:  # or Final Cut would change its speed to fit
-            SubElement(clip, "conform-rate", scaleEnabled="0")
         at += length
-    indent(root)
-    head = '<?xml version="1.0" encoding="UTF-8"?>\n<!DOCTYPE fcpxml>\n'
-    write_text(output, f"{head}{tostring(root, 'unicode')}\n")
+    resources = tag("resources", _format("timeline", rate, sequence.width, sequence.height))
+    for media in sequence.media:
+        source = media.source
+        resources.append(_format(f"f{source.number}", media.rate, source.width, source.height))
+        resources.append(_asset(media))
+    timeline = tag(
+        "sequence",
+        spine,
+        format="timeline",
+        duration=_time((at - sequence.first_frame) / rate, rate),
+        tcStart=_time(sequence.first_frame / rate, rate),
+        tcFormat=sequence.timecode.mode,
+    )
+    event = tag("event", tag("project", timeline, name=sequence.name), name=sequence.name)
+    write_xml(output, tag("fcpxml", resources, tag("library", event), version="1.8"))
 
 
-def _format(source: vsum.Source) -> dict[str, str]:
-    size = {"width": str(source.width), "height": str(source.height)}
-    return {"frameDuration": _time(1, source.rate), **size}
+def _source_range(clip: Clip, rate: Fraction) -> tuple[Fraction, int]:
+    """Return a start on one of the media's own frames, and a length in the timeline's.
+
+    Final Cut refuses a clip that runs past its media by however little.
+    """
+    media = clip.media
+    latest = max(math.floor((media.duration - 1 / rate) * media.rate), 0)
+    start = min(clip.frames(media.rate).start, latest) / media.rate
+    return start, clip.length_from(start, rate)
 
 
-def _asset(source: vsum.Source) -> dict[str, str]:
-    return {
-        "start": _time(first_frame(source), source.rate),
-        "duration": _time(source_frames(source), source.rate),
-        "hasVideo": "1",
-        **({"hasAudio": "1", "audioSources": "1"} if source.has_sound else {}),
-    }
+def _format(name: str, rate: Fraction, width: int, height: int) -> Element:
+    return tag("format", id=name, frameDuration=_time(1 / rate, rate), width=width, height=height)
 
 
-def _time(frames: int, rate: Fraction) -> str:
-    return f"{frames * rate.denominator}/{rate.numerator}s"
+def _asset(media: Media) -> Element:
+    return tag(
+        "asset",
+        id=f"a{media.source.number}",
+        name=one_line(media.path.stem),
+        src=url(media.path),
+        format=f"f{media.source.number}",
+        start=_time(media.start, media.rate),
+        duration=_time(media.duration, media.rate),
+        hasVideo=1,
+        **({"hasAudio": 1, "audioSources": 1} if media.source.has_sound else {}),
+    )
 
 
-def _mode(clock: Clock) -> str:
-    return "DF" if clock.drop else "NDF"
+def _time(seconds: Fraction, rate: Fraction) -> str:
+    """Write an exact fraction, in the rate's own time scale where that can hold it."""
+    scale = math.lcm(seconds.denominator, rate.numerator)
+    return f"{seconds * scale}/{scale}s"

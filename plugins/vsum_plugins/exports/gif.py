@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import vsum
-from vsum_plugins.exports.events import events_of
+from vsum_plugins.exports.subclips import subclips_of
 
 OPTIONS = {"fps": 12.5, "side": 480}
 """`side`: pixels on the longer side, unless `--height` is given."""
@@ -29,17 +29,17 @@ def vsum_write(
 
     if not (0.1 <= options["fps"] <= 100 / SHORTEST_DELAY and options["side"] >= 16):
         raise vsum.UsageError("gif.fps must be from 0.1 to 50, and gif.side at least 16")
-    events, at, shown = events_of(summary, monitor), Fraction(0), 0
-    size = picture_size(events, options["side"], output.settings.height)
-    advance = monitor.meter("Writing", float(sum(event.duration for event in events)))
+    subclips, at, shown = subclips_of(summary, monitor), Fraction(0), 0
+    size = picture_size(subclips, options["side"], output.settings.height)
+    advance = monitor.meter("Writing", float(sum(subclip.duration for subclip in subclips)))
     # Frame by frame: Pillow's own `save_all` holds the whole animation in memory.
     with nullcontext(output.stream) if output.stream else output.file().open("wb") as file:
         file.writelines(GifImagePlugin.getheader(Image.new("P", size), info={"loop": 0})[0])
-        for event in events:
-            count = max(round(event.duration * min(options["fps"], event.source.rate)), 1)
-            steps = [event.duration * number / count for number in range(count + 1)]
-            times = [float(event.start + step) for step in steps[:-1]]
-            pictures = pictures_at(event, times, size, monitor)
+        for subclip in subclips:
+            count = max(round(subclip.duration * min(options["fps"], subclip.source.rate)), 1)
+            steps = [subclip.duration * number / count for number in range(count + 1)]
+            times = [float(subclip.start + step) for step in steps[:-1]]
+            pictures = pictures_at(subclip, times, size, monitor)
             for picture, (before, after) in zip(pictures, pairwise(steps), strict=True):
                 delay = max(round(100 * (at + after)) - shown, SHORTEST_DELAY)
                 palette = picture.resize(PALETTE_SAMPLE, Image.Resampling.NEAREST).quantize()
@@ -49,6 +49,6 @@ def vsum_write(
                 )
                 shown += delay
                 advance(float(after - before))
-            at += event.duration
+            at += subclip.duration
         file.write(b";")
     return f"{size[0]}x{size[1]}"

@@ -2,13 +2,11 @@
 
 import json
 from fractions import Fraction
-from pathlib import PurePath
 from typing import Any
 
 import vsum
-from vsum_plugins.exports.events import Event, events_of, record_clock, source_frames
-from vsum_plugins.exports.paths import media_paths, one_line, url, write_text
-from vsum_plugins.exports.timecode import first_frame
+from vsum_plugins.exports.paths import one_line, url, write_text
+from vsum_plugins.exports.sequence import Clip, sequence_of
 
 Json = dict[str, Any]
 
@@ -20,38 +18,39 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
-    events, paths = events_of(summary, monitor), media_paths(summary, output.settings.media_root)
-    clock, start = record_clock(events, monitor)
-    clips = [_clip(event, paths[event.source.number]) for event in events]
-    tracks = [_item("Track.1", "V1", kind="Video", children=clips)]
-    if any(event.source.has_sound for event in events):
-        sounds = [
-            clip if event.source.has_sound else _item("Gap.1", "", source_range=_range(event, 0))
-            for event, clip in zip(events, clips, strict=True)
-        ]
+    sequence = sequence_of(summary, output, monitor)
+    tracks = [_item("Track.1", "V1", kind="Video", children=list(map(_clip, sequence.clips)))]
+    if any(media.source.has_sound for media in sequence.media):
+        sounds = [(_clip if clip.media.source.has_sound else _gap)(clip) for clip in sequence.clips]
         tracks.append(_item("Track.1", "A1", kind="Audio", children=sounds))
     timeline = _object(
         "Timeline.1",
-        name=one_line(output.path.stem),
+        name=sequence.name,
         metadata={},
-        global_start_time=_time(start, clock.rate),
+        global_start_time=_time(sequence.first_frame, sequence.rate),
         tracks=_item("Stack.1", "tracks", children=tracks),
     )
     write_text(output, json.dumps(timeline, indent=2, ensure_ascii=False) + "\n")
 
 
-def _clip(event: Event, path: PurePath) -> Json:
-    source, name = event.source, one_line(path.name)
-    whole = _span(first_frame(source), source_frames(source), source.rate)
-    media = _object(
-        "ExternalReference.1", name=name, metadata={}, available_range=whole, target_url=url(path)
+def _clip(clip: Clip) -> Json:
+    media, name, rate = clip.media, one_line(clip.media.path.name), clip.media.rate
+    first, frames = round(media.start * rate), clip.frames(rate)
+    reference = _object(
+        "ExternalReference.1",
+        name=name,
+        metadata={},
+        available_range=_span(first, media.length(rate), rate),
+        target_url=url(media.path),
     )
+    used = _span(first + frames.start, len(frames), rate)
     # Every release of the library reads Clip.1; only those since 0.15 read Clip.2.
-    return _item("Clip.1", name, source_range=_range(event, event.source_in), media_reference=media)
+    return _item("Clip.1", name, source_range=used, media_reference=reference)
 
 
-def _range(event: Event, first: int) -> Json:
-    return _span(first, event.frames(event.source.rate), event.source.rate)
+def _gap(clip: Clip) -> Json:
+    rate = clip.media.rate
+    return _item("Gap.1", "", source_range=_span(0, len(clip.frames(rate)), rate))
 
 
 def _span(first: int, count: int, rate: Fraction) -> Json:

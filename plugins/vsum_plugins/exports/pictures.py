@@ -6,28 +6,31 @@ from PIL import Image, ImageOps
 
 import vsum
 from vsum.media import Painter, Reader
-from vsum_plugins.exports.events import Event, leading_source
+from vsum_plugins.exports.sequence import leading_source
+from vsum_plugins.exports.subclips import Subclip
 
 DECODING_THREADS = 2
 
 
-def picture_size(events: list[Event], side: int, height: int | None = None) -> tuple[int, int]:
+def picture_size(subclips: list[Subclip], side: int, height: int | None = None) -> tuple[int, int]:
     """Return the leading source's shape: `height` high or else `side` long, but never enlarged."""
-    source = leading_source(events)
+    source = leading_source(subclips)
     scale = min(height / source.height if height else side / max(source.width, source.height), 1)
     return max(round(source.width * scale), 1), max(round(source.height * scale), 1)
 
 
 def pictures_at(
-    event: Event, times: Sequence[float], size: tuple[int, int], monitor: vsum.Monitor
+    subclip: Subclip, times: Sequence[float], size: tuple[int, int], monitor: vsum.Monitor
 ) -> Iterator[Image.Image]:
     """Yield the frame nearest to each of some rising times, fitted to `size`."""
-    source, half_frame = event.source, 0.5 / float(event.source.rate)
+    source, half_frame = subclip.source, 0.5 / float(subclip.source.rate)
     scale = min(size[0] / source.width, size[1] / source.height)
     painter = Painter(source, max(round(scale * max(source.width, source.height)), 2))
     with Reader(source, threads=DECODING_THREADS) as reader:
-        earlier = reader.frame_times(float(event.start), times[0] + half_frame)[0]
-        frames = reader.frames(max([float(event.start), *earlier]), float(event.end), monitor.check)
+        earlier = reader.frame_times(float(subclip.start), times[0] + half_frame)[0]
+        frames = reader.frames(
+            max([float(subclip.start), *earlier]), float(subclip.end), monitor.check
+        )
         shown, following = next(frames, None), next(frames, None)
         if shown is None:
             place = vsum.format_time(times[0])

@@ -5,9 +5,9 @@ import math
 from PIL import Image, ImageDraw, ImageFont
 
 import vsum
-from vsum_plugins.exports.events import events_of
 from vsum_plugins.exports.paths import one_line
 from vsum_plugins.exports.pictures import picture_size, pictures_at
+from vsum_plugins.exports.subclips import subclips_of
 
 GAP, LINE, CURVE_HEIGHT, NARROWEST, NARROWEST_CELL = 12, 18, 90, 640, 170
 MOST_PIXELS, LONGEST_SIDE = 80_000_000, 65_000
@@ -18,8 +18,8 @@ PICKED, OFFERED, REJECTED = "#ffb43c", "#56627a", "#b0484c"
 def draw_sheet(
     summary: vsum.Summary, columns: int, side: int, monitor: vsum.Monitor
 ) -> Image.Image:
-    events, picks = events_of(summary, monitor), summary.picks
-    size, several = picture_size(events, side), len(summary.sources) > 1
+    subclips, picks = subclips_of(summary, monitor), summary.picks
+    size, several = picture_size(subclips, side), len(summary.sources) > 1
     cell = max(size[0], NARROWEST_CELL) + GAP, size[1] + LINE * (1 + several) + GAP + 4
     columns = min(columns or math.ceil(math.sqrt(1.5 * len(picks) * cell[1] / cell[0])), len(picks))
     top = 2 * GAP + 3 * LINE + CURVE_HEIGHT + GAP
@@ -34,10 +34,12 @@ def draw_sheet(
     draw.font = ImageFont.load_default(13)
     _text(draw, (GAP, GAP), _title(summary), width - 2 * GAP, INK)
     _curve(draw, summary, GAP + 2 * LINE + 4, width)
-    for number, (event, pick) in enumerate(zip(events, picks, strict=True)):
+    for number, (subclip, pick) in enumerate(zip(subclips, picks, strict=True)):
         monitor.progress("Writing", number / len(picks))
         x, y = GAP + number % columns * cell[0], top + number // columns * cell[1]
-        [picture] = pictures_at(event, [float(event.start + event.duration / 2)], size, monitor)
+        [picture] = pictures_at(
+            subclip, [float(subclip.start + subclip.duration / 2)], size, monitor
+        )
         sheet.paste(picture, (x, y))
         y, room = y + size[1] + 4, cell[0] - GAP
         caption = f"{vsum.format_time(pick.start)}   {pick.duration:.1f} s"

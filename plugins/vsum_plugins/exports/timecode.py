@@ -6,30 +6,32 @@ from fractions import Fraction
 from typing import Self
 
 import vsum
+from vsum_plugins.exports.rates import is_nominal, standard_rate
 
 Label = tuple[int, int, int, int]
 """Hours, minutes, seconds and frames."""
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimecodeFormat:
     """A way of labelling frames. Drop-frame skips labels, never frames, to keep up with time."""
 
     rate: Fraction
     drop: bool = False
 
     @classmethod
-    def at(cls, rate: Fraction, *, drop: bool) -> Self:
-        """Drop-frame exists only at 29.97 frames a second and its multiples."""
-        return cls(rate, drop and (rate / Fraction(30000, 1001)).denominator == 1)
-
-    @classmethod
     def of(cls, source: vsum.Source) -> Self:
-        return cls.at(source.rate, drop=";" in (source.timecode or ""))
+        """Drop-frame is meant for 29.97 fps and its multiples, but phones use it at 30 as well."""
+        rate = source.rate if is_nominal(source.rate) else standard_rate(source.rate)
+        return cls(rate, ";" in (source.timecode or "") and round(rate) % 30 == 0)
 
     @property
     def base(self) -> int:
         return max(round(self.rate), 1)
+
+    @property
+    def mode(self) -> str:
+        return "DF" if self.drop else "NDF"
 
     @property
     def _skipped(self) -> int:
@@ -53,8 +55,6 @@ class Clock:
         hours, minutes, seconds, frames = self.label(frame)
         return f"{hours:02}:{minutes:02}:{seconds:02}{';' if self.drop else ':'}{frames:02}"
 
-
-def first_frame(source: vsum.Source) -> int:
-    """Return the number of a source's first frame, counted from midnight by its timecode."""
-    hours, minutes, seconds, frames = map(int, re.split("[:;]", source.timecode or "0:0:0:0"))
-    return Clock.of(source).frame((hours, minutes, seconds, frames))
+    def parse(self, text: str) -> int:
+        hours, minutes, seconds, frames = map(int, re.split("[:;]", text))
+        return self.frame((hours, minutes, seconds, frames))

@@ -88,7 +88,21 @@ def test_a_clip_never_replaces_footage(listed, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "format", ["otio", "edl", "fcpxml", "ffconcat", "mpv", "chapters", "csv", "png", "gif", "clips"]
+    "format",
+    [
+        "otio",
+        "edl",
+        "fcpxml",
+        "xmeml",
+        "mlt",
+        "ffconcat",
+        "mpv",
+        "chapters",
+        "csv",
+        "png",
+        "gif",
+        "clips",
+    ],
 )
 def test_nothing_to_show_is_refused(format, mixed, tmp_path):
     between_frames = replace(mixed.segments[0], start=0.01, end=0.02)
