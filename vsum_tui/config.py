@@ -1,5 +1,6 @@
 """The config file: standing choices, which the command line overrides."""
 
+import os
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -9,6 +10,7 @@ from typing import Any
 from platformdirs import user_config_path
 
 from vsum.errors import UsageError
+from vsum.stored import read_bytes
 from vsum.times import parse_length
 
 FORMAT = 1
@@ -44,12 +46,11 @@ def config_path() -> Path:
 def load_config(path: Path | None = None) -> Mapping[str, Any]:
     """Return the checked settings. The files that they name are relative to the config file."""
     path = path or config_path()
-    if not path.exists():
+    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises where it may not look)
         return {}
+    data = read_bytes(path, "config file", LARGEST)
     try:
-        if path.stat().st_size > LARGEST:
-            raise UsageError("a config file may be at most 1 MiB")
-        return _checked(tomllib.loads(path.read_text(encoding="utf-8-sig")), path.parent)
+        return _checked(tomllib.loads(data.decode("utf-8-sig")), path.parent)
     except UnicodeDecodeError as error:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except (tomllib.TOMLDecodeError, RecursionError, UsageError) as error:

@@ -1,7 +1,6 @@
 """Summarizing and writing without asking: `vsum INPUT -o OUT`."""
 
 import os
-import stat
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from vsum.api import cut_list_among, make_summary
+from vsum.api import cut_list_among, given_files, make_summary
 from vsum.engine import Engine
 from vsum.errors import UsageError, VsumError
-from vsum.inputs import footage_files
+from vsum.protection import is_protected
 from vsum.registry import Registry
 from vsum.review import has_saved_review, resumed_summary
 from vsum.settings import Request, Settings, WriteSettings
@@ -36,22 +35,23 @@ def summarize_to(
     if DASH in inputs:
         settings = replace(settings, cache=False)  # the temporary copy never comes back
     with terminal_monitor(verbosity) as monitor, Engine(settings, monitor) as engine:
-        registry, named = engine.registry, [path for path in inputs if path != DASH]
-        protected = [*named, *footage_files(named), *request.wishes.files]
-        protected += [Path("/dev/stdin")] if DASH in inputs else []
+        named = [Path("/dev/stdin") if path == DASH else path for path in inputs]
+        registry, protected = engine.registry, given_files(named, settings, request)
         plans = _checked(registry, outputs, writing, protected)
         for path, own in plans:
             is_text = find_format(registry, path, own.format)[0].links
             if path is None and stdout.isatty() and not is_text:
                 raise UsageError("-o - would write video to the terminal; pipe it into a player")
-            if path is None and _is_among(stdout, protected):
-                raise VsumError("standard output is an input, and an input is never changed")
+            if path is None:
+                _guard_stream(stdout, protected)
             if DASH in inputs and is_text:
                 monitor.notice(f"{path or '-'}: standard input has no path; put the real one in")
         with spooled(inputs) as paths:
             summary = summary_of(engine, paths, request, resume)
             for path, own in plans:  # a cut list's footage is known only now
-                check_destination(registry, path, own, [one.path for one in summary.sources])
+                check_destination(registry, path, own, summary.protected)
+                if path is None:
+                    _guard_stream(stdout, summary.protected)
             for path, own in plans:
                 written = write(summary, path or stdout.buffer, own, registry, monitor)
                 if not verbosity.quiet:
@@ -71,13 +71,11 @@ def summary_of(
     return summary
 
 
-def _is_among(stream: TextIO, paths: Sequence[Path]) -> bool:
-    with suppress(OSError):
-        status = os.fstat(stream.fileno())
-        return stat.S_ISREG(status.st_mode) and any(
-            os.path.samestat(status, path.stat()) for path in paths
-        )
-    return False
+def _guard_stream(stream: TextIO, inputs: Sequence[Path]) -> None:
+    with suppress(OSError):  # it has no file behind it
+        file = Path(f"/dev/fd/{stream.fileno()}")
+        if file.is_file() and is_protected(file, inputs):
+            raise VsumError("standard output is an input, and an input is never changed")
 
 
 def _outcome(summary: Summary, written: Written) -> str:
@@ -93,7 +91,7 @@ def _checked(
     registry: Registry, outputs: Sequence[Path], writing: WriteSettings, inputs: Sequence[Path]
 ) -> list[tuple[Path | None, WriteSettings]]:
     """Return each destination with its settings, having refused any that could not be written."""
-    if len({path.resolve() for path in outputs}) < len(outputs):
+    if len({os.path.realpath(path) for path in outputs}) < len(outputs):
         raise UsageError("the same output is given twice")
     plans = []
     for output in outputs:

@@ -59,9 +59,11 @@ request_options = _group(
         "--keep",
         multiple=True,
         metavar="RANGE",
-        help="Force 1:10-1:25 in; FILE@1:10-1:25 with several inputs. Repeatable.",
+        help="Force 1:10-1:25 in; FILE@1:10-1:25 with several inputs, or a whole FILE. Repeatable.",
     ),
-    option("--drop", multiple=True, metavar="RANGE", help="Force a range out. Repeatable."),
+    option(
+        "--drop", multiple=True, metavar="RANGE", help="Force a range or a file out. Repeatable."
+    ),
     option(
         "--like",
         multiple=True,

@@ -55,11 +55,17 @@ def _take(choices: dict[str, Any], kind: type) -> dict[str, Any]:
     return taken
 
 
+def given_files(
+    inputs: Iterable[Path], settings: Settings, request: Request | None = None
+) -> tuple[Path, ...]:
+    """Return every file and folder that a run is given. No output may replace them."""
+    named = *inputs, *settings.files, *(request.wishes.files if request else ())
+    return tuple(path.absolute() for path in named)
+
+
 def cut_list_among(inputs: Sequence[Path]) -> Path | None:
     """Return the cut list, if that is what the inputs are. One in CSV may come with its footage."""
-    lists = [
-        path for path in inputs if path.suffix.lower() in LIST_EXTENSIONS and not path.is_dir()
-    ]
+    lists = [p for p in inputs if p.suffix.lower() in LIST_EXTENSIONS and not os.path.isdir(p)]  # noqa: PTH112
     if len(lists) > 1:
         raise UsageError(f"{lists[1]}: only one cut list can be given")
     if lists and lists[0].suffix.lower() == ".json" and len(inputs) > 1:
@@ -75,7 +81,9 @@ def open_list(engine: Engine, inputs: Sequence[Path]) -> Summary | None:
         summary = read_cut_list(path, engine.probe, engine.monitor)
     else:
         summary = read_csv_list(path, [one for one in inputs if one != path], engine)
-    return replace(summary, registry=engine.registry)
+    return replace(
+        summary, other_inputs=given_files(inputs, engine.settings), registry=engine.registry
+    )
 
 
 def check_request(engine: Engine, request: Request) -> None:
@@ -103,4 +111,4 @@ def make_summary(
     if shortlist and engine.cache.enabled and not proposer.footage.was_cached:
         inspect_shortlist(proposer, summary, request.variant)
     engine.close_readers()  # each holds a long file's whole index, and writing opens its own
-    return replace(summary, other_inputs=tuple(request.wishes.files))
+    return replace(summary, other_inputs=given_files(inputs, engine.settings, request))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from vsum.errors import UsageError, VsumError
+from vsum.identity import is_recording, recording_id
 from vsum.monitor import Monitor
 from vsum.segment import Segment
 from vsum.source import EDGE, Source
@@ -17,6 +19,8 @@ from vsum.summary import Summary
 from vsum.times import format_time, parse_time
 
 FORMAT = 1
+ROUNDED_BY_HAND = 1.0
+"""Seconds by which a listed duration may be off."""
 _URL = re.compile(r"[a-z][a-z0-9+.,_-]+:", re.I)
 
 
@@ -28,7 +32,11 @@ def cut_list_text(
     `paths` stand in for the sources' own.
     """
     sources = [
-        {"path": str(paths[n] if paths else source.path), "duration": round(source.duration, 6)}
+        {
+            "path": str(paths[n] if paths else source.path),
+            "duration": round(source.duration, 6),
+            "id": recording_id(source),
+        }
         for n, source in enumerate(summary.sources)
     ]
     segments = [
@@ -113,32 +121,47 @@ def _entries(document: dict[str, Any], name: str, path: Path) -> list[dict[str, 
 def _source(
     entry: dict[str, Any], folder: Path, probe: Callable[[Path], Source], monitor: Monitor
 ) -> Source:
-    name, listed = entry.get("path"), _number(entry.get("duration"))
+    name = entry.get("path")
     if not isinstance(name, str) or not name or "\0" in name:
         raise VsumError('"path" must be the name of a file')
     path = folder / name
-    if path.exists():
+    if os.path.lexists(path):
         source = probe(path)
     elif _URL.match(name):
         raise VsumError(f"{name}: an input must be a local file, not a URL or a protocol")
     else:
-        source = _moved(path, folder, listed, probe)
+        source = _moved(path, folder, entry, probe)
         monitor.notice(f"{name} has moved; using {source.path}")
+    if not _is_listed(source, entry, ROUNDED_BY_HAND):
+        lasts, listed = source.duration, _number(entry.get("duration"))
+        differs = listed is not None and abs(listed - lasts) > 0.1
+        lengths = f" (it lasts {format_time(lasts)}, not {format_time(listed or 0)})" * differs
+        raise VsumError(
+            f"{path} is not the recording that the list was made from{lengths}; correct its "
+            '"path" or, to use this file anyway, delete its "id" and "duration"'
+        )
     for text in source.damage:
         monitor.notice(f"{source.path}: {text}")
     return source
 
 
+def _is_listed(source: Source, entry: dict[str, Any], tolerance: float) -> bool:
+    """Cameras reuse names, so go by the entry's `id` or, without one, by its `duration`."""
+    if id := entry.get("id"):
+        return is_recording(source, str(id))
+    listed = _number(entry.get("duration"))
+    return listed is None or abs(source.duration - listed) < tolerance
+
+
 def _moved(
-    path: Path, folder: Path, duration: float | None, probe: Callable[[Path], Source]
+    path: Path, folder: Path, entry: dict[str, Any], probe: Callable[[Path], Source]
 ) -> Source:
-    """Look for footage that moved along with its list. Cameras reuse names, so check the length."""
-    for depth in range(len(path.parts) - 1, 0, -1):
+    """Look for footage that moved along with its list."""
+    is_described = entry.get("id") or _number(entry.get("duration")) is not None
+    for depth in range(len(path.parts) - 1 if is_described else 0, 0, -1):
         candidate = folder.joinpath(*path.parts[-depth:])
-        if duration is not None and candidate.is_file():
-            source = probe(candidate)
-            if abs(source.duration - duration) < 0.01:
-                return source
+        if os.path.isfile(candidate) and _is_listed(source := probe(candidate), entry, 0.01):  # noqa: PTH113
+            return source
     raise VsumError(f'{path}: no such file; if it has moved, correct its "path"')
 
 

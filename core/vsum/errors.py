@@ -9,6 +9,14 @@ class UsageError(VsumError):
     """The request makes no sense as it was given."""
 
 
+class PluginFault(VsumError):
+    """A hook raised an exception of its own, or returned what it must not."""
+
+    def __init__(self, plugin: str, hook: str, what: str) -> None:
+        super().__init__(f"plugin {plugin}: {hook} {what}")
+        self.hook = hook
+
+
 class Cancelled(VsumError):
     """The work was stopped through `Monitor.cancel`."""
 

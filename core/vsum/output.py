@@ -1,14 +1,12 @@
 """Where a writer writes: to names that take the place of the real ones only when all is whole."""
 
-import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from vsum.atomic import flush_to_disk, partial_name
-from vsum.errors import VsumError
+from vsum.atomic import flush_to_disk, new_partial, put_in_place
+from vsum.protection import guard
 from vsum.settings import WriteSettings
 
 
@@ -27,23 +25,6 @@ class Format:
     """Whether it is text that names the footage by path, as a timeline does."""
     several: bool = False
     """Whether it makes several files, named after the output, and none under that name itself."""
-
-
-def guard(path: Path, inputs: Sequence[Path], *, overwrite: bool) -> None:
-    """Refuse a path that cannot, or must not, be written."""
-    try:
-        exists = path.exists()
-    except OSError as error:
-        raise VsumError(f"{path}: {error.strerror}") from error
-    if exists:
-        if any(one.exists() and path.samefile(one) for one in inputs):
-            raise VsumError(f"{path}: is an input, and an input is never replaced")
-        if not path.is_file():
-            raise VsumError(f"{path}: is {'a folder' if path.is_dir() else 'not a regular file'}")
-        if not overwrite:
-            raise VsumError(f"{path}: exists; pass -y to replace it")
-    elif not path.parent.is_dir():
-        raise VsumError(f"{path}: the folder {path.parent} does not exist")
 
 
 class Output:
@@ -71,7 +52,7 @@ class Output:
         final = self.path.with_name(name) if name else self.path
         if final not in self._partials:
             guard(final, self._inputs, overwrite=self.settings.overwrite)
-            self._partials[final] = partial_name(final.resolve())
+            self._partials[final] = new_partial(final.resolve())
         return self._partials[final]
 
     def commit(self) -> list[Path]:
@@ -80,9 +61,7 @@ class Output:
             flush_to_disk(partial)
             guard(final, self._inputs, overwrite=self.settings.overwrite)
         for final, partial in self._partials.items():
-            with suppress(OSError):  # a private file stays private
-                shutil.copymode(final, partial)
-            partial.replace(final.resolve())
+            put_in_place(partial, final.resolve())
         return list(self._partials)
 
     def discard(self) -> None:

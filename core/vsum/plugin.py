@@ -13,7 +13,7 @@ import numpy as np
 import pluggy
 
 from vsum.arrays import Array
-from vsum.errors import Cancelled, UsageError, VsumError
+from vsum.errors import Cancelled, PluginFault, UsageError, VsumError, system_message
 from vsum.monitor import Monitor
 from vsum.settings import Options
 
@@ -74,6 +74,9 @@ class Plugin:
             output = arguments.get("output")
             if isinstance(error, BrokenPipeError) and output and output.stream:
                 raise  # the reader left
+            is_built_in = self.origin.startswith(f"{OWN_DISTRIBUTION} ")
+            if is_built_in and isinstance(error, OSError) and error.filename:
+                raise VsumError(system_message(error)) from error
             file = getattr(self.module, "__file__", None)
             raise self.fault(hook, f"raised {describe(error, file)}") from error
 
@@ -118,7 +121,7 @@ class Plugin:
         return numbers
 
     def fault(self, hook: str, what: str) -> VsumError:
-        return VsumError(f"plugin {self.name}: {hook} {what}")
+        return PluginFault(self.name, hook, what)
 
 
 def describe(error: BaseException, file: str | None = None) -> str:

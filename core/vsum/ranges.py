@@ -1,5 +1,6 @@
-"""Ranges that the user forces in or out: `1:10-1:25`, or `FILE@1:10-1:25`."""
+"""Ranges that the user forces in or out: `1:10-1:25`, `FILE@1:10-1:25` or a whole `FILE`."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,21 +30,30 @@ def find_source(text: str, sources: Sequence[Source]) -> tuple[Source, str]:
             example = f"{sources[0].path.name}@{text}"
             raise UsageError(f"{text}: with several inputs, name the file, as in {example}")
         return sources[0], rest
-    typed = Path(name).expanduser()
-    exact = [source for source in sources if source.path.resolve() == typed.resolve()]
-    found = exact or [one for one in sources if one.path.parts[-len(typed.parts) :] == typed.parts]
-    if not found:
+    if not (found := _named(name, sources)):
         raise UsageError(f"{text}: {name} is not one of the inputs")
-    if len({source.path for source in found}) > 1:
-        raise UsageError(f"{text}: several inputs are called {name}; give more of the path")
     return found[0], rest
 
 
+def _named(name: str, sources: Sequence[Source]) -> list[Source]:
+    """Return the sources that a path names or, failing that, whose paths end with it."""
+    typed = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises on ~nobody)
+    exact = [one for one in sources if os.path.realpath(one.path) == os.path.realpath(typed)]
+    found = exact or [one for one in sources if one.path.parts[-len(typed.parts) :] == typed.parts]
+    if len({source.path for source in found}) > 1:
+        raise UsageError(f"several inputs are called {name}; give more of the path")
+    return found
+
+
 def parse_range(text: str, sources: Sequence[Source]) -> Range:
+    if whole := _named(text, sources):
+        return Range(whole[0], 0.0, whole[0].duration)
+    if re.search(r"\.[a-z]\w*$", text, re.I):
+        raise UsageError(f"{text}: is not one of the inputs")
     source, times = find_source(text, sources)
     ends = re.split("[-\N{EN DASH}]", times)
     if len(ends) != 2 or not all(map(str.strip, ends)):
-        raise UsageError(f"{text}: a range is START-END, such as 1:10-1:25")
+        raise UsageError(f"{text}: a range is START-END, such as 1:10-1:25, or a whole FILE")
     start, end = map(parse_time, ends)
     if start >= end:
         raise UsageError(f"{text}: the range must end after it starts")

@@ -10,7 +10,7 @@ import numpy as np
 from vsum.arrays import Floats
 from vsum.cache import Entry, as_array, cache_key, from_array
 from vsum.engine import Engine
-from vsum.errors import UsageError
+from vsum.errors import PluginFault, UsageError, VsumError
 from vsum.features import Surveyed
 from vsum.highlights import is_near_mark, marked_moment
 from vsum.layout import AWKWARD
@@ -113,8 +113,16 @@ def _key(engine: Engine, plugin: Plugin, model: Model, segments: Sequence[Segmen
 
 def _scores(engine: Engine, plugin: Plugin, model: Model, segments: Sequence[Segment]) -> Floats:
     def compute() -> Entry:
-        scores = plugin.call("vsum_rank", engine.monitor, segments=list(segments), model=model)
-        return {"scores": plugin.rows("vsum_rank", scores, len(segments)).astype(float)}
+        try:
+            scores = plugin.call("vsum_rank", engine.monitor, segments=list(segments), model=model)
+            return {"scores": plugin.rows("vsum_rank", scores, len(segments)).astype(float)}
+        except PluginFault as fault:
+            if model is None or not engine.settings.model or fault.hook != "vsum_rank":
+                raise
+            cause = f"is damaged, or is from another version of the ranker {plugin.name}"
+            raise VsumError(
+                f"{engine.settings.model}: this model {cause}; train it again"
+            ) from fault
 
     key = cache_key("scores", _key(engine, plugin, model, segments))
     return engine.cache.remember(key, compute)["scores"]

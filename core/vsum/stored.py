@@ -1,6 +1,7 @@
 """Reading the JSON documents that users keep. Each carries the version of its format."""
 
 import json
+import stat
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,34 @@ from vsum.errors import VsumError
 LARGEST = 64 * 2**20
 
 
-def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
-    """Return a JSON object whose `format` is from 1 to `newest`. `kind` names it in messages."""
+def require_file(path: Path, kind: str) -> None:
+    """Refuse what is not a regular file: opening a pipe would wait for ever."""
     try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST + 1)
-        if len(data) > LARGEST:
-            raise VsumError(f"{path}: a {kind} may be at most {LARGEST >> 20} MiB")
-        document = json.loads(data)
+        mode = path.stat().st_mode
     except OSError as error:
         raise VsumError(f"{path}: {error.strerror}") from error
+    if not stat.S_ISREG(mode):
+        what = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
+        raise VsumError(f"{path}: is {what}, not a {kind}")
+
+
+def read_bytes(path: Path, kind: str, limit: int = LARGEST) -> bytes:
+    """Read a regular file of at most `limit` bytes. `kind` names it in messages."""
+    require_file(path, kind)
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise VsumError(f"{path}: {error.strerror}") from error
+    if len(data) > limit:
+        raise VsumError(f"{path}: a {kind} may be at most {limit >> 20} MiB")
+    return data
+
+
+def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
+    """Return a JSON object whose `format` is from 1 to `newest`."""
+    try:
+        document = json.loads(read_bytes(path, kind))
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise VsumError(f"{path}: not valid JSON at {place}: {_cause(error)}") from error

@@ -21,7 +21,7 @@ class Summary:
     segments: tuple[Segment, ...]
     """Rejected ones too. The summary plays the included ones in this order."""
     other_inputs: tuple[Path, ...] = ()
-    """Files that were read besides the sources, such as a cut list. They are never replaced."""
+    """What the run was given besides the sources: folders, a cut list, pictures, plugin files."""
     registry: Registry | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -31,6 +31,11 @@ class Summary:
     @property
     def duration(self) -> float:
         return sum(segment.duration for segment in self.picks)
+
+    @property
+    def protected(self) -> list[Path]:
+        """The files, and the folders of recordings, that no output may replace."""
+        return [*(source.path for source in self.sources), *self.other_inputs]
 
     def write(
         self,

@@ -10,6 +10,7 @@ from itertools import dropwhile
 from pathlib import Path
 
 from vsum.errors import VsumError
+from vsum.stored import read_bytes
 
 LARGEST = 16 * 2**20
 DELIMITERS = ";\t|,"
@@ -77,13 +78,7 @@ def read_table(
 
 
 def _tables(path: Path) -> dict[str, _Lines]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(LARGEST + 1)
-    except OSError as error:
-        raise VsumError(f"{path}: {error.strerror}") from error
-    if len(data) > LARGEST:
-        raise VsumError(f"{path}: a table may be at most {LARGEST >> 20} MiB")
+    data = read_bytes(path, "table", LARGEST)
     if b"\0" in data:
         raise VsumError(f"{path}: not UTF-8 text; save it as CSV UTF-8")
     text = data.decode("utf-8-sig", "surrogateescape")  # a file's name may be any bytes

@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from vsum.errors import UsageError, VsumError
 from vsum.monitor import Monitor
-from vsum.output import Format, Output, guard
+from vsum.output import Format, Output
 from vsum.plugin import Plugin
+from vsum.protection import guard
 from vsum.registry import Registry
 from vsum.settings import WriteSettings
 
@@ -66,7 +67,7 @@ def check_destination(
         if chosen.several:
             raise UsageError(f"the format {chosen.name} makes several files, so it cannot be piped")
         return
-    guard(path, [*inputs, *registry.settings.files], overwrite=settings.overwrite or chosen.several)
+    guard(path, inputs, overwrite=settings.overwrite or chosen.several)
     if not os.access(path.resolve().parent, os.W_OK):
         raise VsumError(f"{path}: the folder cannot be written to")
 
@@ -79,8 +80,7 @@ def write(
     monitor: Monitor,
 ) -> Written:
     """Write atomically to a path, or to an open stream."""
-    inputs = [*(source.path for source in summary.sources), *summary.other_inputs]
-    inputs += registry.settings.files
+    inputs = summary.protected
     path = target if isinstance(target, Path) else None
     settings = replace(settings, jobs=settings.jobs or registry.settings.jobs)
     check_destination(registry, path, settings, inputs)

@@ -91,7 +91,7 @@ def test_footage_that_moved_with_its_list_is_found_but_a_namesake_is_not(clip, t
     vsum.summarize(shutil.copy(clip, old)).write(old / "list.json")
     old.rename(new)
     assert vsum.summarize(new / "list.json").sources[0].path == new / clip.name
-    make_video(new / clip.name, 5, audio=None)
+    make_video(new / clip.name, 4, first=900, audio=None)
     with pytest.raises(vsum.VsumError, match="no such file"):
         vsum.summarize(new / "list.json")
 
@@ -109,3 +109,30 @@ def test_any_value_anywhere_gives_a_summary_or_a_message(clip, tmp_path):
         except vsum.VsumError as error:
             outcomes.add("list.json" in str(error) and "message")
     assert outcomes == {True, "message"}
+
+
+@pytest.mark.parametrize(("seconds", "keys"), [(4, ("id",)), (6, ("id",)), (6, ("duration",))])
+def test_another_recording_under_the_same_name_is_refused(clip, tmp_path, seconds, keys):
+    vsum.summarize(clip).write(tmp_path / "list.json")
+    content = json.loads((tmp_path / "list.json").read_text())
+    content["sources"] = [{key: content["sources"][0][key] for key in ("path", *keys)}]
+    make_video(clip, seconds, first=900, audio=None)
+    with pytest.raises(vsum.VsumError, match=r'not the recording.*delete its "id" and "duration"'):
+        read(tmp_path, content)
+    content["sources"] = [{"path": str(clip)}]
+    assert read(tmp_path, content).picks
+
+
+def test_a_recording_that_grew_or_was_tagged_is_the_same_but_one_cut_short_is_not(tmp_path):
+    path = make_video(tmp_path / "take.ts", 8, audio=None)
+    whole = path.read_bytes()
+    path.write_bytes(whole[: len(whole) // 2])
+    vsum.summarize(path).write(tmp_path / "list.json")
+    path.write_bytes(whole)
+    assert vsum.summarize(tmp_path / "list.json").sources[0].duration == pytest.approx(8)
+    path.write_bytes(whole[: len(whole) // 4])
+    with pytest.raises(vsum.VsumError, match=r"it lasts 0:0\d"):
+        vsum.summarize(tmp_path / "list.json")
+    vsum.summarize(make_video(tmp_path / "a.mp4", audio=None)).write(tmp_path / "a.json")
+    make_video(tmp_path / "a.mp4", audio=None, tags={"title": "tagged later"})
+    assert vsum.summarize(tmp_path / "a.json").picks

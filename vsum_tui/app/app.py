@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -67,7 +68,7 @@ class VsumApp(LinkedApp, inherit_bindings=False):
     @property
     def footage_name(self) -> str:
         more = f" and {len(self.inputs) - 1} more" if self.inputs[1:] else ""
-        return f"{self.inputs[0].resolve().name or self.inputs[0]}{more}"
+        return f"{Path(os.path.realpath(self.inputs[0])).name or self.inputs[0]}{more}"
 
     @property
     def stem(self) -> str:

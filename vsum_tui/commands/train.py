@@ -42,7 +42,7 @@ def command(
     lists. A cut list may also be given by name.
     """
     from vsum.models import save_model
-    from vsum.output import guard
+    from vsum.protection import guard
 
     if shipped and len(inputs) > 1:
         raise UsageError("--shipped takes one DIR, which holds the folders aesthetics and tvsum")
@@ -52,7 +52,7 @@ def command(
         output.mkdir(exist_ok=True)
     paths = [output / f"{n}.json" for n in (*SHIPPED_RANKERS, "picture")] if shipped else [output]
     for path in paths:
-        guard(path, [], overwrite=overwrite)
+        guard(path, inputs, overwrite=overwrite)
     with terminal_monitor(verbosity) as monitor:
         if shipped:
             models = _shipped_models(inputs[0], settings, monitor, paths)

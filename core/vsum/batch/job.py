@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Literal
 
 from vsum.api import make_summary
+from vsum.atomic import put_in_place
 from vsum.batch.ledger import Ledger, Made, Record, Stamp
 from vsum.engine import Engine
 from vsum.errors import Cancelled, VsumError, system_message
 from vsum.monitor import Monitor
-from vsum.output import guard
+from vsum.protection import guard
 from vsum.settings import Request, Settings, WriteSettings
 from vsum.summary import Summary
 from vsum.version import __version__
@@ -124,8 +125,7 @@ def _tidy(engine: Engine) -> None:
 def _deliver(job: Job, target: Target, summary: Summary, engine: Engine) -> list[Path]:
     """Write aside, record, then move into place: wherever a kill falls, a rerun knows its files."""
     ledger, writing = Ledger(job.order.outputs), job.order.writing
-    inputs = [*(source.path for source in summary.sources), *summary.other_inputs]
-    inputs += job.order.protected
+    inputs = [*summary.protected, *job.order.protected]
     with tempfile.TemporaryDirectory(dir=ledger.work, ignore_cleanup_errors=True) as folder:
         settings = replace(writing, format=target.format)
         aside = write(summary, Path(folder, target.file), settings, engine.registry, engine.monitor)
@@ -138,4 +138,4 @@ def _deliver(job: Job, target: Target, summary: Summary, engine: Engine) -> list
         ledger.save(replace(record, made=record.made | {target.format: made}))
         for name in own.keys() - files.keys():  # such as the last clips of a longer summary
             (ledger.outputs / name).unlink(missing_ok=True)
-        return [path.replace(ledger.outputs / path.name) for path in aside.paths]
+        return [put_in_place(path, ledger.outputs / path.name) for path in aside.paths]

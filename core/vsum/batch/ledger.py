@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -82,17 +83,22 @@ class Ledger:
 
     def save(self, record: Record) -> None:
         with replacing(self._path(record.input)) as partial:
+            partial.touch(self.folder.stat().st_mode & 0o660)
             partial.write_text(json.dumps({"format": FORMAT, **asdict(record)}) + "\n")
 
     @contextmanager
     def opened(self) -> Iterator[None]:
         """Hold the folder against other batches, and clear up after any that was killed."""
         try:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            self.outputs.mkdir(parents=True, exist_ok=True)
+            self.folder.mkdir(0o700, exist_ok=True)
             lock = (self.folder / "lock").open("a")
         except OSError as error:
             raise VsumError(f"{self.outputs}: {error.strerror}") from error
         with lock:
+            with suppress(OSError):  # the records name the footage: only writers may read them
+                is_shared = self.outputs.stat().st_mode & stat.S_IWGRP
+                self.folder.chmod(0o2770 if is_shared else 0o700)
             with suppress(ImportError, OSError):  # not every system or network share has locks
                 import fcntl
 

@@ -5,16 +5,18 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-from vsum.api import open_list
+from vsum.api import given_files, open_list
 from vsum.batch.job import Job, Order, Outcome, Target, failure
 from vsum.batch.ledger import Ledger, Made, Record
 from vsum.batch.naming import output_names
 from vsum.engine import Engine
 from vsum.errors import Cancelled, VsumError
 from vsum.inputs import footage_files
-from vsum.output import Format, guard
+from vsum.output import Format
+from vsum.protection import guard, recordings_in
 from vsum.registry import split_weight
 from vsum.settings import Settings, Wishes
 from vsum.writing import find_format
@@ -83,8 +85,8 @@ def plan(
         engine.monitor.progress("Checking", number / len(inputs))
         with _noting_failure(input, known):
             files[input] = _files(engine, input)
-    real = (Path(os.path.realpath(path)) for some in files.values() for path in some)
-    order = replace(order, protected=tuple(path for path in real if path.parent == order.outputs))
+    named = given_files(chain(inputs, *files.values()), order.settings, order.request)
+    order = replace(order, protected=_bearing_on(order.outputs, named))
     for input in files:
         engine.monitor.check()
         with _noting_failure(input, known):
@@ -95,6 +97,15 @@ def plan(
             else:
                 known.append(step)
     return sorted(jobs, key=lambda job: -job.size), known
+
+
+def _bearing_on(outputs: Path, inputs: Iterable[Path]) -> tuple[Path, ...]:
+    """Keep only the inputs that have a file among the outputs, as every job is sent them all."""
+
+    def lies_there(path: Path) -> bool:
+        return outputs in (path.parent, Path(os.path.realpath(path)).parent)
+
+    return tuple(one for one in inputs if any(map(lies_there, [one, *recordings_in(one)])))
 
 
 @contextmanager

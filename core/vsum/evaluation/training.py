@@ -13,8 +13,8 @@ from vsum.engine import Engine
 from vsum.errors import UsageError, VsumError
 from vsum.evaluation.examples import Example, with_videos
 from vsum.footage import Footage
-from vsum.output import guard
 from vsum.plugin import Plugin
+from vsum.protection import guard
 from vsum.registry import split_weight
 from vsum.segment import Segment
 
@@ -75,6 +75,6 @@ def train_chosen(
             raise UsageError(f"the ranker {ranker.name} cannot be trained: it has no {HOOK}")
     inputs = [Path(path) for one in examples for path in (one.path, *one.sources)]
     for path in outputs:
-        guard(path, inputs, overwrite=True)
+        guard(path, [*inputs, *engine.settings.files], overwrite=True)
     lessons = [Lesson.of(engine, example) for example in with_videos(engine, examples)]
     return {ranker.name: train(engine, ranker, lessons) for ranker in rankers}

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vsum.arrays import Floats, Pixels
-from vsum.cache import Entry, cache_key
+from vsum.arrays import Floats, Mask, Pixels
+from vsum.cache import Entry, cache_key, file_key
 from vsum.engine import Engine
 from vsum.errors import UsageError, VsumError
 from vsum.media import Painter
@@ -42,6 +42,7 @@ class FaceFinder:
         self._engine, self._plugin = engine, plugins[-1]  # another's replaces the built-in one
         self._height = self._option("height", 540, SMALLEST, LARGEST)
         self._frames = self._option("frames", 1, 1, MOST_FRAMES)
+        self._searched: dict[object, Floats] = {}
 
     def find(self, picture: Pixels) -> Faces:
         plugin = self._plugin
@@ -70,6 +71,36 @@ class FaceFinder:
 
         with closing(ReaderPool(self._engine.jobs)) as readers:
             return scan(self._engine, segments, key, "Faces", measure)
+
+    def search_closely(self, segments: Sequence[Segment]) -> list[Floats]:
+        """Return the vectors of the faces in every second of each segment, and its last frame."""
+
+        def search(segment: Segment) -> Floats:
+            def compute() -> Entry:
+                with readers.borrow(segment.source) as reader:
+                    times = _every_second(*reader.frame_times(segment.start, segment.end))
+                frames = self._pictures(readers, segment.source, times)
+                return {"vectors": self._seen(frames)["vector"]}
+
+            place = file_key(segment.source.path), segment.start, segment.end
+            if place not in self._searched:
+                key = cache_key("faces closely", self._plugin.key, *place)
+                self._searched[place] = self._engine.cache.remember(key, compute)["vectors"]
+            return self._searched[place]
+
+        with closing(ReaderPool(self._engine.jobs)) as readers:
+            return self._engine.map(search, segments)
+
+    def between(self, source: Source, start: float, end: float) -> Entry:
+        """Search the frames between two times, closely enough to follow a face through them."""
+
+        def compute() -> Entry:
+            times = np.linspace(start, end, min(round((end - start) * 4), MOST_FRAMES) + 1)
+            with closing(ReaderPool(1)) as readers:
+                return self._seen(self._pictures(readers, source, times[1:-1].tolist()))
+
+        key = cache_key("faces between", self._plugin.key, file_key(source.path), start, end)
+        return self._engine.cache.remember(key, compute)
 
     def at(self, source: Source, time: float) -> Faces:
         """Find the faces at a moment that `sightings` may not have visited."""
@@ -131,6 +162,15 @@ def _times(segment: Segment, frames: int, thorough: bool) -> list[float]:
     times = samples.times[sorted(chosen)].tolist()
     later = [t + step for step in LATER for t in times[::-1] if t + step < segment.end - 0.1]
     return sorted(times + later[: max(frames - len(times), 0)])
+
+
+def _every_second(times: Floats, keys: Mask) -> list[float]:
+    """Choose frames about a second apart, preferring keyframes, which are the cheapest."""
+    chosen: list[float] = times[:1].tolist()
+    for time, is_key in zip(times.tolist(), keys.tolist(), strict=True):
+        if time - chosen[-1] >= (0.7 if is_key else 1.1) or time == times[-1] > chosen[-1]:
+            chosen.append(time)
+    return chosen
 
 
 def _portrait(picture: Pixels, box: Floats) -> Pixels:

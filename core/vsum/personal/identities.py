@@ -8,6 +8,8 @@ from vsum.arrays import Floats, Ints
 
 REACHES = 0.7, 0.85, 0.95
 """Short of 1: a person split in two is a smaller fault than two people taken for one."""
+LONGEST_STEP = 6.0
+"""Seconds between two frames over which a face is followed."""
 
 
 class Groups(NamedTuple):
@@ -30,12 +32,39 @@ def groups_of(vectors: Floats, labels: Ints) -> Groups:
     return Groups(means, np.bincount(labels, ((vectors - means[labels]) ** 2).sum(axis=1)) / sizes)
 
 
-def identify(vectors: Floats, frames: Ints) -> Ints:
+def steps(vectors: Floats, boxes: Floats, times: Floats, reach: float) -> list[tuple[int, int]]:
+    """Pair each face with one in the same place of the frame before, if they are within reach."""
+    pairs, before, now = [], list[int](), list[int]()
+    for face in np.argsort(times, kind="stable").tolist():
+        if now and times[face] > times[now[0]]:
+            before, now = now, []
+        centre = (boxes[face, :2] + boxes[face, 2:]) / 2
+        for other in before:
+            is_there = (boxes[other, :2] <= centre).all() and (centre <= boxes[other, 2:]).all()
+            is_soon = times[face] - times[other] <= LONGEST_STEP
+            if is_there and is_soon and np.linalg.norm(vectors[face] - vectors[other]) < reach:
+                pairs.append((other, face))
+                before.remove(other)
+                break
+        now.append(face)
+    return pairs
+
+
+def follow(vectors: Floats, boxes: Floats, times: Floats, reach: float = REACHES[-1]) -> Ints:
+    """Number the tracks: a face that stays in its place is one person, however its mood changes."""
+    tracks = np.arange(len(vectors))
+    for earlier, later in steps(vectors, boxes, times, reach):
+        tracks[later] = tracks[earlier]
+    _, firsts, numbers = np.unique(tracks, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(firsts))[numbers]  # keep the order of the faces
+
+
+def identify(vectors: Floats, frames: Ints, tracks: Ints | None = None) -> Ints:
     """Number the people. Put the clearest faces first. Two in one frame are never one person.
 
     A first pass joins only the surest pairs, so that an early mistake cannot drag a group away.
     """
-    labels: Ints = np.arange(len(vectors))
+    labels: Ints = np.arange(len(vectors)) if tracks is None else tracks
     for reach in REACHES if len(vectors) else ():
         labels = _merged(groups_of(vectors, labels), labels, frames, reach)[labels]
     return labels

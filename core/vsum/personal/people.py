@@ -9,13 +9,20 @@ import numpy as np
 from vsum.arrays import Floats, Ints, Pixels
 from vsum.engine import Engine
 from vsum.layout import AWKWARD
-from vsum.personal.identities import groups_of, identify
+from vsum.personal.identities import follow, groups_of, identify, steps
+from vsum.personal.shots import shot_around
 from vsum.personal.tastes import Mark
 from vsum.segment import Segment
 from vsum.source import EDGE
 
 AS_LIKE = 0.2
 """Someone this much less like a photo than the best match is only a lookalike."""
+MAY_BE = 1.25
+"""A face this near to the faces of someone left out may be theirs: the paper's tolerance."""
+CHANGE_OF_MOOD, MOST_DOUBTS = 1.4, 8
+"""How far one face may change between two searched frames, and how many such steps are checked."""
+TURNED_AWAY = 15.0
+"""Seconds between two sightings of someone left out, during which they are taken to be there."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class People:
         from vsum.personal.faces import FaceFinder
 
         self._searched = searched = _searched(segments)
-        self._finder = FaceFinder(engine)
+        self._engine, self._finder = engine, FaceFinder(engine)
         self._spans = np.array([(s.position, s.position + s.duration) for s in searched])
         self._awkward = np.flatnonzero([*map(_is_awkward, searched)])
         self._sources = {s.source.fingerprint: s.source for s in reversed(searched)}
@@ -47,8 +54,10 @@ class People:
         self._numbers = np.array([searched[row].source.number for row in self._rows], int)
         self._positions = self._times + [searched[row].source.offset for row in self._rows]
         self._frames = np.unique(self._positions, return_inverse=True)[1]
-        vectors = seen["vector"][order]
-        labels = identify(vectors, self._frames)
+        self._vectors = vectors = seen["vector"][order]
+        apart = self._positions + 60 * self._numbers  # no face is followed into another file
+        labels = identify(vectors, self._frames, follow(vectors, boxes[order], apart))
+        labels = self._rejoined(labels, boxes[order], apart)
         pairs = np.unique(np.column_stack([labels, self._rows]), axis=0)
         seconds = np.bincount(pairs[:, 0], [searched[row].duration for row in pairs[:, 1]])
         ranking = np.argsort(-seconds, kind="stable")
@@ -105,8 +114,35 @@ class People:
         for sign in (1, -1):
             counts = np.append(0, np.cumsum(signs[order] == sign))
             favour[counts[last] > counts[first]] = sign
-        favour[[*map(_is_awkward, segments)]] = 0  # it holds other shots too; see `glimpses`
+        favour[(favour > 0) & [*map(_is_awkward, segments)]] = 0  # see `glimpses`
+        if len(order):
+            before, after = order[(first - 1).clip(0)], order[first.clip(max=len(order) - 1)]
+            gap = self._positions[after] - self._positions[before]
+            is_between = (first == last) & (gap > 0) & (gap <= TURNED_AWAY)
+            is_between &= self._numbers[before] == self._numbers[after]
+            favour[is_between & (signs[before] < 0) & (signs[after] < 0)] = -1
         return favour
+
+    def shows_left_out(self, marks: Sequence[Mark], picks: Sequence[Segment]) -> list[bool]:
+        """Search some segments second by second for anyone who may be someone left out."""
+        signs = self._signs(marks)
+        if -1 not in signs.values():
+            return [False] * len(picks)
+        found = self._finder.search_closely(picks)
+        return [any(self._may_be_left_out(face, signs) for face in faces) for faces in found]
+
+    def _may_be_left_out(self, vector: Floats, signs: dict[int, int]) -> bool:
+        """Err on the safe side, unless a face is more like someone known to be another person."""
+        distances = np.linalg.norm(self._vectors - vector, axis=1)
+        nearest = self._labels[distances.argmin()]
+        for person in (person for person, sign in signs.items() if sign < 0):
+            theirs = self._labels == person
+            beside = self._labels[np.isin(self._frames, self._frames[theirs]) & ~theirs]
+            is_another = signs.get(nearest, 0) > 0 or nearest in beside
+            distance = min(distances[theirs].min() + AS_LIKE / 2, np.median(distances[theirs]))
+            if distance < MAY_BE and not is_another:
+                return True
+        return False
 
     def glimpses(self, marks: Sequence[Mark]) -> list[tuple[Segment, float]]:
         """Return when someone favoured is seen in a segment that may not be all theirs."""
@@ -114,9 +150,43 @@ class People:
         faces = np.flatnonzero((signs > 0) & np.isin(self._rows, self._mixed_rows(signs)))
         return [(self._searched[self._rows[face]], float(self._times[face])) for face in faces]
 
+    def _rejoined(self, labels: Ints, boxes: Floats, times: Floats) -> Ints:
+        """Join two people where the frames in between show a face in that place, and no cut."""
+        doubts = steps(self._vectors, boxes, times, CHANGE_OF_MOOD)
+        doubts.sort(key=lambda pair: times[pair[1]] - times[pair[0]])
+        tried: set[frozenset[int]] = set()
+        for ends in map(list, doubts):
+            one, other = labels[ends].tolist()
+            frames = self._frames[labels == one], self._frames[labels == other]
+            if (
+                np.isin(*frames).any()
+                or frozenset((one, other)) in tried
+                or len(tried) == MOST_DOUBTS
+            ):
+                continue
+            tried.add(frozenset((one, other)))
+            source = self._searched[self._rows[ends[0]]].source
+            start, end = self._times[ends].tolist()
+            around = Segment(source, start, end + 0.1)
+            if shot_around(self._engine, around, start).end <= end + EDGE:
+                continue
+            seen = self._finder.between(source, start, end)
+            tracks = follow(
+                np.array([*self._vectors[ends], *seen["vector"]]),
+                np.array([*boxes[ends], *seen["box"]]),
+                np.append(self._times[ends], seen["time"]),
+                CHANGE_OF_MOOD,
+            )
+            if tracks[0] == tracks[1] and len(seen["time"]) >= min(2 * (end - start), 5) - 1:
+                labels = np.where(labels == max(one, other), min(one, other), labels)
+        return np.unique(labels, return_inverse=True)[1]
+
     def _face_signs(self, marks: Sequence[Mark]) -> Ints:
         signs = self._signs(marks)
-        return np.array([signs.get(person, 0) for person in self._labels.tolist()], np.int64)
+        result = np.array([signs.get(person, 0) for person in self._labels.tolist()], np.int64)
+        for face in np.flatnonzero(result == 0) if -1 in signs.values() else ():
+            result[face] = -self._may_be_left_out(self._vectors[face], signs)
+        return result
 
     def _mixed_rows(self, signs: Ints) -> Ints:
         """Find the stretches among cuts, and segments with a frame of other people only."""

@@ -35,6 +35,18 @@ class Tastes:
         """Join two. Where both mark the same place, `later` has the last word."""
         return type(self)(_merged(self.likes + later.likes), _merged(self.people + later.people))
 
+    def of_files(self, fingerprints: Mapping[str, str]) -> Self:
+        """Keep the marks in some files, each under the fingerprint that it has now."""
+        likes, people = (
+            tuple(
+                mark._replace(fingerprint=fingerprints[mark.fingerprint])
+                for mark in marks
+                if mark.fingerprint in fingerprints
+            )
+            for marks in (self.likes, self.people)
+        )
+        return type(self)(likes, people)
+
     def to_json(self) -> dict[str, Any]:
         """Return plain values, for `json.dumps`."""
         likes, people = ([mark._asdict() for mark in own] for own in (self.likes, self.people))

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -82,6 +83,15 @@ class Viewer:
                 result = carve(result, shot, included=False, pinned=False)
                 result = [replace(s, flags=()) if _overlap(s, shot) else s for s in result]
         return self.apply(result)
+
+    def unwanted(self, tastes: Tastes, picks: Sequence[Segment]) -> list[Segment]:
+        """Return the picks that may show someone who is left out. Reads footage."""
+        if not picks or all(mark.sign > 0 for mark in tastes.people):
+            return []
+        people = self._found_people()  # without it, there is no telling that they are absent
+        seen = people.favour(tastes.people, picks) < 0
+        rest = [pick for pick, is_seen in zip(picks, seen, strict=True) if not is_seen]
+        return [*compress(picks, seen), *compress(rest, people.shows_left_out(tastes.people, rest))]
 
     def like(self, segment: Segment) -> None:
         """Ask for more like a segment or, if it is liked already, withdraw that."""

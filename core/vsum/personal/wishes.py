@@ -1,5 +1,6 @@
 """Reading `--like`, `--unlike`, `--person` and `--profile` as typed."""
 
+import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from vsum.ranges import find_source
 from vsum.samples import PICTURE_SIDE
 from vsum.settings import Wishes
 from vsum.source import Source
+from vsum.stored import require_file
 from vsum.times import format_time, parse_time
 
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "TIFF", "BMP", "GIF", "PPM")
@@ -52,7 +54,7 @@ def find_moment(text: str, sources: Sequence[Source]) -> tuple[Source, float]:
 
 
 def liked_picture(text: str) -> Pixels:
-    if not Path(text).expanduser().exists():
+    if not os.path.lexists(os.path.expanduser(text)):  # noqa: PTH111
         raise UsageError(f"{text}: is neither a time, such as 2:31, nor a picture file that exists")
     return read_picture(text, PICTURE_SIDE)
 
@@ -84,10 +86,11 @@ def read_picture(text: str, side: int) -> Pixels:
     """Return a picture file as a viewer shows it, at most `side` pixels long."""
     from PIL import Image, ImageOps, UnidentifiedImageError
 
+    require_file(path := Path(os.path.expanduser(text)), "picture")  # noqa: PTH111
     try:
         with (
             warnings.catch_warnings(action="ignore"),  # about odd tags and large sizes
-            Image.open(Path(text).expanduser(), formats=FORMATS) as file,
+            Image.open(path, formats=FORMATS) as file,
         ):
             file.draft("RGB", (side, side))
             picture = ImageOps.exif_transpose(file)

@@ -1,8 +1,9 @@
 """The ranked segments that a review's marks are laid over."""
 
+import threading
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from vsum.review.state import Mark, State
 from vsum.segment import Segment
 from vsum.source import EDGE
 
+Vet = Callable[[Sequence[Segment]], list[Segment]]
 GOOD_WEIGHT = 4
 """A stretch that joins good and rejected footage counts as good if a fifth of it is."""
 
@@ -27,7 +29,9 @@ def span(segment: Segment) -> tuple[int, float, float]:
 class Ground:
     """One ranking of the footage. It may be used from several threads."""
 
-    def __init__(self, proposer: Proposer) -> None:
+    def __init__(self, proposer: Proposer, vet: Vet | None = None, tastes: str = "") -> None:
+        """`vet` returns the picks that must not be shown, given `tastes`."""
+        self._vet, self._tastes, self._settling = vet, tastes, threading.Lock()
         self.proposer, self.segments = proposer, proposer.segments
         self._starts = [(segment.source.number, segment.start) for segment in self.segments]
         self._left: dict[tuple[float, ...], list[Segment]] = {}
@@ -68,10 +72,13 @@ class Ground:
             *(one.key for one in (engine.selector, *engine.registry.active("vsum_features"))),
             np.array([(one.start, one.score, one.favour) for one in self.segments]),
             ([mark for mark in state.marks if mark.is_own], state.budget, state.variant),
+            self._tastes,
+            *(one.key for one in engine.registry.active("vsum_find_faces")),
         )
-        entry = engine.cache.remember(
-            key, lambda: {"marks": as_array(self._propose(state, inspect=True))}
-        )
+        with self._settling:
+            entry = engine.cache.remember(
+                key, lambda: {"marks": as_array(self._propose(state, inspect=True))}
+            )
         return [Mark(*row)._replace(flags=tuple(row[-1])) for row in from_array(entry["marks"])]
 
     def _propose(self, state: State, *, inspect: bool) -> list[Mark]:
@@ -83,6 +90,18 @@ class Ground:
         marks = [mark for mark in own if mark.pinned]
         free = {mark[:3] for mark in shaped}
         chosen = choose(rows, state.budget, state.variant)
+        while inspect and self._vet:
+            picks = [row for row in chosen if row.included and not row.pinned]
+            if not (unwanted := set(map(id, self._vet(picks)))):
+                break
+            # What is known to show them goes too, or each round would only try more of it.
+            chosen = [
+                replace(row, included=False, pinned=True)
+                if id(row) in unwanted or (row.favour == -1 and not row.pinned and not row.included)
+                else row
+                for row in chosen
+            ]
+            chosen = choose(chosen, state.budget, state.variant)
         if free:  # their ends are the user's, so set them aside as if they were pinned
             marks += [Mark(*span(r), r.included, shaped=True) for r in chosen if span(r) in free]
             chosen = [replace(row, pinned=True) if span(row) in free else row for row in chosen]

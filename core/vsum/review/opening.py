@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from vsum.api import check_request, cut_list_among, make_summary
+from vsum.api import check_request, cut_list_among, given_files, make_summary
 from vsum.engine import Engine
 from vsum.errors import Cancelled, VsumError
 from vsum.footage import Footage
@@ -36,9 +36,9 @@ def open_review(
     saved = store.load(engine.monitor, resume=resume)
     store.asked = _asked(request, engine.settings)
     rankings = Rankings(Footage(engine, sources), request.wishes)
-    kept, others = store if saving else None, listed.other_inputs if listed else ()
+    kept, others = store if saving else None, given_files(inputs, engine.settings, request)
     if saved and saved.is_same_footage:
-        before, state = saved.asked, usable(saved.state, rankings)
+        before, state = saved.asked, rankings.checked(usable(saved.state, rankings))
     elif listed:
         picks = tuple(Mark(*span(pick), True, True, True) for pick in listed.picks)
         before = _asked(Request(), engine.settings)
@@ -95,7 +95,7 @@ def _first_proposal(
         state = replace(
             state, marks=own, ordered=related.state.ordered, tastes=related.state.tastes
         )
-        rankings.engine.monitor.notice("kept your edits from a review that had some of these files")
+        rankings.engine.monitor.notice("kept your edits from earlier reviews of these files")
     return _settled(rankings, _with_request(rankings, state, request, asked))
 
 

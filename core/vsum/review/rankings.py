@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from vsum.footage import Footage
@@ -47,6 +47,10 @@ class Rankings:
     def prepare(self, state: State) -> None:
         """Do, on any thread, all the reading that choosing picks for a state will need."""
         self.ground(state).draft(state)
+
+    def checked(self, state: State) -> State:
+        """Finish the inspection of a state's picks, if it is still to be done. Reads footage."""
+        return state.inspected(self.ground(state).settle(state.draft)) if state.draft else state
 
     def explain(self, state: State) -> None:
         """Work out the reasons, on any thread."""
@@ -104,16 +108,18 @@ class Rankings:
                 self._viewer.tastes = _parsed(tastes)
                 segments = self._viewer.single_out(self._viewer.apply(segments))
             self.knows_tastes = self.knows_tastes or bool(_parsed(tastes).likes)
-        return Ground(Proposer(self.engine, self.footage, scored=segments))
+        vet = partial(self._viewer.unwanted, _parsed(tastes)) if tastes else None
+        return Ground(Proposer(self.engine, self.footage, scored=segments), vet, tastes)
 
 
 def with_tastes(state: State, tastes: Tastes) -> State:
     return replace(state, tastes=json.dumps(tastes.to_json()) if tastes else "")
 
 
-def checked_tastes(tastes: str) -> str:
-    """Raises `VsumError` or `ValueError` if they cannot be read."""
-    return tastes if tastes and _parsed(tastes) else ""
+def tastes_of_files(tastes: str, fingerprints: Mapping[str, str]) -> str:
+    """See `Tastes.of_files`. Raises `VsumError` or `ValueError` if they cannot be read."""
+    kept = tastes and _parsed(tastes).of_files(fingerprints)
+    return json.dumps(kept.to_json()) if kept else ""
 
 
 def joined_tastes(earlier: str, later: str) -> str:

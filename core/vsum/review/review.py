@@ -62,13 +62,16 @@ class Review:
     def duration(self) -> float:
         return sum(self.rows[row].duration for row in self.picks)
 
-    def summary(self) -> Summary:
-        """Return exactly what is shown."""
-        segments = list(self.rows)
-        for slot, row in zip(sorted(self.picks), self.picks, strict=True):
-            segments[slot] = self.rows[row]
+    def summary(self, state: State | None = None) -> Summary:
+        """Return what a state shows once its picks are checked. That may be done on any thread."""
+        state = self.rankings.checked(state or self.state)
+        rows, places = self.rankings.ground(state).lay_out(state.marks)
+        picks = [row for row, mark in zip(places, state.marks, strict=True) if mark.included]
+        segments = list(rows)
+        for slot, row in zip(sorted(picks), picks, strict=True):
+            segments[slot] = rows[row]
         sources, registry = self.footage.sources, self.footage.engine.registry
-        return Summary(sources, self.state.budget, tuple(segments), self.other_inputs, registry)
+        return Summary(sources, state.budget, tuple(segments), self.other_inputs, registry)
 
     def row_at(self, source: int, time: float) -> int:
         after = bisect_right(self.rows, (source, time + EDGE), key=lambda row: span(row)[:2])
@@ -181,18 +184,13 @@ class Review:
         """Look closely at a draft's picks, and choose others for those that do not hold up."""
         return self.rankings.ground(draft).settle(draft)
 
-    def accept(self, draft: State, marks: Sequence[Mark] | None) -> None:
-        """Put inspected picks, if any, in place of a draft's, but not where the user has edited."""
+    def accept(self, draft: State, marks: Sequence[Mark]) -> None:
+        """Put inspected picks in place of a draft's, in every step of the history that has it."""
         before = self.state
         for step, state in enumerate(self._history):
             if state.draft is draft:
-                if marks is not None:
-                    edited = set(state.marks) ^ set(draft.marks)
-                    mine = [mark for mark in state.marks if mark.touches(edited)]
-                    fresh = [mark for mark in marks if not mark.touches([*edited, *mine])]
-                    state = state.with_marks([*mine, *fresh])
-                self._history[step] = replace(state, draft=None)
-        if self.state != before:
+                self._history[step] = state.inspected(marks)
+        if self.state is not before:
             self._changed()
 
     def undo(self) -> State:

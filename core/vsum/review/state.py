@@ -73,6 +73,13 @@ class State:
             marks = [mark for _, mark in sorted(zip(places, marks, strict=True))]
         return replace(self, marks=tuple(marks))
 
+    def inspected(self, marks: Sequence[Mark]) -> State:
+        """Put inspected picks in place of the draft's, but not where the user has edited since."""
+        edited = set(self.marks) ^ set((self.draft or self).marks)
+        mine = [mark for mark in self.marks if mark.touches(edited)]
+        fresh = [mark for mark in marks if not mark.touches([*edited, *mine])]
+        return replace(self.with_marks([*mine, *fresh]), draft=None)
+
     def overlaid(self, marks: Sequence[Mark], within: Sequence[Mark] = ()) -> State:
         """Put marks in place of whatever lies under them, or within some other stretches."""
         rest = list(self.marks)

@@ -7,8 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import vsum
-
 Model: TypeAlias = Mapping[str, Any]
 
 FOLDER = Path(__file__).with_name("models")
@@ -24,7 +22,7 @@ def chosen(name: str, given: Model | None, design: int) -> Model:
     """Return the user's model or else the shipped one. `design` numbers the ranker's inputs."""
     model = _load(name) if given is None else given
     if model.get("design") != design:
-        raise vsum.VsumError(f"the {name} model is from another version of vsum; train it again")
+        raise ValueError(f"the {name} model is from another version of vsum; train it again")
     return model
 
 

@@ -112,7 +112,7 @@ def test_pictures_are_read_as_people_save_them(tmp_path):
         ({"like": "1:75"}, "1:75: is neither a time"),
         ({"unlike": "text.jpg"}, "text.jpg: not a picture"),
         ({"like": "half.png"}, "half.png: the picture is damaged"),
-        ({"like": "."}, "Is a directory"),
+        ({"like": "."}, "is a folder"),
         ({"like": "5", "unlike": "5"}, "in both"),
         ({"person": "absent.jpg"}, "absent.jpg: No such file"),
         ({"profile": "../up"}, "cannot name a profile"),

@@ -6,8 +6,11 @@ from PIL import Image
 
 import vsum
 from tests.core.personal.scenes import film, scene, seconds_of, spans
+from tests.scenes import seconds_within
+from vsum.engine import Engine
 from vsum.personal.identities import identify
-from vsum.settings import Request, Wishes
+from vsum.review import open_review
+from vsum.settings import Request, Settings, Wishes
 
 SQUARES = """
 import numpy as np
@@ -156,3 +159,45 @@ def test_faces_group_into_people_in_any_order(seed):
 
 def test_twins_in_one_frame_are_two_people():
     assert len(set(identify(np.ones((6, 4)), np.array([0, 0, 1, 1, 2, 2])))) == 2
+
+
+MOODY = """
+import numpy as np
+import vsum
+
+VERSION = "1"
+OPTIONS = {"height": 90}
+
+@vsum.hookimpl
+def vsum_find_faces(picture):
+    y, x = np.nonzero((picture[..., 0] > 230) & (picture[..., 1] < 40))
+    mood = picture[y, x, 2].mean() / 100 if len(x) > 50 else None
+    return [] if mood is None else [((x.min(), y.min(), x.max(), y.max()), [mood, 0])]
+"""
+
+
+def leave_out_first_person(path, plugins, length="100%"):
+    engine = Engine(Settings(("baseline",), plugins=plugins))
+    review = open_review(engine, [path], Request(length))
+    people = review.people()
+    review.favour_person(people[0], -1)
+    return people, review.summary()
+
+
+def test_a_face_whose_mood_changes_is_one_person_and_stays_out(tmp_path):
+    def paint(picture, time):
+        picture[20:56, 8:44] = 255, 0, 10 * time  # 2.4 tolerances from first to last
+
+    (tmp_path / "moody.py").write_text(MOODY)
+    path = film(tmp_path / "a.mp4", [0] * 4, paint)
+    people, summary = leave_out_first_person(path, (str(tmp_path / "moody.py"),))
+    assert len(people) == 1
+    assert not summary.picks
+
+
+def test_someone_left_out_is_looked_for_in_every_second_of_the_picks(squares, tmp_path):
+    glimpses = [(RED, at, at + 1.1) for at in (30, 47.8, 63.5, 77, 93.2, 112.9, 130.1)]
+    path = film_people(tmp_path / "a.mp4", list(range(6)) * 4, (RED, 0, 6), *glimpses)
+    _, summary = leave_out_first_person(path, squares["plugins"])
+    assert summary.duration > 30
+    assert not any(seconds_within(summary.picks, start, end) > 0.5 for _, start, end in glimpses)

@@ -1,8 +1,10 @@
 import json
+import random
 import shutil
 
 import pytest
 
+from tests.scenes import film, pan, seconds_within, spoil
 from tests.videos import make_video
 from vsum.engine import Engine
 from vsum.errors import VsumError
@@ -114,7 +116,7 @@ def test_a_damaged_file_is_named_and_the_sitting_before_it_is_used(review, opene
         json.dumps({**whole, key: bad})
         for key in whole
         for bad in ({"x": []}, "x")
-        if key not in ("asked", "ordered", "rankers")
+        if key not in ("asked", "ids", "ordered", "rankers")
     ]
     for text in ["", "{", json.dumps({**whole, "marks": [[7, 1, 2]]}), *damaged]:
         second.store.path.write_text(text)
@@ -143,3 +145,63 @@ def test_old_sittings_are_pruned(review):
         store.load(review.footage.engine.monitor, resume=True)
         store.save(review.state)
     assert len(store.files()) == KEPT_FILES + 1
+
+
+def pins_in(review, name):
+    own = [row for row in review.rows if row.source.path.name == name]
+    return {(row.start, row.included) for row in own if row.pinned}
+
+
+@pytest.fixture(scope="module")
+def three_takes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("takes")
+    for number, name in enumerate("abc"):
+        film(folder / f"{name}.mp4", 12, lambda time, seed=number: pan(time, seed))
+    return sorted(folder.iterdir())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_file_keeps_its_latest_edits_whatever_it_is_opened_with(opener, three_takes, seed):
+    rng, expected = random.Random(seed), {path.name: set() for path in three_takes}
+    for _ in range(12):
+        files, resume = rng.sample(three_takes, rng.randint(1, 3)), rng.random() > 0.15
+        review = opener(*files, resume=resume)
+        for path in files:
+            assert pins_in(review, path.name) == (expected[path.name] if resume else set())
+        rng.choice([review.toggle, review.pin])(rng.randrange(len(review.rows)))
+        expected |= {path.name: pins_in(review, path.name) for path in files}
+
+
+def test_edits_and_likes_outlast_the_growth_of_their_recording(opener, tmp_path):
+    whole = film(tmp_path / "whole.ts", 24, pan).read_bytes()
+    (growing := tmp_path / "growing.ts").write_bytes(whole[: len(whole) // 376 * 188 + 50])
+    review = opener(growing)
+    review.toggle(0)
+    review.like(review.rows[1], 1)
+    growing.write_bytes(whole)
+    grown = opener(growing)
+    assert grown.footage.duration > review.footage.duration + 5
+    assert pins(grown) == pins(review)
+    assert 1 in map(grown.opinion, grown.rows)
+    film(growing, 24, lambda time: pan(time, 1))
+    assert not opener(growing).is_resumed
+
+
+def test_an_unfinished_check_is_finished_on_resuming_and_before_writing(opener, tmp_path):
+    def scene(time):
+        return spoil("dark", time) if 4.9 < time % 8 < 5.9 else pan(time, int(time // 16))
+
+    footage = film(tmp_path / "long.mp4", 160, scene)
+    review = opener(footage, length="60%")
+    review.regenerate()
+    dropped = review.rows[review.picks[0]]
+    review.toggle(review.picks[0])
+
+    def dark(picks):
+        return sum(seconds_within(picks, at, at + 0.8) for at in range(5, 160, 8))
+
+    assert dark([review.rows[row] for row in review.picks]), "the draft should hide a fault"
+    resumed = opener(footage, length="60%")
+    assert not dark(review.summary().picks)
+    assert [resumed.rows[row] for row in resumed.picks] == review.summary().picks
+    assert not seconds_within(resumed.summary().picks, dropped.start, dropped.end)

@@ -123,10 +123,10 @@ class Reviewing(Page):
             row = self.table.row if same and span(same[0]) == span(self._current) else row
         self.table.relist(self.view, row)
         self._follow_cursor()
-        for widget in (self.header, self.status, self.footer):
-            widget.redraw()
         if self._has_painted:
             self._start_background_work()
+        for widget in (self.header, self.status, self.footer):
+            widget.redraw()
 
     def go_to(self, row: int) -> None:
         if row not in self.table.rows:
@@ -170,12 +170,6 @@ class Reviewing(Page):
         self._inspecting.cancel()
         self._draft = None
 
-    def keep_as_shown(self) -> None:
-        """Give up inspecting, so that the picks on the screen are the ones that stay."""
-        self.pause_inspecting()
-        if self.review.state.draft:
-            self.review.accept(self.review.state.draft, None)
-
     def do_quit(self) -> None:
         self.app.exit()
 
@@ -201,7 +195,6 @@ class Reviewing(Page):
             self._draft = draft
 
             def failed(error: Exception) -> None:
-                self._on_inspected(draft, None)
                 self.tell(f"the picks could not be checked: {error}", "error")
 
             self._inspecting.start(
@@ -240,7 +233,7 @@ class Reviewing(Page):
         self.header.redraw()
         self.details.redraw()
 
-    def _on_inspected(self, draft: State, marks: list[Mark] | None) -> None:
+    def _on_inspected(self, draft: State, marks: list[Mark]) -> None:
         def accept() -> None:
             self.review.accept(draft, marks)
             self.show()
@@ -269,7 +262,7 @@ class Reviewing(Page):
         text, role = self.message
         if self.review.unsaved and role != "error":
             text, role = f"your edits cannot be saved: {self.review.unsaved}", "error"
-        if self.review.state.draft:
+        if self.review.state.draft and self._inspecting.is_busy:
             text = " · ".join(filter(None, [text, "checking the picks…"]))
         lines: list[Line] = [
             [(line, role)] for line in wrapped(text, width)[:MOST_STATUS_LINES] if line

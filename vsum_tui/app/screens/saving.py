@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 LONGEST_STEM = 200  # bytes, which leaves room within a file system's 255
 
 
+def _facts(seconds: float, picks: int) -> str:
+    return f"{format_time(seconds)} in {counted(picks, 'segment')}"
+
+
 class Writer:
     def __init__(self, screen: Reviewing) -> None:
         self._screen, self._app, self._review = screen, screen.vsum, screen.review
@@ -35,7 +39,7 @@ class Writer:
             raise UsageError("a summary is being written already")
         if not self._review.picks:
             raise UsageError("there is nothing to write: put a segment in first")
-        about = f"{self._facts()}, into {Path.cwd()}\n"
+        about = f"{_facts(self._review.duration, len(self._review.picks))}, into {Path.cwd()}\n"
         about += "The extension picks the format: .mp4, .mkv, .webm, .json, .otio and more."
         await self._app.push_screen(
             Prompt(self._app, "Write the summary", about, self._name, self._read)
@@ -53,11 +57,6 @@ class Writer:
         stem = os.fsencode(self._app.stem)[:LONGEST_STEM].decode(errors="ignore")
         return "".join(one if one.isprintable() else "_" for one in f"{stem}-summary{extension}")
 
-    def _facts(self) -> str:
-        return (
-            f"{format_time(self._review.duration)} in {counted(len(self._review.picks), 'segment')}"
-        )
-
     def _read(self, text: str) -> Step:
         name = text.strip()
         if not name:
@@ -65,10 +64,7 @@ class Writer:
         path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's raises on ~nobody)
         if not path.suffix and not self._settings.format and not os.path.isdir(path):  # noqa: PTH112
             path = path.with_name(path.name + ".mp4")
-        inputs = [
-            *(source.path for source in self._review.footage.sources),
-            *self._review.other_inputs,
-        ]
+        inputs = [*(one.path for one in self._review.footage.sources), *self._review.other_inputs]
         try:
             check_destination(self._registry, path, replace(self._settings, overwrite=True), inputs)
             exists = path.exists()
@@ -87,12 +83,13 @@ class Writer:
         return lambda: self._app.push_screen(question)
 
     def _start(self, path: Path, *, overwrite: bool) -> None:
-        self._screen.keep_as_shown()
-        summary, facts = self._review.summary(), self._facts()
-        settings = replace(self._settings, overwrite=overwrite)
-        self.progress, self._monitor = Progress("Writing"), self._app.monitor(self._on_progress)
+        state, settings = self._review.state, replace(self._settings, overwrite=overwrite)
+        self.progress = Progress("Checking" if state.draft else "Writing")
+        self._monitor = self._app.monitor(self._on_progress)
 
         def work(monitor: Monitor) -> str:
+            summary = self._review.summary(state)
+            facts = _facts(summary.duration, len(summary.picks))
             written: Written = write(summary, path, settings, self._registry, monitor)
             first, more = written.paths[0], len(written.paths) > 1
             name = f"{len(written.paths)} files like {first}" if more else first
