@@ -12,7 +12,7 @@ from types import FrameType
 import click
 from click.shell_completion import CompletionItem
 
-from vsum.errors import Cancelled, UsageError, VsumError, system_message
+from vsum.errors import Cancelled, UsageError, VsumError, message_of
 from vsum_tui.console import report, reporting_json
 
 COMMANDS = {
@@ -87,17 +87,10 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         if "-v" in arguments or "--verbose" in arguments:
             traceback.print_exc()
-        report(_message(error), "error")
+        is_expected = isinstance(error, VsumError | OSError)
+        report(message_of(error) + " (-v shows where)" * (not is_expected), "error")
         return WRONG_USAGE if isinstance(error, UsageError) else FAILED
     return status if isinstance(status, int) else 0
-
-
-def _message(error: Exception) -> str:
-    if isinstance(error, VsumError):
-        return str(error)
-    if isinstance(error, OSError) and error.strerror:
-        return system_message(error)
-    return f"unexpected {type(error).__name__}: {error} (-v shows where)"
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -90,12 +91,13 @@ class Engine:
         if self.jobs == 1 or len(waiting) < 2:
             return [function(item) for item in waiting]
         failures: list[BaseException] = []
+        context = copy_context()  # which says whose cancellation the work obeys
 
         def attempt(item: Item) -> Result:
             try:
                 if failures:
                     raise failures[0]
-                return function(item)
+                return context.copy().run(function, item)
             except BaseException as failure:
                 failures.append(failure)
                 raise

@@ -21,6 +21,10 @@ class Cancelled(VsumError):
     """The work was stopped through `Monitor.cancel`."""
 
 
-def system_message(error: OSError) -> str:
-    """Say what the system refused, and for which file if it tells."""
-    return f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror)
+def message_of(error: BaseException) -> str:
+    """Put any failure on one line, for the user."""
+    if isinstance(error, VsumError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return f"unexpected {type(error).__name__}: {error}"

@@ -1,9 +1,13 @@
 """Progress, notices and cancellation: the engine's only line to a front end."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from vsum.errors import Cancelled
+
+_in_charge: ContextVar["Monitor | None"] = ContextVar("monitor in charge", default=None)
 
 
 class Monitor:
@@ -52,5 +56,15 @@ class Monitor:
         self._cancelled.set()
 
     def check(self) -> None:
-        if self._cancelled.is_set():
+        """Raise `Cancelled` if the work is to stop."""
+        if self._cancelled.is_set() or ((job := _in_charge.get()) and job._cancelled.is_set()):
             raise Cancelled("cancelled")
+
+    @contextmanager
+    def in_charge(self) -> Iterator[None]:
+        """Let `cancel` stop all work begun in this block, whichever monitor that reports to."""
+        token = _in_charge.set(self)
+        try:
+            yield
+        finally:
+            _in_charge.reset(token)

@@ -13,7 +13,7 @@ import numpy as np
 import pluggy
 
 from vsum.arrays import Array
-from vsum.errors import Cancelled, PluginFault, UsageError, VsumError, system_message
+from vsum.errors import Cancelled, PluginFault, UsageError, VsumError, message_of
 from vsum.monitor import Monitor
 from vsum.settings import Options
 
@@ -76,7 +76,7 @@ class Plugin:
                 raise  # the reader left
             is_built_in = self.origin.startswith(f"{OWN_DISTRIBUTION} ")
             if is_built_in and isinstance(error, OSError) and error.filename:
-                raise VsumError(system_message(error)) from error
+                raise VsumError(message_of(error)) from error
             file = getattr(self.module, "__file__", None)
             raise self.fault(hook, f"raised {describe(error, file)}") from error
 

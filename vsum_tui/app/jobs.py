@@ -9,12 +9,11 @@ from typing import Any, TypeVar
 
 from textual.app import App
 
-from vsum.errors import Cancelled, VsumError, system_message
+from vsum.errors import Cancelled, VsumError, message_of
 from vsum.monitor import Monitor
 
 Result = TypeVar("Result")
 LONGEST_PAUSE, TIME_TO_PAINT, PAUSE_STEP = 0.4, 0.025, 0.01
-_running = threading.local()
 
 
 class JobMonitor(Monitor):
@@ -27,8 +26,6 @@ class JobMonitor(Monitor):
             while time.monotonic() < JobMonitor.paused_until:
                 time.sleep(PAUSE_STEP)
         super().check()
-        if (job := getattr(_running, "monitor", self)) is not self:
-            job.check()
 
 
 @contextmanager
@@ -68,8 +65,7 @@ class Job:
         self._monitor = own = monitor or JobMonitor()
 
         def run() -> None:
-            _running.monitor = own
-            with self._turn:
+            with self._turn, own.in_charge():
                 try:
                     own.check()
                     outcome: tuple[Callable[[Any], object], object] = done, work(own)
@@ -101,10 +97,6 @@ class Job:
 
 
 def _explained(error: Exception) -> VsumError:
-    if isinstance(error, OSError) and error.strerror:
-        text = system_message(error)
-    else:
-        text = f"unexpected {type(error).__name__}: {error}"
-    explained = VsumError(text)
+    explained = VsumError(message_of(error))
     explained.__cause__ = error
     return explained

@@ -11,7 +11,7 @@ from vsum.api import make_summary
 from vsum.atomic import put_in_place
 from vsum.batch.ledger import Ledger, Made, Record, Stamp
 from vsum.engine import Engine
-from vsum.errors import Cancelled, VsumError, system_message
+from vsum.errors import Cancelled, VsumError, message_of
 from vsum.monitor import Monitor
 from vsum.protection import guard
 from vsum.settings import Request, Settings, WriteSettings
@@ -95,11 +95,7 @@ def run_job(job: Job, monitor: Monitor | None = None) -> Outcome:
 
 
 def failure(input: Path, error: BaseException, notices: tuple[str, ...] = ()) -> Outcome:
-    if isinstance(error, OSError) and error.strerror:
-        text = system_message(error)
-    else:
-        text = str(error) if isinstance(error, VsumError) else f"{type(error).__name__}: {error}"
-    return Outcome(input, "failed", (), text.removeprefix(f"{input}: "), notices)
+    return Outcome(input, "failed", (), message_of(error).removeprefix(f"{input}: "), notices)
 
 
 def _engine(job: Job, monitor: Monitor) -> Engine:
