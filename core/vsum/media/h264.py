@@ -1,15 +1,18 @@
-"""Just enough of H.264's headers to pair fields and to splice at an open GOP."""
+"""Just enough of H.264's headers to pair fields, splice at an open GOP and describe a track."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 
-from vsum.media.nal import Bits, Malformed, Unit, unescape
+from vsum.media.nal import Bits, Malformed, Unit, digits, join, unescape, unit_of
 
 SLICE, IDR_SLICE, SEI, SEQUENCE_SET, PICTURE_SET = 1, 5, 6, 7, 8
 P_SLICE, B_SLICE, I_SLICE = 0, 1, 2
 HIGH_PROFILES = {44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244}
+CAVLC_444, HIGH_444 = 44, 244
 
 
 @dataclass(frozen=True)
@@ -135,3 +138,36 @@ class Headers:
                 starts.append(self.slice_start(Bits(unescape(unit[:32]), 8)))
         fields = {(start.frame_num, start.is_bottom) for start in starts if start.is_field}
         return fields.pop() if len(fields) == 1 else None
+
+
+def _common_profile(sequences: Sequence[bytes]) -> bytes:
+    """Return the three bytes of a profile and level that allow all these SPSs."""
+    profiles = {unit[1] for unit in sequences}
+    profile = HIGH_444 if CAVLC_444 in profiles and len(profiles) > 1 else max(profiles)
+    constraints = reduce(and_, (unit[2] for unit in sequences))
+    return bytes([profile, constraints, max(unit[3] for unit in sequences)])
+
+
+def widened(unit: bytes, covered: Sequence[bytes]) -> bytes:
+    """Give an SPS a profile and a level that serve all the `covered` ones."""
+    profile, payload = _common_profile(covered), unescape(unit)
+    old, bits = digits(payload[:1] + profile + payload[4:]).rstrip("0"), Bits(payload, 32)
+    bits.number()
+    # The high profiles spell out what the others imply: 4:2:0, 8 bits, no bypass and no matrices.
+    implied = (
+        "010" + "11" + "00" if profile[0] in HIGH_PROFILES and unit[1] not in HIGH_PROFILES else ""
+    )
+    return unit_of(old[: bits.at] + implied + old[bits.at :])
+
+
+def record(units: Sequence[bytes], covered: Sequence[bytes]) -> bytes:
+    """Make an `avcC` that lists `units`, with a profile and level that allow the `covered` SPSs."""
+    sequences, pictures = (
+        [unit for unit in units if unit[0] & 31 == kind] for kind in (SEQUENCE_SET, PICTURE_SET)
+    )
+    made = b"\1" + _common_profile(covered) + bytes([255, 224 | len(sequences)])
+    made += join(sequences, 2) + bytes([len(pictures)]) + join(pictures, 2)
+    if made[1] in HIGH_PROFILES:
+        first = SequenceSet.parse(sequences[0])
+        made += bytes([252 | first.chroma & 3, *[248 | first.depth - 8 & 7] * 2, 0])
+    return made

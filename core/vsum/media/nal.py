@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 Unit: TypeAlias = bytes | memoryview
@@ -12,6 +11,10 @@ Unit: TypeAlias = bytes | memoryview
 START_CODE = b"\0\0\1"
 SEQUENCE_SET = {"h264": 7, "hevc": 33}
 PARAMETER_SETS = {"h264": (7, 8), "hevc": (32, 33, 34)}
+"""Each kind refers to the one before it, and a slice to the last."""
+SLICES = {"h264": (1, 2, 5), "hevc": (*range(10), *range(16, 22))}
+MESSAGES = {"h264": (6,), "hevc": (39, 40)}
+SLICE_START = 16  # bytes, within which a slice has named its PPS and, in HEVC, its picture order
 _LOOKS_LIKE_START_CODE = re.compile(b"\0\0(?=[\0-\3])")
 
 
@@ -21,6 +24,13 @@ class Malformed(ValueError):
 
 def unit_type(codec: str, unit: Unit) -> int:
     return unit[0] & 31 if codec == "h264" else unit[0] >> 1 & 63
+
+
+def is_base_layer(codec: str, unit: Unit) -> bool:
+    """Whether a plain decoder reads it. A further layer holds a second view, or transparency."""
+    if codec == "h264":
+        return unit[0] & 31 not in (14, 15, 20, 21)
+    return len(unit) < 2 or not (unit[0] & 1 or unit[1] >> 3)
 
 
 def split(data: Unit, length_size: int) -> list[Unit]:
@@ -89,14 +99,45 @@ class Bits:
             self.number()
 
 
-@dataclass(frozen=True)
-class Config:
-    """What a decoder must know before the first packet."""
+def code(number: int) -> str:
+    """Write an unsigned Exp-Golomb code, as binary digits."""
+    return f"{number + 1:0{2 * (number + 1).bit_length() - 1}b}"
 
-    record: bytes
-    """As MP4 and Matroska store it, for units with lengths of four bytes."""
-    sets: tuple[bytes, ...] = ()
-    """The parameter sets in it."""
+
+def digits(payload: bytes) -> str:
+    return f"{int.from_bytes(payload):0{8 * len(payload)}b}"
+
+
+def unit_of(bits: str) -> bytes:
+    """Make a unit of binary digits, padded to a whole byte."""
+    bits += "0" * (-len(bits) % 8)
+    return escape(int(bits, 2).to_bytes(len(bits) // 8))
+
+
+def parted(unit: Unit) -> tuple[bytes, Unit]:
+    """Return the payload of a slice's first fields and the rest, which is escaped on its own."""
+    end = next((at + 1 for at in range(SLICE_START, len(unit)) if unit[at] > 3), len(unit))
+    return unescape(unit[:end]), unit[end:]
+
+
+def without_messages(codec: str, unit: Unit, is_unwanted: Callable[[int, bytes], bool]) -> Unit:
+    """Drop messages from an SEI unit, by type and content. Nothing is left of one with no other."""
+    header = 1 if codec == "h264" else 2
+    payload, at, kept, is_changed = unescape(unit), header, [], False
+    while at + 2 < len(payload):
+        start, fields = at, []
+        for _ in ("type", "size"):
+            extra = len(payload) - at - len(payload[at:].lstrip(b"\xff"))
+            fields.append(255 * extra + int.from_bytes(payload[at + extra : at + extra + 1]))
+            at += extra + 1
+        if is_unwanted(fields[0], payload[at : at + fields[1]]):
+            is_changed = True
+        else:
+            kept.append(payload[start : at + fields[1]])
+        at += fields[1]
+    if not is_changed:
+        return unit
+    return escape(payload[:header] + b"".join(kept) + b"\x80") if kept else b""
 
 
 def length_size(codec: str, extradata: bytes) -> int:

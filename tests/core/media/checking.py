@@ -9,7 +9,7 @@ import numpy as np
 
 import vsum
 from tests.videos import grey, number_in, warble
-from vsum.media import probe, write_video
+from vsum.media import nal, probe, write_video
 
 RATE = 8000
 
@@ -105,6 +105,34 @@ def assert_exact(out, *picks, sound=True):
     assert at == len(result.numbers)
     assert all(earlier <= later for earlier, later in pairwise(result.times))
     return same / at
+
+
+@dataclass
+class Described:
+    count: int
+    """Of an MP4's sample descriptions."""
+    tag: str
+    record: bytes
+    listed: list
+    """The parameter sets in the record."""
+    in_band: list
+
+
+def described(path):
+    """What a track of H.264 or HEVC says about itself, and where."""
+    data = path.read_bytes()
+    count = 1 if path.suffix == ".mkv" else int.from_bytes(data[data.index(b"stsd") + 8 :][:4])
+    with av.open(str(path)) as container:
+        decoder = container.streams.video[0].codec_context
+        codec, tag, record = decoder.name, decoder.codec_tag, decoder.extradata
+        packets = [bytes(packet) for packet in container.demux(video=0)]
+    if codec not in nal.PARAMETER_SETS:
+        return Described(count, tag, record, [], [])
+    listed, in_band = (
+        [unit for unit in units if nal.unit_type(codec, unit) in nal.PARAMETER_SETS[codec]]
+        for units in (nal.stored_units(codec, record), nal.split(b"".join(packets), 4))
+    )
+    return Described(count, tag, record, listed, in_band)
 
 
 def remux(source, path, change=lambda packet, number: packet, **opening):

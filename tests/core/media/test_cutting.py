@@ -48,6 +48,14 @@ def test_random_picks_are_exact_and_their_whole_gops_are_copied(name, tmp_path):
         assert not notices
 
 
+@pytest.mark.parametrize("params", ["log2-max-poc-lsb=4", "pools=1:wpp=1:ctu=16:slices=2"])
+def test_an_open_gop_of_hevc_can_follow_frames_of_the_same_picture_order(params, tmp_path):
+    source = make_video(tmp_path / "in.mp4", 2, gop=20, params=params, audio=None, **HEVC, **OPEN)
+    picks = (source, 0, 25 / 30), (source, 20 / 30, 2)
+    write(out := tmp_path / "out.mp4", *picks)
+    assert assert_exact(out, *picks, sound=False) > 0.95
+
+
 def test_whole_closed_gops_are_copied_packet_for_packet(tmp_path):
     source, out = make_video(tmp_path / "in.mp4", 2, bframes=3), tmp_path / "out.mp4"
     picks = (source, 1.5, 2), (source, 0, 1)

@@ -10,7 +10,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from tests.core.media.checking import assert_exact, play, remux, with_bytes, write
-from tests.videos import make_video
+from tests.videos import make_video, numbered_picture
 from vsum.media import nal, probe
 
 PLACE = "+48.8577+002.2950/"
@@ -92,14 +92,27 @@ def test_the_date_is_kept_and_the_location_only_when_asked(container, tmp_path):
         assert "+48.857" in str(written.metadata)
 
 
-@pytest.mark.parametrize(("codec", "header"), [("libx264", b"\6"), ("libx265", b"\x4e\1")])
-def test_a_position_inside_the_packets_is_left_out(codec, header, tmp_path):
-    notes = bytes(range(1, 17)) + b"MDPM" + PLACE.encode()
-    unit = header + b"\5" + bytes([len(notes)]) + notes + b"\x80"
+NOTES = bytes(range(1, 17)) + b"MDPM" + PLACE.encode()
+SIZED = bytes([len(NOTES)]) + NOTES
+
+
+@pytest.mark.parametrize(
+    ("codec", "unit"),
+    [
+        ("libx264", b"\6\5" + SIZED),
+        ("libx264", b"\6\4" + SIZED),
+        ("libx264", b"\6\xf0" + SIZED),
+        ("libx264", b"\x1e" + NOTES),
+        ("libx265", b"\x4e\1\5" + SIZED),
+        ("libx265", b"\x70\1" + NOTES),
+    ],
+    ids=["private", "registered", "made up", "unit", "private in HEVC", "unit in HEVC"],
+)
+def test_a_position_inside_the_packets_is_left_out(codec, unit, tmp_path):
     source = remux(
         make_video(tmp_path / "plain.mp4", 0.3, codec=codec, audio=None),
         tmp_path / "in.mts",
-        lambda packet, _: with_bytes(packet, nal.join([unit]) + bytes(packet)),
+        lambda packet, _: with_bytes(packet, nal.join([unit + b"\x80"]) + bytes(packet)),
     )
     for keep in (False, True):
         write(out := tmp_path / "out.mp4", (source, 0, 0.3), keep_location=keep)
@@ -107,15 +120,58 @@ def test_a_position_inside_the_packets_is_left_out(codec, header, tmp_path):
         assert assert_exact(out, (source, 0, 0.3), sound=False) == 1
 
 
-def test_motion_jpeg_with_a_position_in_its_frames_is_encoded(tmp_path):
-    exif = Image.Exif()
-    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSAreaInformation] = PLACE.encode()
-    Image.new("RGB", (160, 96)).save(photo := io.BytesIO(), "jpeg", exif=exif)
-    plain = make_video(tmp_path / "a.avi", 0.1, codec="mjpeg", pix_fmt="yuvj420p", audio=None)
-    source = remux(plain, tmp_path / "b.avi", lambda one, _: with_bytes(one, photo.getvalue()))
-    write(out := tmp_path / "out.mov", (source, 0, 0.1))
+@pytest.mark.parametrize("codec", ["libx265", "libsvtav1"])
+def test_a_position_beside_the_frames_is_left_out(codec, tmp_path):
+    """In HEVC's record, and in AV1's private metadata."""
+    plain, source = make_video(tmp_path / "a.mkv", 0.2, codec=codec, audio=None), tmp_path / "b.mkv"
+    with av.open(str(plain)) as old, av.open(str(source), "w") as new:
+        picture = new.add_stream_from_template(old.streams[0], opaque=True)
+        if codec == "libx265":
+            record = bytearray(picture.codec_context.extradata)
+            record[22] += 1
+            array = b"\x27\0\1" + nal.join([b"\x4e\1\5" + SIZED + b"\x80"], 2)
+            picture.codec_context.extradata = bytes(record) + array
+        for packet in (packet for packet in old.demux() if packet.size):
+            if codec == "libsvtav1":
+                private = bytes([0x2A, len(NOTES) + 2, 9]) + NOTES + b"\x80"
+                packet = with_bytes(packet, private + bytes(packet))
+            packet.stream = picture
+            new.mux(packet)
+    write(out := tmp_path / "out.mkv", (source, 0, 0.2))
     assert PLACE.encode() in source.read_bytes()
     assert PLACE.encode() not in out.read_bytes()
+    assert play(out).checksums == play(plain).checksums
+
+
+def segment(marker, content):
+    return bytes([255, marker]) + (len(content) + 2).to_bytes(2) + content
+
+
+@pytest.mark.parametrize("place", ["exif", "xmp", "iptc", "comment", "trailer", "second field"])
+def test_motion_jpeg_is_copied_without_a_position_in_later_frames(place, tmp_path):
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSAreaInformation] = PLACE.encode()
+    notes = {
+        "xmp": segment(0xE1, b"http://ns.adobe.com/xap/1.0/\0<exif:GPSLatitude>" + NOTES),
+        "iptc": segment(0xED, b"Photoshop 3.0\0" + NOTES),
+        "comment": segment(0xFE, NOTES),
+    }.get(place, segment(0xE1, exif.tobytes()))
+
+    def tagged(packet, number):
+        pictures = [numbered_picture(number)[::2]] * 2 if place == "second field" else []
+        frame = b""
+        for picture in pictures or [numbered_picture(number)]:
+            Image.fromarray(picture).save(photo := io.BytesIO(), "jpeg")
+            frame += photo.getvalue()
+        at = len(frame) if place == "trailer" else frame.rindex(b"\xff\xdb")
+        return with_bytes(packet, frame[:at] + notes * (number > 2) + frame[at:])
+
+    plain = make_video(tmp_path / "a.avi", 0.2, codec="mjpeg", pix_fmt="yuvj420p", audio=None)
+    source = remux(plain, tmp_path / "b.avi", tagged)
+    for keep in (False, True):
+        write(out := tmp_path / "out.mov", (source, 0, 0.2), keep_location=keep)
+        assert (PLACE.encode() in out.read_bytes()) == keep
+        assert play(out).checksums == play(source).checksums
 
 
 def test_telemetry_is_left_out_and_named_once(tmp_path):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import cast
 
 import av
@@ -14,14 +15,17 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.frame import PictureType
 from av.video.stream import VideoStream
 
-from vsum.media import nal
+from vsum.media import hevc, nal
 from vsum.media.container import packet_of
-from vsum.media.cut.bitstream import config_of, with_parameter_sets
 from vsum.media.cut.copy import Coded
-from vsum.media.cut.fit import fitted
+from vsum.media.cut.description import Description, shared_sets, without_messages
+from vsum.media.cut.fit import fitted, padded
+from vsum.media.cut.hosting import can_join, x265_tools
 from vsum.media.cut.look import FULL_RANGE, Look
-from vsum.media.cut.plan import Encode
+from vsum.media.cut.plan import Copy, Encode
 from vsum.media.cut.target import Target
+from vsum.media.hevc_syntax import settings_of
+from vsum.media.parameter_sets import SetsInForce
 from vsum.media.reader import Reader
 from vsum.source import EDGE
 
@@ -34,6 +38,7 @@ ENCODERS = {
 }
 KEYFRAME_INTERVAL = 4  # seconds
 SMALL_PICTURE = 640 * 480  # pixels; below it each one is shown large, and so needs more care
+FRAME_PACKING = 45  # the SEI message that x264 makes of a frame's 3D side data
 X264_PROFILES = {"Constrained Baseline": "baseline", "Baseline": "baseline", "Main": "main"}
 
 
@@ -42,37 +47,65 @@ def encoded(
     run: Encode,
     source: Look,
     target: Target,
+    description: Description,
     *,
     threads: int,
-    in_band: bool,
     check: Callable[[], None],
 ) -> Iterator[Coded]:
-    encoder = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[target.codec], "w"))
-    configure(encoder, target, threads)
-    encoder.open()
-    config = config_of(target.codec, encoder.extradata or b"")
+    encoder, codec = _opened(target, threads), target.codec
+    sets = SetsInForce(codec, encoder.extradata or b"") if codec in nal.PARAMETER_SETS else None
     ticks: list[int] = []
 
     def coded(packet: Packet[VideoStream]) -> Coded:
         tick, is_keyframe = ticks[packet.pts or 0], packet.is_keyframe
-        if target.codec in nal.PARAMETER_SETS:
+        if sets:
             units = nal.split(memoryview(packet), 0)
-            if in_band and is_keyframe:
-                units = with_parameter_sets(units, config)
-            packet = packet_of(nal.join(units))
+            if not target.spatial.packing:
+                units = without_messages(codec, units, [FRAME_PACKING])
+            packet = packet_of(nal.join(description.fitted(units, sets, is_keyframe)))
             packet.is_keyframe = is_keyframe
-        return Coded(packet, tick, config)
+        return Coded(packet, tick)
 
     # Half a tick either side takes exactly these frames, however close their neighbours are.
     start, end = ((run.ticks[[0, -1]] + (-0.5, 0.5)) * reader.tick + EDGE).tolist()
     frames = reader.frames(start, end, check)
-    for frame in fitted(frames, reader, source, target.look, encoder.pix_fmt or ""):
+    for frame in padded(
+        fitted(frames, reader, source, target.look, encoder.pix_fmt or ""),
+        encoder.width,
+        encoder.height,
+    ):
         ticks.append(frame.pts or 0)
         frame.pts, frame.time_base = len(ticks) - 1, encoder.time_base
         frame.pict_type = PictureType.NONE
         yield from map(coded, encoder.encode(frame))
     if ticks:
         yield from map(coded, encoder.encode(None))
+
+
+def prepared(target: Target, copies: Sequence[Copy], threads: int) -> tuple[Target, bytes | None]:
+    """Return the target to encode for, beside these runs, and the extradata that it gives."""
+    if target.codec != "hevc" or not copies:
+        return target, _opened(target, threads).extradata
+    if hosts := shared_sets(copies):
+        with suppress(av.FFmpegError, nal.Malformed):  # x265 lacks some tools, and refuses others
+            hosted = replace(target, host=settings_of(*hosts[0][1:]))
+            extradata = _opened(hosted, threads).extradata or b""
+            if can_join(tuple(SetsInForce("hevc", extradata)), hosts[0], is_encoded=True):
+                return hosted, extradata
+    # VLC loses frames where the padded size changes.
+    look, coded = target.look, hevc.SequenceSet.parse(copies[0].keyframe.signature).picture
+    padding = coded["width"] - look.width, coded["height"] - look.height
+    blocks = (size for size in (16, 8, 32) if (-look.width % size, -look.height % size) == padding)
+    target = replace(target, smallest_block=next(blocks, 16))
+    return target, _opened(target, threads).extradata
+
+
+def _opened(target: Target, threads: int) -> VideoCodecContext:
+    """All that are opened alike have the same extradata."""
+    encoder = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[target.codec], "w"))
+    configure(encoder, target, threads)
+    encoder.open()
+    return encoder
 
 
 def describe(context: VideoCodecContext, target: Target) -> None:
@@ -89,6 +122,8 @@ def describe(context: VideoCodecContext, target: Target) -> None:
 
 def configure(encoder: VideoCodecContext, target: Target, threads: int) -> None:
     describe(encoder, target)
+    if target.host:
+        encoder.width, encoder.height = target.host["width"], target.host["height"]
     encoder.time_base, encoder.bit_rate, encoder.thread_count = 1 / target.rate, 0, threads
     encoder.thread_type = "FRAME"  # type: ignore[assignment, unused-ignore]
     encoder.gop_size = max(round(KEYFRAME_INTERVAL * target.rate), 1)
@@ -126,6 +161,11 @@ def _x265(target: Target, quality: int, threads: int) -> dict[str, str]:
         f"pools={threads if threads > 1 else 'none'}:frame-threads=1",
         order,
         *_light(target, "master-display", "max-cll"),
+        *(
+            x265_tools(target.host, threads)
+            if target.host
+            else [f"min-cu-size={target.smallest_block}"]
+        ),
     ]
     return {"preset": "ultrafast", "crf": str(quality), "x265-params": ":".join(params)}
 
@@ -146,16 +186,7 @@ def _svt(target: Target, quality: int, threads: int) -> dict[str, str]:
 
 def _light(target: Target, display_option: str, level_option: str) -> Iterator[str]:
     """Write HDR10's static metadata as x264 and x265 take it."""
-    notes = dict(target.look.light)
-    if display := notes.get("MASTERING_DISPLAY_METADATA"):
-        ratios = list(struct.iter_unpack("2i", display[:80]))
-        units = [50000] * 8 + [10000] * 2
-        rx, ry, gx, gy, bx, by, wx, wy, low, high = (
-            round(unit * top / (bottom or 1))
-            for unit, (top, bottom) in zip(units, ratios, strict=True)
-        )
-        if high > low:
-            primaries = f"G({gx},{gy})B({bx},{by})R({rx},{ry})WP({wx},{wy})"
-            yield f"{display_option}={primaries}L({high},{low})"
-    if level := notes.get("CONTENT_LIGHT_LEVEL"):
-        yield "{}={},{}".format(level_option, *struct.unpack_from("2I", level))
+    if display := target.look.mastering_display:
+        yield "{}=G({},{})B({},{})R({},{})WP({},{})L({},{})".format(display_option, *display)
+    if level := target.look.light_level:
+        yield "{}={},{}".format(level_option, *level)

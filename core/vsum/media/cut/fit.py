@@ -42,14 +42,33 @@ def fitted(
             yield from _filtered(first, rest, look, _filters(look, target, pixels))
 
 
+def padded(frames: Iterable[VideoFrame], width: int, height: int) -> Iterator[VideoFrame]:
+    """Extend frames to a larger size, by repeating their right and bottom edges."""
+    graph = None
+    for frame in frames:
+        if (frame.width, frame.height) != (width, height):
+            edges = f"right={width - frame.width}:bottom={height - frame.height}"
+            filters = [("pad", f"{width}:{height}"), ("fillborders", edges)]
+            graph = graph or _graph(_steps(frame, int(frame.color_range), filters))
+            graph.vpush(frame)
+            frame = graph.vpull()
+        yield frame
+
+
+def _steps(
+    frame: VideoFrame, range: int, filters: list[tuple[str, str]]
+) -> list[tuple[str, str | None]]:
+    form = (
+        f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1/25"
+        f":pixel_aspect=1/1:colorspace={int(frame.colorspace)}:range={range}"
+    )
+    return [("buffer", form), *filters, ("buffersink", None)]
+
+
 def _filtered(
     first: VideoFrame, rest: Iterable[VideoFrame], look: Look, filters: list[tuple[str, str]]
 ) -> Iterator[VideoFrame]:
-    form = (
-        f"video_size={first.width}x{first.height}:pix_fmt={first.format.name}:time_base=1/25"
-        f":pixel_aspect=1/1:colorspace={int(first.colorspace)}:range={look.colour.range}"
-    )
-    steps = (("buffer", form), *filters, ("buffersink", None))
+    steps = _steps(first, look.colour.range, filters)
     graphs = vars(_idle)
     graph = graphs.pop(repr(steps), None) or _graph(steps)
     holds_back = DEINTERLACE in filters  # it keeps a frame until the end, and changes the clock

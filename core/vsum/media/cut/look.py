@@ -94,12 +94,36 @@ class Look:
     def is_turned(self) -> bool:
         return not self.orientation[0]
 
+    @property
+    def mastering_display(self) -> tuple[int, ...] | None:
+        """Green, blue, red and white as x and y, then the most and least light, as in HEVC."""
+        if not (display := dict(self.light).get("MASTERING_DISPLAY_METADATA")):
+            return None
+        ratios = struct.iter_unpack("2i", display[:80])
+        units = [50000] * 8 + [10000] * 2
+        rx, ry, gx, gy, bx, by, wx, wy, low, high = (
+            round(unit * top / (bottom or 1))
+            for unit, (top, bottom) in zip(units, ratios, strict=True)
+        )
+        return (gx, gy, bx, by, rx, ry, wx, wy, high, low) if high > low else None
+
+    @property
+    def light_level(self) -> tuple[int, ...] | None:
+        """That of the brightest pixel and of the brightest frame."""
+        level = dict(self.light).get("CONTENT_LIGHT_LEVEL")
+        return struct.unpack_from("2I", level) if level else None
+
     def same_shape(self, other: Look) -> bool:
         return (self.width, self.height, self.orientation) == (
             other.width,
             other.height,
             other.orientation,
         ) and abs(self.aspect / other.aspect - 1) <= ASPECT_TOLERANCE
+
+    def fills(self, other: Look) -> bool:
+        """Whether it can be scaled to the other with no bars and no turn."""
+        mine, theirs = (one.width * one.aspect / one.height for one in (self, other))
+        return self.orientation == other.orientation and abs(mine / theirs - 1) <= ASPECT_TOLERANCE
 
     def matches(self, other: Look) -> bool:
         return (

@@ -11,11 +11,13 @@ import numpy as np
 from av.codec import Codec
 
 from vsum.arrays import Ints, Mask
-from vsum.media.cut.bitstream import Entry, Keyframe, classify
+from vsum.media.cut.bitstream import Entry, Keyframe, classify, sound_start
 from vsum.media.cut.look import Look
+from vsum.media.cut.losses import unreachable
 from vsum.media.cut.recovery import SEEK_INTERVAL, can_enter
 from vsum.media.cut.target import CODECS
 from vsum.media.nal import Malformed
+from vsum.media.parameter_sets import Chain
 from vsum.media.reader import HIDDEN, Reader
 from vsum.segment import Segment
 from vsum.source import EDGE, Source
@@ -32,6 +34,8 @@ class Copy:
     keyframe: Keyframe
     taken: Mask
     """For each packet from the keyframe on, whether it is copied."""
+    chains: list[Chain]
+    """The parameter sets that they use, if they were read through."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,11 @@ class Clip:
 
 
 class Planner:
-    """Plans picks from one source. It copies only GOPs that have the `look`, if one is given."""
+    """Plans picks from one source.
+
+    Given a `look`, it plans for writing: it copies only GOPs that have that look, and reads them
+    through, so that the frames from a damaged packet to the next keyframe are encoded.
+    """
 
     def __init__(self, reader: Reader, *, copies: bool, look: Look | None = None) -> None:
         copies = copies and not reader.index.old_x264  # no player would know to allow for it
@@ -87,11 +95,14 @@ class Planner:
         keys = reader.index.keys[first_gop:] - reader.index.keys[first_gop]
         keys = keys[keys < len(ticks)]
         shown, runs, done = np.sort(ticks[wanted]), list[Copy | Encode](), 0
+        lost = unreachable(reader, start, end)
         for gop, key in enumerate(keys.tolist() if self._copies else [], first_gop):
             check()
             if done < len(shown) and wanted[key] and ticks[key] >= shown[done]:
                 later_keys = keys[gop - first_gop + 1 :] - key
-                copy = self._copy(gop, ticks[key:], wanted[key:], later_keys, shown[done:])
+                hole = lost[lost > ticks[key]][:1]  # what follows may depend on its frames
+                usable = wanted[key:] & (ticks[key:] < hole[0]) if len(hole) else wanted[key:]
+                copy = self._copy(gop, ticks[key:], usable, later_keys, shown[done:])
                 if copy:
                     begins = int(np.searchsorted(shown, copy.ticks.min()))
                     runs += [*self._encodes(shown[done:begins], ticks[keys]), copy]
@@ -114,7 +125,7 @@ class Planner:
         seekable, interval = ticks[0], SEEK_INTERVAL / self._reader.tick
         for later, key in enumerate([] if self._is_intra else keys[keys < stop].tolist(), gop + 1):
             following = self._keyframe(later)
-            if following is None or following.signature != keyframe.signature:
+            if following is None or not following.continues(keyframe):
                 stop = key
                 break
             if following.entry is Entry.CLOSED:
@@ -136,7 +147,13 @@ class Planner:
         taken = taken[: np.flatnonzero(taken)[whole[-1]] + 1]
         if keyframe.entry is Entry.RECOVERY and not can_enter(self._reader, gop, keyframe, taken):
             return None
-        return Copy(copied[: whole[-1] + 1], gop, keyframe, taken)
+        chains: list[Chain] = []
+        if self._look and not self._is_intra:
+            packets = self._reader.packets(gop)
+            sound, chains = sound_start(self._reader.source.codec, packets, keyframe, taken)
+            if sound < len(taken):
+                return self._copy(gop, ticks, wanted & (np.arange(len(ticks)) < sound), keys, left)
+        return Copy(copied[: whole[-1] + 1], gop, keyframe, taken, chains)
 
     def _encodes(self, ticks: Ints, key_ticks: Ints) -> Iterator[Encode]:
         longest, first = LONGEST_ENCODED_RUN / self._reader.tick, 0

@@ -20,7 +20,7 @@ from vsum.media import h264, nal
 from vsum.media.container import packet_of
 from vsum.media.cut.bitstream import Keyframe
 from vsum.media.h264 import B_SLICE, I_SLICE, SliceStart
-from vsum.media.nal import Bits, Config, Malformed, Unit
+from vsum.media.nal import Bits, Malformed, Unit, code
 from vsum.media.reader import Reader
 
 CHECKED_PACKETS = 16
@@ -32,33 +32,38 @@ OPERANDS = {1: 1, 2: 1, 3: 2, 4: 1, 5: 0, 6: 1}  # of each operation on the refe
 
 def can_enter(reader: Reader, gop: int, keyframe: Keyframe, taken: Mask) -> bool:
     """Decode the start of a run both as it is and rewritten, and compare."""
-    size = nal.length_size("h264", reader.extradata())
+    size = nal.length_size("h264", keyframe.extradata)
     packets = list(islice(reader.packets(gop), min(len(taken), CHECKED_PACKETS)))
-    rewriter, rewritten = Rewriter(keyframe.config, strict=True), []
     try:
+        rewriter, rewritten = Rewriter(keyframe.extradata, strict=True), []
         originals = [(one.pts, nal.split(memoryview(one), size)) for one in packets]
         for (pts, units), is_taken in zip(originals, taken, strict=False):
             if is_taken:
                 rewritten.append((pts, rewriter.rewrite(units)))
             else:
                 rewriter.drop(units)
-        before, after = (_checksums(keyframe.config, one) for one in (originals, rewritten))
+        before, after = (_checksums(keyframe.extradata, one) for one in (originals, rewritten))
     except (Malformed, av.FFmpegError):
         return False
     return len(after) == len(rewritten) and after.items() <= before.items()
 
 
 def _checksums(
-    config: Config, packets: Iterable[tuple[int | None, list[Unit]]]
+    extradata: bytes, packets: Iterable[tuple[int | None, list[Unit]]]
 ) -> dict[int | None, int]:
     decoder = av.CodecContext.create("h264", "r")
-    decoder.extradata, decoder.options = config.record, {"skip_loop_filter": "all"}
+    decoder.extradata = _bare_stream(nal.stored_units("h264", extradata)) or None
+    decoder.options = {"skip_loop_filter": "all"}
     sums = {}
     for pts, units in packets:
-        packet = packet_of(nal.join(units))
+        packet = packet_of(_bare_stream(units))
         packet.pts = pts
         sums.update({frame.pts: _checksum(frame) for frame in decoder.decode(packet)})
     return sums | {frame.pts: _checksum(frame) for frame in decoder.decode(None)}
+
+
+def _bare_stream(units: Iterable[Unit]) -> bytes:
+    return b"".join(nal.START_CODE + unit for unit in units)
 
 
 def _checksum(frame: VideoFrame) -> int:
@@ -67,16 +72,11 @@ def _checksum(frame: VideoFrame) -> int:
     return zlib.crc32(rows[:, : frame.width * sample_bytes].tobytes())
 
 
-def _code(number: int) -> str:
-    """Write an unsigned Exp-Golomb code."""
-    return f"{number + 1:0{2 * (number + 1).bit_length() - 1}b}"
-
-
 class Rewriter:
     """Rewrites the packets of one run, in order. If `strict`, refuses what a decoder may reject."""
 
-    def __init__(self, config: Config, *, strict: bool = False) -> None:
-        self._headers, self._strict = h264.Headers(config.sets), strict
+    def __init__(self, extradata: bytes, *, strict: bool = False) -> None:
+        self._headers, self._strict = h264.Headers(nal.stored_units("h264", extradata)), strict
         self._first: SliceStart | None = None
         self._first_order = 0
         self._frame_num = 0
@@ -122,7 +122,7 @@ class Rewriter:
         frame_num = max(self._count - self._dropped, 0)
         edits.append(fixed(start.frame_num_at, sequence.frame_num_bits, frame_num))
         if is_idr:
-            edits += [(3, 8, f"{h264.IDR_SLICE:05b}"), (order_at, order_at, _code(2))]
+            edits += [(3, 8, f"{h264.IDR_SLICE:05b}"), (order_at, order_at, code(2))]
         edits.append(fixed(order_at, sequence.order_bits, order - self._first_order))
         bits.skip_numbers(
             bool(sequence.order_bits and start.picture.has_bottom_order and not start.is_field)
@@ -167,7 +167,7 @@ class Rewriter:
                     old = (old + step) % modulus
                     distance = self._distance(start, old) or per_frame
                     if (distance - new - step) % modulus:
-                        edits.append((at, bits.at, "1" + _code((distance - new - 1) % modulus)))
+                        edits.append((at, bits.at, "1" + code((distance - new - 1) % modulus)))
                     new = distance
             if self._strict and length > max(held, named):
                 raise Malformed("a slice lists pictures from before the keyframe")
@@ -190,8 +190,8 @@ class Rewriter:
                 if distance is None:
                     continue
                 operands[0] = distance - 1
-            codes += map(_code, (operation, *operands))
-        return "".join(codes) + _code(0)
+            codes += map(code, (operation, *operands))
+        return "".join(codes) + code(0)
 
 
 def _skip_weights(bits: Bits, references: int, has_chroma: bool) -> None:
@@ -205,7 +205,7 @@ def _skip_weights(bits: Bits, references: int, has_chroma: bool) -> None:
 def _edited(payload: bytes, size: int, edits: list[tuple[int, int, str]], cabac: bool) -> bytes:
     """Replace ranges of bits in a header of `size` bits, and fit the slice's data on again."""
     length = -(-size // 8)
-    old = f"{int.from_bytes(payload[:length]):0{8 * length}b}"
+    old = nal.digits(payload[:length])
     header = old[:size]
     for first, last, text in reversed(edits):
         header = header[:first] + text + header[last:]

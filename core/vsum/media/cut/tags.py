@@ -10,6 +10,7 @@ from vsum.media.cut.target import Footage, Target
 from vsum.media.reader import Reader
 
 LOCATION = "the location (--keep-location keeps it)"
+SECOND_VIEW = "the second view of 3D video (only an MP4 or MOV that is all copied keeps it)"
 
 
 def kept_tags(reader: Reader, keep_location: bool) -> dict[str, str]:
@@ -44,7 +45,8 @@ def dropped_tracks(reader: Reader, keep_location: bool) -> list[str]:
 
 
 def dropped_from_picture(footage: Footage, target: Target, is_all_copied: bool) -> list[str]:
-    look, notes = footage.look, footage.frame_notes
+    look, notes, spatial = footage.look, footage.frame_notes, footage.spatial
+    has_alpha = look.pixels.startswith("yuva")
     keeps_light = target.copies or target.codec in ("h264", "hevc")
     present = {
         "Dolby Vision": notes & {"DOVI_RPU_BUFFER", "DOVI_METADATA"},
@@ -53,6 +55,9 @@ def dropped_from_picture(footage: Footage, target: Target, is_all_copied: bool) 
         and not target.look.colour.is_hdr,
         "HDR mastering data": look.light and not keeps_light,
         "interlacing": look.interlaced and not target.look.interlaced,
-        "360° and 3D tags": notes & {"SPHERICAL", "STEREO3D"} and not target.copies,
+        "the 360° projection": spatial.projection and not target.spatial.projection,
+        "3D tags": spatial.packing and not target.spatial.packing,
+        SECOND_VIEW: spatial.layered and not target.spatial.layered and not has_alpha,
+        "transparency": spatial.layered and has_alpha,
     }
     return [name for name, is_present in present.items() if is_present]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -11,6 +11,8 @@ from av.video.format import VideoFormat
 from vsum.errors import VsumError
 from vsum.media.container import fraction
 from vsum.media.cut.look import ASPECT_TOLERANCE, BT709, LIMITED_RANGE, RGB, Look
+from vsum.media.cut.spatial import FLAT, IN_HALVES, STEREO_MODES, Spatial, shared
+from vsum.media.hevc_syntax import Settings
 from vsum.media.reader import Reader
 from vsum.settings import WriteSettings
 from vsum.source import Source
@@ -44,11 +46,14 @@ class Footage:
     reordering: int
     """How many frames a decoder holds back."""
     profile: str
+    is_hvc1: bool
+    """Whether it is HEVC as Apple's players take it."""
     field_order: int
     coded_aspect: Fraction
     """The pixels' aspect in the packets themselves, which the container may overrule."""
     frame_notes: frozenset[str]
     """The kinds of side data on its first frame."""
+    spatial: Spatial
 
     @classmethod
     def read(cls, reader: Reader) -> Footage:
@@ -61,11 +66,13 @@ class Footage:
             Look.of(frame, reader.stream),
             decoder.reorder_depth,
             decoder.profile or "",
+            "mp4" in reader.container.format.name and decoder.codec_tag in ("hvc1", "dvh1"),
             decoder.field_order,
             fraction(decoder.sample_aspect_ratio)
             if reader.source.codec in ("h264", "hevc")
             else Fraction(1),
             frozenset(kind.name for kind in frame.side_data.keys()),  # noqa: SIM118
+            Spatial.of(frame, reader),
         )
 
     def joins(self, codec: str, look: Look) -> bool:
@@ -81,6 +88,11 @@ class Target:
     copies: bool
     reordering: int
     for_sharing: bool = False
+    spatial: Spatial = FLAT
+    host: Settings | None = None
+    """The settings of the copied HEVC that encoded frames are to share."""
+    smallest_block: int = 16
+    """Otherwise, the multiple to which HEVC's encoder pads the picture."""
 
     @property
     def rate(self) -> Fraction:
@@ -146,6 +158,22 @@ def encoding_target(lead: Footage, container: str, settings: WriteSettings) -> T
         look = replace(look, colour=replace(look.colour, matrix=BT709, range=LIMITED_RANGE))
     look = replace(look, pixels="yuv420p10le" if look.depth > 8 and codec != "vp9" else "yuv420p")
     return Target(codec, look, lead, copies=False, reordering=2, for_sharing=scale < 1)
+
+
+def kept_spatial(target: Target, footage: Iterable[Footage], container: str) -> Spatial:
+    """Return the 360° and 3D tags that are true of every frame, and that the container can hold."""
+    lead, footage = target.lead, list(footage)
+    if not all(one.look.fills(lead.look) for one in footage):  # bars would be part of the scene
+        return FLAT
+    kept = shared([one.spatial for one in (lead, *footage)])
+    if container in MATROSKA:  # whose packing comes with a display size, which FFmpeg makes up
+        is_intact = container == "mkv" and target.copies
+        can_pack = target.look.aspect == 1 and (kept.packing in IN_HALVES or is_intact)
+    else:
+        can_pack = kept.packing in STEREO_MODES
+    if kept.packing and not can_pack:  # a projection is of one view
+        return FLAT
+    return replace(kept, projection=b"") if kept.is_mesh and container in MATROSKA else kept
 
 
 def _scale(look: Look, settings: WriteSettings) -> Fraction:

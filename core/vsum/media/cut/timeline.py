@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 from collections.abc import Sequence
 from fractions import Fraction
@@ -37,6 +38,7 @@ class Timeline:
         self._shown = np.append(shown, self.edges[-1])
         # The nth packet is decoded when the frame `delay` before it is shown; never two at once.
         delay = max([reordering, *(_delay(run) for clip in clips for run in clip.runs)])
+        self._delay, self._waiting, self._turn = delay, list[int](), -1
         step = max(int(np.median(np.diff(self._shown))), 1)
         decoded = np.concatenate([np.arange(-delay, 0) * step, self._shown])
         places = np.arange(len(decoded))
@@ -53,10 +55,15 @@ class Timeline:
         after = min(int(self._shown.searchsorted(time, "right")), len(self._shown) - 1)
         return time, max(int(self._shown[after]) - time, 1)
 
-    def decoded(self, number: int) -> int:
-        """Return when the summary's nth packet is decoded."""
-        listed = min(number, len(self._decoded) - 1)
-        return int(self._decoded[listed]) + number - listed
+    def next_decoded(self, shown: int) -> int:
+        """Return when the summary's next packet is decoded, given when it is shown."""
+        heapq.heappush(self._waiting, shown)
+        self._turn += 1
+        if len(self._waiting) > self._delay:  # skip the turns of any frames that were lost
+            place = int(self._shown.searchsorted(heapq.heappop(self._waiting)))
+            self._turn = max(self._turn, place + self._delay)
+        listed = min(self._turn, len(self._decoded) - 1)
+        return int(self._decoded[listed]) + self._turn - listed
 
 
 def _delay(run: object) -> int:

@@ -14,20 +14,31 @@ from typing import Any, BinaryIO
 
 import av
 from av.packet import Packet
+from av.stream import Disposition
 
 from vsum.errors import VsumError
-from vsum.media.cut import mux, sound, tags
+from vsum.media.cut import losses, mux, sound, tags
 from vsum.media.cut.ahead import Ahead
+from vsum.media.cut.cleaning import Cleaner
 from vsum.media.cut.copy import Coded, copied
-from vsum.media.cut.encode import encoded
+from vsum.media.cut.description import Description
+from vsum.media.cut.encode import encoded, prepared
 from vsum.media.cut.plan import Clip, Copy, Encode, Planner
-from vsum.media.cut.target import Footage, Target, copying_target, encoding_target, lead_footage
+from vsum.media.cut.target import (
+    Footage,
+    Target,
+    copying_target,
+    encoding_target,
+    kept_spatial,
+    lead_footage,
+)
 from vsum.media.cut.timeline import Timeline
+from vsum.media.nal import Malformed
 from vsum.media.pool import ReaderPool
 from vsum.monitor import Monitor
 from vsum.segment import Segment
 from vsum.settings import WriteSettings, usable_cores
-from vsum.source import EDGE, Source, damage_notice
+from vsum.source import EDGE, Source
 from vsum.times import format_time
 
 STAGE = "Writing"
@@ -48,19 +59,27 @@ def write_video(
     settings: WriteSettings,
     monitor: Monitor,
 ) -> str:
-    """Write the picks as `mp4`, `mov`, `mkv` or `webm`. Return how much of them was copied."""
+    """Write the picks as `mp4`, `mov`, `mkv` or `webm`.
+
+    Return how much of them was copied, and anything in which the video falls short of them.
+    """
     if not picks:
         raise VsumError("no segment is included, so there is nothing to write")
     monitor.progress(STAGE, 0)
-    with closing(ReaderPool(IDLE_READERS, rough=False)) as readers:
+    with (
+        losses.unchanged(picks, monitor),
+        closing(ReaderPool(IDLE_READERS, rough=False)) as readers,
+    ):
         try:
-            return _Writer(joined_picks(picks), container, settings, readers, monitor).write(target)
-        except av.FFmpegError as error:
+            writer = _Writer(joined_picks(picks), container, settings, readers, monitor)
+            writer.write(target)
+        except (av.FFmpegError, Malformed) as error:
             if isinstance(error, OSError):
                 raise
             raise VsumError(
                 f"{picks[0].source.path}: cannot be written as {container}: {error}"
             ) from error
+    return writer.report()
 
 
 def joined_picks(picks: Sequence[Segment]) -> list[Segment]:
@@ -89,7 +108,8 @@ class _Writer:
         self._tracks: list[list[sound.Track]] = []
         self._tags: dict[str, str] = {}
         self._dropped: list[str] = []
-        self._damage: dict[Source, list[float]] = defaultdict(list)
+        self._losses = losses.Losses()
+        self._written, self._copied, self._last_end = 0, 0, 0
         seconds: dict[Source, float] = defaultdict(float)
         for pick in picks:
             seconds[pick.source] += pick.duration
@@ -100,16 +120,19 @@ class _Writer:
                 self._tracks.append(sound.tracks_of(reader))
                 self._tags = tags.kept_tags(reader, settings.keep_location) | self._tags
                 self._dropped += tags.dropped_tracks(reader, settings.keep_location)
+                for pick in (pick for pick in picks if pick.source == source):
+                    self._losses.add(source, losses.unreachable(reader, pick.start, pick.end))
         lead = lead_footage(seconds, self._footage)
         self._target, clips = self._plan(lead)
         self._runs = [(number, run) for number, clip in enumerate(clips) for run in clip.runs]
-        encodes = sum(isinstance(run, Encode) for _, run in self._runs)
+        copies = [run for _, run in self._runs if isinstance(run, Copy)]
+        encodes = len(self._runs) - len(copies)
+        spatial = kept_spatial(self._target, self._footage.values(), container)
+        if not encodes and self._can_keep_layers(copies):
+            spatial = replace(spatial, layered=True)
+        self._target = replace(self._target, spatial=spatial)
         reorders = encodes and self._target.codec in WIDELY_PLAYED
         self._timeline = Timeline(clips, min(self._target.reordering, 2) if reorders else 0)
-        self._configs = {
-            run.keyframe.config if isinstance(run, Copy) else None for _, run in self._runs
-        }
-        self._in_band = len(self._configs) > 1
         cores = settings.jobs or usable_cores()
         area = max(one.width * one.height for one in (self._target.look, lead.look))
         packets = max(len(source.index.ticks) for source in seconds)
@@ -117,19 +140,34 @@ class _Writer:
         self._encoders = min(cores, encodes, max(room, 1))
         self._threads = min(cores // max(self._encoders, 1), MOST_THREADS)
         self._decoders = ReaderPool(self._encoders, rough=False, threads=self._threads)
+        encoder = None
+        if encodes:
+            self._target, encoder = prepared(self._target, copies, self._threads)
+        for_apple = container == "mov" or (container == "mp4" and lead.is_hvc1)
+        cleaner = Cleaner(self._target.codec, settings.keep_location, spatial.layered)
+        self._description = Description(copies, encoder, cleaner, must_list=for_apple)
 
-    def write(self, target: Path | BinaryIO) -> str:
+    def _can_keep_layers(self, copies: list[Copy]) -> bool:
+        """Only an MP4 or MOV describes a second layer, whose parameter sets keep their ids."""
+        with self._readers.borrow(self._target.lead.source) as lead:
+            is_described = bool(lead.stream.disposition & Disposition.multilayer)
+        headers = {(run.keyframe.extradata, run.keyframe.signature) for run in copies}
+        return is_described and self._container in mux.QUICKTIME and len(headers) == 1
+
+    def write(self, target: Path | BinaryIO) -> None:
         timeline, tracks, container = self._timeline, sound.merged(self._tracks), self._container
         with (
             closing(self._decoders),
-            mux.opened(target, container, self._index_room(tracks)) as output,
+            mux.opened(target, self._target, container, self._index_room(tracks)) as output,
             Ahead(self._encoders, self._monitor) as encoders,
             Ahead(2 * len(tracks), self._monitor) as voices,
         ):
             output.metadata.update(self._tags)
             with self._readers.borrow(self._target.lead.source) as lead:
-                picture = mux.add_picture(output, self._target, lead.stream, timeline, container)
-            packets = mux.stamped(self._frames(encoders), picture, timeline, container)
+                picture = mux.add_picture(
+                    output, self._target, self._description, lead.stream, timeline, container
+                )
+            packets = mux.stamped(self._frames(encoders), picture, timeline)
             timed = [_timed(packets, float(timeline.time_base))]
             for number, track in enumerate(tracks):
                 stream = sound.add_track(output, track, container, self._target.for_sharing)
@@ -142,14 +180,15 @@ class _Writer:
                 if count % 32 == 0:
                     self._monitor.progress(STAGE, max(time, 0) / timeline.seconds)
         self._monitor.progress(STAGE, 1)
-        return self._report()
 
     def _index_room(self, tracks: list[sound.Track]) -> int | None:
         """Return the bytes to leave for an MP4's index, if the file is big enough to spare them."""
         frames = sum(len(run.ticks) for _, run in self._runs)
         sound_packets = sum(track.most_packets(self._timeline.seconds) for track in tracks)
-        records = sum(len(config.record) + 1024 for config in self._configs if config)
+        records = len(self._description.record) + len(self._target.spatial.projection) + 1024
         room = mux.index_size(frames, sound_packets, records + len(repr([self._tags, tracks])) * 4)
+        if mux.rewrites_index(self._target, self._container):
+            return room
         size = frames * float(self._target.lead.source.index.sizes.mean())
         return None if self._target.for_sharing or room > MOST_WASTE * size else room
 
@@ -183,56 +222,75 @@ class _Writer:
     def _frames(self, encoders: Ahead) -> Iterator[tuple[int, Coded]]:
         """Yield every frame with its clip's number. Copying is quick, and needs no thread."""
         jobs = (self._run(*one, encoders) for one in self._runs if isinstance(one[1], Encode))
-        turns, count = encoders.in_turn(jobs, FRAMES_AHEAD), 0
+        turns = encoders.in_turn(jobs, FRAMES_AHEAD)
         for number, run in self._runs:
+            last = None
             for coded in (
                 next(turns) if isinstance(run, Encode) else self._run(number, run, encoders)
             ):
-                count += 1
+                self._written += 1
+                self._copied += isinstance(run, Copy)
+                last = coded.tick if last is None else max(last, coded.tick)
                 yield number, coded
-        if not count:
+            if last is not None:
+                self._last_end = sum(self._timeline.shown(number, last))
+        if not self._written:
             raise VsumError(f"{self._picks[0].source.path}: no frame of the picks can be decoded")
 
     def _run(self, clip: int, run: Copy | Encode, encoders: Ahead) -> Iterator[Coded]:
-        source = self._timeline.clips[clip].source
+        source, written = self._timeline.clips[clip].source, []
         readers = self._decoders if isinstance(run, Encode) else self._readers
         with readers.borrow(source) as reader:
             reader.damaged.clear()
             if isinstance(run, Copy):
-                keep_location = self._settings.keep_location
-                frames = copied(reader, run, in_band=self._in_band, keep_location=keep_location)
+                frames = copied(reader, run, self._description)
             else:
                 frames = encoded(
                     reader,
                     run,
                     self._footage[source].look,
                     self._target,
+                    self._description,
                     threads=self._threads,
-                    in_band=self._in_band,
                     check=encoders.check,
                 )
-            yield from frames
-            if reader.damaged:
-                self._damage[source] += reader.damaged
+            for coded in frames:
+                written.append(coded.tick)
+                yield coded
+            damage = reader.damaged if isinstance(run, Encode) else None
+            self._losses.compare(source, run.ticks, written, damage)
 
-    def _report(self) -> str:
-        for source, times in self._damage.items():
-            if not source.damage:
-                self._monitor.notice(f"{source.path}: {damage_notice(times)}")
-        frames = sum(len(run.ticks) for _, run in self._runs)
-        kept = sum(len(run.ticks) for _, run in self._runs if isinstance(run, Copy))
+    def report(self) -> str:
+        """Give notice of all that is not in the video. Return the words for the closing line."""
+        for notice in self._losses.notices():
+            self._monitor.notice(notice)
+        shortfalls, is_all_copied = self._shortfalls(), self._copied == self._written
+        if self._description.is_mixed and self._container in mux.QUICKTIME:
+            players = "Apple's players" if self._description.in_band else "Firefox"
+            cause = "its HEVC is coded in several ways"
+            self._monitor.notice(f"the video needs --reencode for {players}: {cause}")
         for footage in self._footage.values():
-            self._dropped += tags.dropped_from_picture(footage, self._target, kept == frames)
-        listed = sum(min(pick.end, pick.source.duration) - pick.start for pick in self._picks)
-        lasts = self._timeline.seconds
-        if abs(listed - lasts) > max(0.5, 0.1 * len(self._picks)):
-            lengths = f"{format_time(lasts)}, not {format_time(listed)}"
-            self._monitor.notice(f"the video lasts {lengths}: a pick begins with its first frame")
+            self._dropped += tags.dropped_from_picture(footage, self._target, is_all_copied)
         if self._dropped:
             self._monitor.notice(f"not in the summary: {', '.join(dict.fromkeys(self._dropped))}")
-        if not kept:
-            return f"0% copied; encoded as {CODEC_NAMES[self._target.codec]}"
-        return f"{max(100 * kept // frames, 1)}% copied losslessly"
+        if self._copied:
+            share = f"{max(100 * self._copied // self._written, 1)}% copied losslessly"
+        else:
+            share = f"0% copied; encoded as {CODEC_NAMES[self._target.codec]}"
+        return "; ".join([share, *shortfalls])
+
+    def _shortfalls(self) -> list[str]:
+        lost, timeline = self._losses.frames, self._timeline
+        words = [str(self._losses)] if lost else []
+        end = timeline.edges[-1] if any(self._tracks) else self._last_end
+        lasts, listed = float(end * timeline.time_base), sum(pick.duration for pick in self._picks)
+        if abs(listed - lasts) > (0.05 if lost else max(0.5, 0.1 * len(self._picks))):
+            words.append(f"the video lasts {format_time(lasts)}")
+            if not lost:
+                self._monitor.notice(
+                    f"{words[0]}, not {format_time(listed)}: a pick begins with its first frame"
+                )
+        return words
 
 
 def _timed(packets: Iterator[Packet[Any]], tick: float) -> Iterator[tuple[float, Packet[Any]]]:

@@ -1,0 +1,139 @@
+"""Comparing what is written with what the picks promised."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from vsum.arrays import Ints
+from vsum.errors import Cancelled, VsumError
+from vsum.identity import is_recording, recording_id
+from vsum.media.probe import _fingerprint, probe
+from vsum.media.reader import Reader
+from vsum.monitor import Monitor
+from vsum.segment import Segment
+from vsum.source import EDGE, Source, damage_notice
+from vsum.times import format_time
+
+# In other codecs, a sound packet may be a hidden picture or say only that nothing has changed.
+A_FRAME_IN_EVERY_PACKET = ("h264", "hevc", "av1", "mpeg2video")
+STEADY_SHARE = 0.9  # of a file's frames that must follow at its rate, for a gap to be a loss
+MOST_PLACES = 5  # that are named
+LONGEST_BREAK = 4.5  # frames between missing ones that are named as one place
+
+
+@contextmanager
+def unchanged(picks: Sequence[Segment], monitor: Monitor) -> Iterator[None]:
+    """Check the footage before and after. A change is also the better cause of any failure."""
+
+    def check() -> None:
+        for source in dict.fromkeys(pick.source for pick in picks):
+            _check_unchanged(source, monitor)
+
+    check()
+    try:
+        yield
+    except Cancelled:
+        raise
+    except (OSError, VsumError):
+        check()
+        raise
+    check()
+
+
+def _check_unchanged(source: Source, monitor: Monitor) -> None:
+    """Raise if the file is not the one that was probed. A recording that went on is only named."""
+    try:
+        if _fingerprint(source.path) == source.fingerprint:
+            return
+    except OSError as error:
+        raise VsumError(f"{source.path}: {error.strerror}") from None
+    now, positions = probe(source.path), source.index.positions
+    if not (
+        is_recording(now, recording_id(source))
+        and len(now.index.sizes) >= len(source.index.sizes)
+        and np.array_equal(now.index.positions[: len(positions)], positions)
+    ):
+        raise VsumError(f"{source.path}: has changed since it was read; run vsum on it again")
+    monitor.notice(f"{source.path}: has changed since it was read, but still holds the same frames")
+
+
+def unreachable(reader: Reader, start: float, end: float) -> Ints:
+    """Return the ticks, at the usual rate, of a range's frames that the reader cannot deliver.
+
+    They come before the first keyframe, or were in a hole, or are past the end.
+    """
+    source, index, tick = reader.source, reader.index, reader.tick
+    step, first, last = 1 / (source.rate * tick), (max(start, 0) - EDGE) / tick, (end - EDGE) / tick
+    gaps = [(source.duration / tick - step, last + step)] if end > source.duration + 0.1 else []
+    if index.keys[0] and not reader.gop_near(start):
+        opening = reader.packet_ticks(0, 0)
+        gaps += [(-step, opening[opening >= 0].min())] if opening.max(initial=-1) >= 0 else []
+    if source.damage and index.scanned:
+        shown = np.sort(index.ticks)
+        is_gap = np.diff(shown) > 1.5 * step
+        if len(is_gap) and 1 - is_gap.mean() >= STEADY_SHARE:
+            gaps += zip(shown[:-1][is_gap].tolist(), shown[1:][is_gap].tolist(), strict=True)
+    ticks = np.zeros(0)
+    for before, after in gaps:
+        skipped = max(math.ceil((first - before) / step), 1)
+        filled = np.arange(before + skipped * step, min(after - step / 2, last), step)
+        ticks = np.append(ticks, filled)
+    return np.sort(np.rint(ticks).astype(np.int64))
+
+
+class Losses:
+    """The frames that are not in the summary, and the damage that was met."""
+
+    def __init__(self) -> None:
+        self._missing: dict[Source, list[int]] = defaultdict(list)
+        self._damage: dict[Source, list[float]] = defaultdict(list)
+
+    @property
+    def frames(self) -> int:
+        return sum(map(len, self._missing.values()))
+
+    def add(self, source: Source, ticks: Iterable[int]) -> None:
+        self._missing[source].extend(ticks)
+
+    def compare(
+        self, source: Source, planned: Ints, written: list[int], damage: list[float] | None
+    ) -> None:
+        """Take note of a run. `damage` is where its decoder failed, or None if it was copied."""
+        is_sure = damage != [] or source.codec in A_FRAME_IN_EVERY_PACKET or source.damage
+        lost: list[int] = []
+        if len(written) < len(planned) and (is_sure or not written):
+            lost += (Counter(planned.tolist()) - Counter(written)).elements()
+        self.add(source, lost)
+        tick = float(source.index.time_base)
+        self._damage[source].extend(damage or [one * tick for one in lost])
+
+    def notices(self) -> Iterator[str]:
+        """Name the cause for each file in which probing found no damage."""
+        for source in (source for source in self._missing if not source.damage):
+            first = min(self._missing[source], default=math.inf) * float(source.index.time_base)
+            if self._damage[source]:
+                yield f"{source.path}: {damage_notice(self._damage[source])}"
+            elif first < source.duration - EDGE:
+                yield f"{source.path}: the frames before its first keyframe cannot be read"
+
+    def __str__(self) -> str:
+        places = [
+            f"{source.path.name} at {place}"
+            for source, ticks in self._missing.items()
+            for place in _places(source, ticks)
+        ]
+        more = [f"and {len(places) - MOST_PLACES} more"] * (len(places) > MOST_PLACES)
+        count = f"{self.frames} frame{'s' * (self.frames != 1)}"
+        return f"{count} missing ({', '.join(places[:MOST_PLACES] + more)})"
+
+
+def _places(source: Source, ticks: list[int]) -> list[str]:
+    times, step = np.unique(ticks) * float(source.index.time_base), float(1 / source.rate)
+    stretches = np.split(times, np.flatnonzero(np.diff(times) > LONGEST_BREAK * step) + 1)
+    spans = ((one[0], one[-1] + step) for one in stretches if len(one))
+    return [f"{format_time(start, 3)}-{format_time(end, 3)}" for start, end in spans]
