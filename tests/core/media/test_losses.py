@@ -104,6 +104,18 @@ def test_a_hole_in_a_stream_is_counted(tmp_path):
     assert assert_accounted_for(out, source, note, 120)[0][0] == pytest.approx(35 / 30, abs=0.04)
 
 
+def test_a_keyframe_that_a_stream_lost_is_counted_with_its_gop(tmp_path):
+    source = make_video(tmp_path / "in.ts", 2, codec="libx265", audio=None)
+    with av.open(str(source)) as container:
+        places = [packet.pos for packet in container.demux(video=0)]
+    data = bytearray(source.read_bytes())
+    data[places[30] : places[31]] = bytes(places[31] - places[30])
+    source.write_bytes(data)
+    note, notices = write(out := tmp_path / "out.mp4", (source, 0, 2))
+    assert assert_accounted_for(out, source, note, 60) == [(1, 1.5)]
+    assert notices or probe(source).damage
+
+
 def test_frames_before_the_first_keyframe_are_written_or_counted(tmp_path):
     def unmarked(packet, number):
         packet = with_bytes(packet, bytes(packet))

@@ -21,7 +21,7 @@ from vsum.times import format_time
 
 # In other codecs, a sound packet may be a hidden picture or say only that nothing has changed.
 A_FRAME_IN_EVERY_PACKET = ("h264", "hevc", "av1", "mpeg2video")
-STEADY_SHARE = 0.9  # of a file's frames that must follow at its rate, for a gap to be a loss
+STEADY_SHARE = 0.9  # of the frames nearby that must follow at its rate, for a gap to be a loss
 MOST_PLACES = 5  # that are named
 LONGEST_BREAK = 4.5  # frames between missing ones that are named as one place
 
@@ -73,17 +73,30 @@ def unreachable(reader: Reader, start: float, end: float) -> Ints:
     if index.keys[0] and not reader.gop_near(start):
         opening = reader.packet_ticks(0, 0)
         gaps += [(-step, opening[opening >= 0].min())] if opening.max(initial=-1) >= 0 else []
-    if source.damage and index.scanned:
-        shown = np.sort(index.ticks)
-        is_gap = np.diff(shown) > 1.5 * step
-        if len(is_gap) and 1 - is_gap.mean() >= STEADY_SHARE:
-            gaps += zip(shown[:-1][is_gap].tolist(), shown[1:][is_gap].tolist(), strict=True)
+    if index.scanned and (source.damage or index.by_bytes):
+        gaps += _holes(reader, step, first, last)
     ticks = np.zeros(0)
     for before, after in gaps:
         skipped = max(math.ceil((first - before) / step), 1)
         filled = np.arange(before + skipped * step, min(after - step / 2, last), step)
         ticks = np.append(ticks, filled)
     return np.sort(np.rint(ticks).astype(np.int64))
+
+
+def _holes(reader: Reader, step: float, first: float, last: float) -> Iterator[tuple[int, int]]:
+    """Yield the ticks around each gap in a range, unless it may be an honest pause."""
+    index, gop = reader.index, reader.gop_near(first * reader.tick)
+    keys = np.append(index.keys, len(index.ticks))
+    beyond = min(reader.gop_near(last * reader.tick) + 3, len(keys) - 1)
+    shown = np.sort(index.ticks[keys[max(gop - 1, 0)] : keys[beyond]])
+    places = np.flatnonzero(np.diff(shown) > 1.5 * step)
+    if len(places) > (1 - STEADY_SHARE) * len(shown):
+        return
+    for before, after in zip(shown[places].tolist(), shown[places + 1].tolist(), strict=True):
+        # Probing overlooks a small hole, which shows in that the next frame cannot be decoded.
+        following = reader.frames(after * reader.tick, (after + step) * reader.tick)
+        if before < last and after > first and (reader.source.damage or not next(following, None)):
+            yield before, after
 
 
 class Losses:
