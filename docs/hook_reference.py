@@ -20,7 +20,7 @@ CLASSES = (
     "WriteSettings",
     "Monitor",
 )
-INTERNAL = {"evidence", "registry", "index", "packed", "commit", "discard"}
+INTERNAL = {"evidence", "registry", "index", "packed", "find_cuts", "commit", "discard"}
 
 
 def reference() -> str:

@@ -16,7 +16,7 @@ from vsum.arrays import Array
 from vsum.atomic import replacing
 from vsum.version import __version__
 
-ANALYSIS_VERSION = 1
+ANALYSIS_VERSION = 2
 """Raise this when the engine's own sampling or layout changes within a release."""
 LARGEST = 4 * 2**30
 OWN_NAMES = "analysis/*.npz", "analysis/.*.part", "demo.mp4"

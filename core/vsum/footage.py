@@ -3,14 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from vsum.cache import cache_key
 from vsum.engine import Engine
 from vsum.features import FeatureTable, Surveyed
+from vsum.inspection import inspect
 from vsum.layout import AWKWARD, Stretch
-from vsum.samples import Samples, join_samples
-from vsum.sampling import SampleJob, collect
 from vsum.segment import Segment
 from vsum.source import EDGE, Source
 from vsum.survey import Survey, load_samples
@@ -61,14 +58,7 @@ class Footage:
                 self._inspections[one] = known
             else:
                 missing.append(one)
-        load_samples(self.engine, list(dict.fromkeys(one.survey for one in missing)))
-        plans = [_unseen(one) for one in missing]
-        found = collect(self.engine, [job for _, job in plans], "Inspecting")
-        for one, (seen, _), more in zip(missing, plans, found, strict=True):
-            closer = join_samples([seen, more])
-            # The sample at the segment's end only closes it, so it must stand for no time.
-            closer = replace(closer, end=max(one.end, float(closer.times[-1])))
-            self._inspections[one] = one.survey.lay_out(closer, one.start, one.end)
+        self._inspections.update(zip(missing, inspect(self.engine, missing), strict=True))
 
     def _pieces(self, segment: Segment) -> list[Segment]:
         if segment.inspected or not isinstance(segment.evidence, Surveyed):
@@ -83,13 +73,3 @@ class Footage:
                     piece = replace(piece, flags=stretch.flags, score=score, included=False)
                 pieces.append(piece)
         return pieces
-
-
-def _unseen(evidence: Surveyed) -> tuple[Samples, SampleJob]:
-    """Return what the survey saw of a segment, up to the next one's start, and what it did not."""
-    survey = evidence.survey
-    first, last = np.searchsorted(survey.samples.times, [evidence.start, evidence.end]).tolist()
-    seen = survey.samples.part(first, last + 1)
-    beyond = int(seen.stops[-1]) if last < len(survey.samples) else len(survey.stops)
-    numbers = np.setdiff1d(np.arange(seen.stops[0], beyond), seen.stops)
-    return seen, SampleJob(survey.source, survey.stops, numbers)

@@ -62,11 +62,14 @@ def vsum_label_frames(
 
 @hookspec
 def vsum_detect_cuts(
-    samples: Samples, survey: Samples, options: Options, monitor: Monitor
+    samples: Samples, survey: Samples, decisive: Mask, options: Options, monitor: Monitor
 ) -> ArrayLike:
     """Find hard cuts. Return, for each sample, whether one lies between it and the next.
 
-    Called like `vsum_label_frames`. No segment on offer reaches across a cut.
+    Called like `vsum_label_frames`. No pick reaches across a cut. Where `decisive` is true, a cut
+    costs the footage up to the next sample, so be sure of it: `samples.exact_cuts` compares the
+    frames themselves. Elsewhere a guess will do: it only parts two segments, and is asked for again
+    before either is picked.
     """
     raise NotImplementedError
 

@@ -1,4 +1,4 @@
-"""From samples to stretches: label, find cuts, segment and refine, and account for every second."""
+"""From samples to stretches: segment and refine around the faults, and account for every second."""
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise
@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vsum import highlights
 from vsum.arrays import Mask
 from vsum.engine import Engine
+from vsum.faults import FaultFinder, Faults, of_next
 from vsum.plugin import Plugin
 from vsum.samples import Samples
-from vsum.source import Source
-from vsum.stops import FURTHEST, Stops
 
 STAGES = ("vsum_describe_frames", "vsum_label_frames", "vsum_detect_cuts", "vsum_refine")
 AWKWARD = frozenset({"cut", "short"})
@@ -31,70 +29,33 @@ def layout_plugins(engine: Engine) -> list[Plugin]:
     return [engine.segmenter, *(one for hook in STAGES for one in engine.registry.active(hook))]
 
 
-def lay_out(
-    engine: Engine, source: Source, stops: Stops, survey: Samples, closer: Samples | None = None
-) -> list[Stretch]:
-    """Tile a source's survey with stretches or, given `closer` samples, one inspected segment.
-
-    The last of the closer samples lies at the segment's end, unless the source ends there.
-    """
-    samples = survey if closer is None else closer
-    seen = np.diff(samples.stops, append=len(stops)) == 1  # no unseen stop before the next sample
-    if closer is not None:
-        seen[:] = True
-    cuts = _cuts(engine, samples, survey)
-    cut_at_end = cuts & np.append(samples["scene_key"][1:] > 0, False)
-    flags = _interval_flags(source, samples, _labels(engine, samples, survey), seen, cut_at_end)
-    flags["cut"] = cuts & seen & ~cut_at_end
-    bad = np.any(list(flags.values()), axis=0)
-    points = [] if closer is not None else _change_points(engine, samples)
-    starts = sorted({0, len(samples), *points, *(np.flatnonzero(cuts[:-1]) + 1).tolist()})
-    spans = _refined(engine, list(pairwise(starts)), samples, bad, cuts)
+def lay_out_survey(finder: FaultFinder, is_final: bool) -> list[Stretch]:
+    """Tile a source with stretches. Unless `is_final`, cuts are guesses that only part segments."""
+    engine, samples = finder.engine, finder.survey
+    faults, points = finder.in_survey(is_final), _change_points(engine, samples)
+    spans = _spans(engine, samples, points, faults)
+    # A guess must cost no footage, so take back those that left a piece too short to offer.
+    stranded = ~faults.bad
+    for first, last in spans:
+        stranded[first:last] = False
+    if (costly := faults.cuts & ~faults.final & (stranded | of_next(stranded))).any():
+        spans = _spans(engine, samples, points, faults._replace(cuts=faults.cuts & ~costly))
     edges = samples.edges.tolist()
     return [
-        Stretch(edges[first], edges[last], names, bool(seen[first:last].all()))
-        for first, last, names in _tiling(spans, set(points), flags, len(samples))
+        Stretch(edges[first], edges[last], names, bool(faults.final[first:last].all()))
+        for first, last, names in _tiling(spans, set(points), faults.flags, len(samples))
     ]
 
 
-def _labels(engine: Engine, samples: Samples, survey: Samples) -> dict[str, Mask]:
-    hook, labels = "vsum_label_frames", {"still": np.zeros(len(samples), bool)}
-    for plugin in engine.registry.active(hook):
-        found = plugin.columns(hook, len(samples), engine.monitor, samples=samples, survey=survey)
-        for name, values in found.items():
-            labels[name] = labels.get(name, False) | (plugin.rows(hook, values, len(samples)) != 0)
-    return labels
+def lay_out_segment(finder: FaultFinder, closer: Samples, probed: Samples | None) -> list[Stretch]:
+    """Tile one segment, from the samples at all its stops and perhaps at some probes.
 
-
-def _cuts(engine: Engine, samples: Samples, survey: Samples) -> Mask:
-    hook, cuts = "vsum_detect_cuts", np.zeros(len(samples), bool)
-    for plugin in engine.registry.active(hook):
-        found = plugin.call(hook, engine.monitor, samples=samples, survey=survey)
-        cuts |= plugin.rows(hook, found, len(samples)) != 0
-    return cuts
-
-
-def _interval_flags(
-    source: Source, samples: Samples, labels: dict[str, Mask], seen: Mask, cut_at_end: Mask
-) -> dict[str, Mask]:
-    """Flag the time from each sample to the next: a fault at either end may reach into it."""
-    reaches_back = seen & ~cut_at_end
-    flags = {name: on | (np.append(on[1:], False) & reaches_back) for name, on in labels.items()}
-    # A brief event in still footage begins before its first sample, and would be too short to keep.
-    still = labels["still"]
-    for first, last in np.flatnonzero(np.diff(~still, prepend=False, append=False)).reshape(-1, 2):
-        if last - first <= 2:
-            flags["still"][max(first - 1, 0) : last] = False
-    edges = samples.edges
-    flags["still"] |= seen & (np.diff(edges) > 2 * FURTHEST)  # one frame, held
-    for time in samples.damaged:
-        flags.setdefault("damaged", np.zeros(len(samples), bool))
-        flags["damaged"] |= (edges[:-1] <= time) & (time < edges[1:])
-    for mark in source.highlights:
-        marked = (edges[1:] > mark - highlights.BEFORE) & (edges[:-1] < mark + highlights.AFTER)
-        for name in flags.keys() & {"still", "shaky"}:
-            flags[name] &= ~marked
-    return flags
+    The last of the closer samples lies at the segment's end, unless the source ends there.
+    """
+    faults, edges = finder.in_segment(closer, probed), closer.edges.tolist()
+    spans = _spans(finder.engine, closer, [], faults)
+    tiles = _tiling(spans, set(), faults.flags, len(closer))
+    return [Stretch(edges[first], edges[last], names, True) for first, last, names in tiles]
 
 
 def _change_points(engine: Engine, samples: Samples) -> list[int]:
@@ -102,10 +63,13 @@ def _change_points(engine: Engine, samples: Samples) -> list[int]:
     return plugin.indices(hook, plugin.call(hook, engine.monitor, samples=samples), len(samples))
 
 
-def _refined(
-    engine: Engine, spans: Sequence[tuple[int, int]], samples: Samples, bad: Mask, cuts: Mask
-) -> Sequence[tuple[int, int]]:
-    hook = "vsum_refine"
+def _spans(
+    engine: Engine, samples: Samples, points: list[int], faults: Faults
+) -> list[tuple[int, int]]:
+    """Divide the samples at change points and cuts, and let the refiners say what to offer."""
+    hook, bad, cuts = "vsum_refine", faults.bad, faults.cuts
+    starts = sorted({0, len(samples), *points, *(np.flatnonzero(cuts[:-1]) + 1).tolist()})
+    spans = list(pairwise(starts))
     for plugin in engine.registry.active(hook):
         found = plugin.call(hook, engine.monitor, spans=spans, samples=samples, bad=bad, cuts=cuts)
         ends = plugin.indices(hook, found, len(samples) + 1, pairs=True)

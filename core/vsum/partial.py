@@ -30,7 +30,7 @@ def with_part_of(extra: Segment, segments: Sequence[Segment], room: float) -> li
     if end - start <= EDGE:
         if any(segment.included for segment in segments):
             return list(segments)
-        if room < 1 / extra.source.rate:
+        if room < min(1 / float(extra.source.rate), SHORTEST):
             raise UsageError(f"the length, {room:g} s, is shorter than one frame of the footage")
         end = start + length  # one frame that is held for longer
     carved = carve(segments, Range(extra.source, start, end), included=True, pinned=False)

@@ -1,8 +1,8 @@
 """Sampled frames: all that the stages ever see of the picture."""
 
 import io
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -43,6 +43,8 @@ class Samples:
     - `jolt`: how much that velocity changes from one frame to the next, in the same unit
     - `activity`: the change between neighbouring frames that camera movement does not explain,
       as a share of full brightness per second
+    - `mismatch`: the share of a frame's detail that has no match in the next, whatever the light;
+      0 where the two hardly differ, or one is far brighter
     - `loudness`: the loudest moment up to the next stop, in dB of full scale, without rumble
     - `onset`: the loudness at the sample itself
     - `spike`: the size of the largest packet up to the next stop, over that of the usual large one
@@ -58,6 +60,9 @@ class Samples:
     measures: Mapping[str, Array]
     damaged: tuple[float, ...] = ()
     """The times of the packets that failed to decode on the way."""
+    find_cuts: Callable[[float, float, int | None], list[float]] | None = field(
+        default=None, repr=False, compare=False
+    )
 
     def __len__(self) -> int:
         return len(self.times)
@@ -74,12 +79,19 @@ class Samples:
         """Return the pictures, shaped (count, height, width, 3), 320 pixels on the longer side."""
         return unpack_pictures(self.packed)
 
+    def exact_cuts(self, start: float, end: float, limit: int | None = None) -> list[float]:
+        """Return when each new shot begins, after `start` and up to `end`, anywhere in the source.
+        Decodes every frame of that range, or up to `limit` cuts, unless the answer is cached.
+        """
+        return self.find_cuts(start, end, limit) if self.find_cuts else []
+
     def part(self, first: int, last: int) -> Self:
         """Return the samples from `first` up to, but not including, `last`."""
         end = float(self.times[last]) if last < len(self) else self.end
         rows = slice(first, last)
         measures = {name: values[rows] for name, values in self.measures.items()}
-        return type(self)(self.stops[rows], self.times[rows], end, self.packed[rows], measures)
+        stops, times, packed = self.stops[rows], self.times[rows], self.packed[rows]
+        return type(self)(stops, times, end, packed, measures, find_cuts=self.find_cuts)
 
     def between(self, start: float, end: float) -> Self:
         """Return the samples in a range or, if it holds none, the last one before it."""
@@ -104,4 +116,15 @@ def join_samples(parts: Sequence[Samples]) -> Samples:
         [packed[row] for row in order],
         {name: np.concatenate([part[name] for part in filled])[order] for name in names},
         tuple(time for part in parts for time in part.damaged),
+        parts[0].find_cuts,
     )
+
+
+def interleave(samples: Samples, between: Samples) -> Samples:
+    """Add samples from between the stops of others, and number all as if they were on stops."""
+    times = np.union1d(samples.times, between.times)
+    parts = [
+        replace(part, stops=samples.stops[0] + np.searchsorted(times, part.times))
+        for part in (samples, between)
+    ]
+    return replace(join_samples(parts), end=samples.end)

@@ -3,17 +3,11 @@
 from vsum.proposal import Proposer
 from vsum.summary import Summary
 
-ALL_UP_TO = 360.0
-"""Seconds of footage up to which every segment on offer is a contender."""
 OTHER_LENGTHS = 1 / 3, 2 / 3, 2
 
 
 def inspect_shortlist(proposer: Proposer, summary: Summary, variant: int) -> None:
     """Inspect the contenders for the next variant and for other lengths. It changes no pick."""
-    footage = proposer.footage
-    if footage.duration <= ALL_UP_TO:
-        footage.inspect(footage.offered)
-        return
     proposer.settle(proposer.segments, summary.length, variant + 1)
     for factor in OTHER_LENGTHS:
         proposer.settle(proposer.segments, summary.length * factor, variant)

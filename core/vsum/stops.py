@@ -1,6 +1,6 @@
 """Where a source can be sampled cheaply, and which of those places a survey visits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from vsum.arrays import Floats, Ints, Mask
+from vsum.probes import Probes
 from vsum.source import EDGE, Source
 
 CLOSEST = 0.75
@@ -16,14 +17,19 @@ FURTHEST = 2.3
 """Seconds. Between keyframes further apart than this, there is a stop every second."""
 SPARSEST = 3.0
 """Seconds between samples at which a 3 s event is still seen."""
-SHORT_FOOTAGE = 150.0
+SHORT_FOOTAGE, MEDIUM_FOOTAGE = 150.0, 1200.0
 DENSE_WALK = 3600.0
 """Up to this many seconds of footage, a long GOP that is decoded anyway gives all its stops."""
 
 
 def survey_spacing(footage: float) -> float:
     """Return the most seconds between samples."""
-    return 1.0 if footage <= SHORT_FOOTAGE else 2.0 if footage <= 1200 else SPARSEST
+    return 1.0 if footage <= SHORT_FOOTAGE else 2.0 if footage <= MEDIUM_FOOTAGE else SPARSEST
+
+
+def is_short(footage: float) -> bool:
+    """Whether there is so little footage that the survey sees every stop and confirms every cut."""
+    return survey_spacing(footage) <= 1
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,8 @@ class Stops:
     """The mean size of those packets."""
     spares_tails: bool
     """Whether the source has so many frames that the ends of long GOPs are worth skipping."""
+    probes: Probes
+    """The places between the stops."""
 
     def __len__(self) -> int:
         return len(self.times)
@@ -50,17 +58,27 @@ class Stops:
     def of(cls, source: Source) -> Self:
         index = source.index
         packet_times = index.ticks * float(index.time_base)
-        key_times = np.maximum.accumulate(packet_times[index.keys])
+        key_times = _key_times(source)
         shown = np.sort(packet_times[(packet_times > -EDGE) & (packet_times < source.duration)])
-        times = _stop_times(key_times, shown if len(shown) else np.zeros(1))
-        gops = (np.searchsorted(key_times, times + EDGE, "right") - 1).clip(0)
-        on_key = np.abs(key_times[gops] - times) < EDGE
+        shown = shown if len(shown) else np.zeros(1)
+        times = _stop_times(key_times, shown)
+        gops, on_key = _locate(source, times)
         lengths = np.diff(key_times, prepend=-np.inf)
         longest = lengths[1:].max(initial=0) if len(lengths) < 4 else np.quantile(lengths[1:], 0.9)
         early = lengths < longest - 0.2
         spikes, rates = _packet_hints(source, packet_times, times)
+        probes = Probes.between(times, shown, key_times[early], source)
         spares_tails = source.duration > SHORT_FOOTAGE and source.rate >= 15
-        return cls(times, gops, on_key, on_key & early[gops], spikes, rates, spares_tails)
+        return cls(times, gops, on_key, on_key & early[gops], spikes, rates, spares_tails, probes)
+
+    def with_probes(self, source: Source, probes: Floats) -> Self:
+        """Return a plan in which these probes are stops too, so that they can be sampled."""
+        times = np.union1d(self.times, probes)
+        before = np.searchsorted(self.times, times, "right") - 1
+        gops, on_key = _locate(source, times)
+        scene_key = self.scene_key[before] & (self.times[before] == times)
+        hints = {"scene_key": scene_key, "spikes": self.spikes[before], "rates": self.rates[before]}
+        return replace(self, times=times, gops=gops, on_key=on_key, **hints)
 
     def survey(self, footage: float) -> Ints:
         """Return the numbers of the stops to visit, in a run with `footage` seconds in all."""
@@ -88,6 +106,18 @@ class Stops:
         excess = self.rates / np.maximum(np.median(around, axis=1), 1)
         busy: Mask = excess > max(2.0, float(np.quantile(excess, 0.99)))
         return busy
+
+
+def _key_times(source: Source) -> Floats:
+    index = source.index
+    return np.maximum.accumulate(index.ticks[index.keys] * float(index.time_base))
+
+
+def _locate(source: Source, times: Floats) -> tuple[Ints, Mask]:
+    """Return the GOP that each time lies in, and whether it is on that GOP's keyframe."""
+    key_times = _key_times(source)
+    gops = (np.searchsorted(key_times, times + EDGE, "right") - 1).clip(0)
+    return gops, np.abs(key_times[gops] - times) < EDGE
 
 
 def _stop_times(key_times: Floats, shown: Floats) -> Floats:

@@ -2,18 +2,23 @@
 
 import threading
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
+from math import ceil, inf, log2
 
 import numpy as np
 
+from vsum.arrays import Floats
 from vsum.cache import as_array, cache_key, file_key, from_array
 from vsum.engine import Engine
 from vsum.errors import VsumError
-from vsum.layout import Stretch, lay_out, layout_plugins
+from vsum.faults import FaultFinder
+from vsum.layout import Stretch, lay_out_survey, layout_plugins
 from vsum.samples import Samples
 from vsum.sampling import SampleJob, collect
+from vsum.shots import CutFinder
 from vsum.source import Source, damage_notice
-from vsum.stops import DENSE_WALK, Stops, survey_spacing
+from vsum.stops import DENSE_WALK, MEDIUM_FOOTAGE, Stops, is_short, survey_spacing
 
 
 class Survey:
@@ -23,7 +28,10 @@ class Survey:
         self._engine, self._footage = engine, footage
         density = survey_spacing(footage), footage <= DENSE_WALK
         self._samples_key = cache_key("samples", file_key(source.path), density)
-        self.key = cache_key(self._samples_key, *(one.key for one in layout_plugins(engine)))
+        # Rounded, so that one more file among the inputs seldom costs the others their layouts.
+        self._rough_length = 2 ** ceil(log2(max(footage, 1))) if footage <= MEDIUM_FOOTAGE else inf
+        plugins = (one.key for one in layout_plugins(engine))
+        self.key = cache_key(self._samples_key, self._rough_length, *plugins)
         """What the layout, and everything made from it, depends on."""
         self._samples: Samples | None = None
         self._is_known_damaged = bool(source.damage)
@@ -33,12 +41,25 @@ class Survey:
     def stops(self) -> Stops:
         return Stops.of(self.source)
 
+    @cached_property
+    def probes(self) -> Floats:
+        """The times between stops that an inspection samples too."""
+        return self.stops.probes.worth_sampling(self.source, self._rough_length)
+
+    @cached_property
+    def stops_and_probes(self) -> Stops:
+        return self.stops.with_probes(self.source, self.probes)
+
     @property
     def samples(self) -> Samples:
         with self._lock:
             load_samples(self._engine, [self])
         assert self._samples is not None
         return self._samples
+
+    @property
+    def fault_finder(self) -> FaultFinder:
+        return FaultFinder(self._engine, self.source, self.stops, self.samples)
 
     def cached_stretches(self, *within: float) -> list[Stretch] | None:
         """Return the cached layout of the whole source, or of an inspected range."""
@@ -48,13 +69,24 @@ class Survey:
         rows = from_array(entry["stretches"])
         return [Stretch(start, end, tuple(flags), seen) for start, end, flags, seen in rows]
 
-    def lay_out(self, closer: Samples | None = None, *within: float) -> list[Stretch]:
-        stretches = lay_out(self._engine, self.source, self.stops, self.samples, closer)
-        damaged = np.array((closer or self.samples).damaged)
-        self._report(damaged)
-        entry = {"stretches": as_array(stretches), "damaged": damaged}
-        self._engine.cache.store(cache_key(self.key, within), entry)
+    def lay_out(self) -> list[Stretch]:
+        stretches = [
+            one._replace(inspected=False) if len(self.probes_in(one)) else one
+            for one in lay_out_survey(self.fault_finder, is_short(self._footage))
+        ]
+        self.store(stretches, self.samples.damaged)
         return stretches
+
+    def probes_in(self, stretch: Stretch) -> Floats:
+        """Return the probes to sample before a stretch is picked: none if it is flagged anyway."""
+        first, last = np.searchsorted(self.probes, [stretch.start, stretch.end])
+        return self.probes[first : first if stretch.flags else last]
+
+    def store(self, stretches: list[Stretch], damaged: Collection[float], *within: float) -> None:
+        """Cache a layout for `cached_stretches`, and report the damage that was met."""
+        self._report(damaged)
+        entry = {"stretches": as_array(stretches), "damaged": np.array(damaged)}
+        self._engine.cache.store(cache_key(self.key, within), entry)
 
     def _report(self, damaged: Collection[float]) -> None:
         if len(damaged) and not self._is_known_damaged:
@@ -75,4 +107,4 @@ def load_samples(engine: Engine, surveys: Sequence[Survey]) -> None:
     for survey, samples in zip(waiting, results, strict=True):
         if not len(samples):
             raise VsumError(f"{survey.source.path}: no frame of its video can be decoded")
-        survey._samples = samples
+        survey._samples = replace(samples, find_cuts=CutFinder(engine, survey.source))

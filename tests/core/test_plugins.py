@@ -113,9 +113,12 @@ def test_rankers_blend_whatever_their_scales(listing, plugin):
 
 def test_plugins_share_one_decoding_pass(listing, plugin, monkeypatch):
     decoded, sample = [], Sampler.sample
-    monkeypatch.setattr(
-        Sampler, "sample", lambda self, stops: decoded.extend(stops) or sample(self, stops)
-    )
+
+    def noting_times(self, stops):
+        decoded.extend((samples := sample(self, stops)).times)
+        return samples
+
+    monkeypatch.setattr(Sampler, "sample", noting_times)
     hook = "def vsum_describe_frames(pictures): return {'%s': pictures[:, 0, 0, 0]}"
     rank = "def vsum_rank(segments): return [s.samples['a'].mean() for s in segments]"
     strangers = "--ranker", plugin("a.py", hook % "a", rank), "--plugin", plugin("b.py", hook % "b")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice
+from math import inf
 
 import av
 import numpy as np
@@ -16,7 +17,8 @@ from av.video.stream import VideoStream
 from vsum.arrays import Ints
 from vsum.media import loudness
 from vsum.media.container import playable_audio
-from vsum.media.motion import Burst
+from vsum.media.flashes import FLASH, Glimpse, glimpse, without_flashes
+from vsum.media.motion import MEASURES, Burst
 from vsum.media.picture import Painter
 from vsum.media.prefetch import prefetch
 from vsum.media.reader import Reader
@@ -57,12 +59,12 @@ class Sampler:
                 del wanted[0]
             if wanted:
                 looks += self._walk(gop, wanted)
+        looks = [self._without_flash(look) for look in looks]
         found = np.array([look.stop for look in looks], np.int64)
         rows = [(*look.burst.measures(), *self._listen(look)) for look in looks]
-        columns = np.array(rows, np.float32).reshape(-1, 5).T
-        measures = dict(
-            zip(("speed", "jolt", "activity", "loudness", "onset"), columns, strict=True)
-        )
+        names = *MEASURES, "loudness", "onset"
+        columns = np.array(rows, np.float32).reshape(-1, len(names)).T
+        measures = dict(zip(names, columns, strict=True))
         measures["spike"] = self._stops.spikes[found].astype(np.float32)
         measures["scene_key"] = self._stops.scene_key[found].astype(np.float32)
         times = np.array([look.time if look.stop else 0.0 for look in looks])
@@ -76,23 +78,43 @@ class Sampler:
         return bool(stops.on_key[stop] and (stop + 2 >= len(stops) or stops.on_key[stop + 1]))
 
     def _at_keyframe(self, gop: int, stop: int) -> _Look | None:
+        look = self._look_through(stop, self._first_frames(gop, 2))
+        if look and look.burst.awaits_end_of_flash:
+            return self._look_through(stop, self._first_frames(gop, MOST_LEADING))
+        return look
+
+    def _look_through(self, stop: int, frames: Iterable[VideoFrame]) -> _Look | None:
+        """Sample the first frame, reading only as many more as its burst needs."""
         look = None
-        for frame in self._first_frames(gop):
+        for frame in frames:
+            if look:
+                look.burst.add(self._glimpse(frame))
             look = look or self._look(stop, frame)
-            look.burst.add(frame, self._reader.time(frame))
             if look.burst.is_complete:
                 break
         return look
 
-    def _first_frames(self, gop: int) -> Iterator[VideoFrame]:
-        """Decode a keyframe and the next two pictures that do not need the GOP before."""
+    def _without_flash(self, look: _Look) -> _Look:
+        """Let the first frame after a flash stand for one that it burnt out."""
+        if not look.burst.may_be_flash:
+            return look
+        frames = self._reader.frames(look.time - 2 * FLASH, look.time + 2 * FLASH, self._check)
+        unlit = (one.time for one in without_flashes(map(self._glimpse, frames)))
+        time = next((time for time in unlit if time >= look.time), look.time)
+        if time == look.time:  # a bright shot ends here
+            return look
+        later = self._look_through(look.stop, self._reader.frames(time, inf, self._check))
+        return replace(later or look, time=look.time)
+
+    def _first_frames(self, gop: int, count: int) -> Iterator[VideoFrame]:
+        """Decode a keyframe and some pictures after it that do not need the GOP before."""
         packets = self._reader.packets(gop)
         if (key := next(packets, None)) is None:
             return
         later = (
             packet for packet in islice(packets, MOST_LEADING) if (packet.pts or 0) > (key.pts or 0)
         )
-        for packet in chain([key], islice(later, 2), [None]):
+        for packet in chain([key], islice(later, count), [None]):
             yield from self._decode(packet, skip_unneeded=False)
 
     def _walk(self, gop: int, wanted: list[int]) -> list[_Look]:
@@ -100,24 +122,27 @@ class Sampler:
         looks: list[_Look] = []
         times, last_stop = self._stops.times, len(self._stops) - 1
         frame = None
-        for frame in self._reference_frames(gop):
+        for frame in self._needed_frames(gop):
             time = self._reader.time(frame)
+            for look in looks[-2:]:
+                if not look.burst.is_complete:
+                    look.burst.add(self._glimpse(frame))
             while wanted and time >= times[wanted[0]] - EDGE:
                 stop = wanted.pop(0)
                 if stop == last_stop or time < times[stop + 1] - EDGE:
                     looks.append(self._look(stop, frame))
-            for look in looks[-2:]:
-                if not look.burst.is_complete:
-                    look.burst.add(frame, time)
             if not wanted and (not looks or looks[-1].burst.is_complete):
                 break
         if wanted == [last_stop] and frame is not None:
             looks.append(self._look(last_stop, frame))
         return looks
 
-    def _reference_frames(self, gop: int) -> Iterable[VideoFrame]:
+    def _needed_frames(self, gop: int) -> Iterable[VideoFrame]:
+        """Decode the frames that others need, and those on stops: wanted now or not, alike."""
         for packet in chain(self._reader.packets(gop), [None]):
-            yield from self._decode(packet, skip_unneeded=True)
+            time = self._reader.time(packet) if packet is not None else 0.0
+            before, after = self._stops.times.searchsorted([time - EDGE, time + EDGE])
+            yield from self._decode(packet, skip_unneeded=before == after)
 
     def _decode(self, packet: Packet[VideoStream] | None, skip_unneeded: bool) -> list[VideoFrame]:
         self._check()
@@ -131,7 +156,10 @@ class Sampler:
 
     def _look(self, stop: int, frame: VideoFrame) -> _Look:
         packed = pack_picture(self._painter.paint(frame))
-        return _Look(stop, self._reader.time(frame), packed, Burst(self._grey_scaler))
+        return _Look(stop, self._reader.time(frame), packed, Burst(self._glimpse(frame)))
+
+    def _glimpse(self, frame: VideoFrame) -> Glimpse:
+        return glimpse(self._grey_scaler, frame, self._reader.time(frame))
 
     def _listen(self, look: _Look) -> tuple[float, float]:
         times = self._stops.times

@@ -1,8 +1,9 @@
-"""Hard cuts between samples."""
+"""Hard cuts: suspected from the samples, and confirmed on the frames between them."""
 
 import numpy as np
 
 import vsum
+from vsum_plugins.analysis.movement import ROWS
 
 LARGE = 0.3
 CHANGED, SAME_VIEW = 12, 0.015
@@ -11,6 +12,9 @@ PASSING = 8.2
 """Seconds within which a view that comes back was never cut away from."""
 COSTLY = 1.6
 """How much larger than its neighbours the packet of a frame that could not be predicted is."""
+LONG = 60.0
+"""Seconds. In a longer source, the plainest cuts are confirmed by their packets, undecoded."""
+UNPREDICTED, STEADY, UNRELATED = 1.25, 0.5, 0.75
 
 
 @vsum.hookimpl
@@ -25,10 +29,36 @@ def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
 
 
 @vsum.hookimpl
-def vsum_detect_cuts(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
-    """Fast action changes the picture as much as a cut does, but it does so again and again."""
+def vsum_detect_cuts(samples: vsum.Samples, survey: vsum.Samples, decisive: vsum.Mask) -> vsum.Mask:
     if len(samples) < 2:
         return np.zeros(len(samples), bool)
+    likely, possible = _suspects(samples, survey)
+    cuts = np.append(likely, False)
+    for row in np.flatnonzero(possible & decisive[:-1]).tolist():
+        start, end = samples.times[row : row + 2]
+        is_known = survey.end > LONG and likely[row] and _encoder_saw_cut(samples, row)
+        cuts[row] = is_known or bool(samples.exact_cuts(start, end, limit=1))
+    return cuts
+
+
+def _encoder_saw_cut(samples: vsum.Samples, row: int) -> bool:
+    """Whether one frame could not be predicted from its neighbour, and no light or action is why.
+
+    They are not if the view was steady up to this sample, and nothing in it matches the next.
+    """
+    from vsum.media import mismatch
+
+    if not row or samples["spike"][row] < UNPREDICTED:
+        return False
+    earlier, before, after = samples["thumbnail"][row - 1 : row + 2].reshape(3, ROWS, -1)
+    return mismatch(earlier, before) < STEADY and mismatch(before, after) > UNRELATED
+
+
+def _suspects(samples: vsum.Samples, survey: vsum.Samples) -> tuple[vsum.Mask, vsum.Mask]:
+    """Return where a cut is likely between two samples, and where it is worth looking for one.
+
+    Fast action changes the picture as much as a cut does, but it does so again and again.
+    """
     change = _change(samples)
     first, last = np.searchsorted(survey.times, samples.times[[0, -1]]).tolist()
     before, after = survey.part(max(first - 1, 0), first + 1), survey.part(last, last + 2)
@@ -37,13 +67,17 @@ def vsum_detect_cuts(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
     calmer, busier = np.sort(np.nan_to_num([around[:-2], around[2:]]), axis=0)
     # Seconds apart, only an obvious cut counts: an inspection will have the last word.
     usual = np.where(np.diff(samples.stops) > 1, np.maximum(calmer, busier * 0.8), calmer)
-    cuts = (change > LARGE) & (change > 2 * usual)
-    for row in np.flatnonzero(cuts):
-        cuts[row] = not _view_returns(survey, samples.times[row], samples.times[row + 1])
-    cuts |= (change > LARGE) & (samples["scene_key"][1:] > 0) & (change > 1.2 * calmer)
+    stands_out = (change > LARGE) & (change > 2 * usual)
+    likely = stands_out.copy()
+    for row in np.flatnonzero(likely):
+        likely[row] = not _view_returns(survey, samples.times[row], samples.times[row + 1])
+    likely |= (change > LARGE) & (samples["scene_key"][1:] > 0) & (change > 1.2 * calmer)
     costly = samples["spike"][:-1] > COSTLY
-    cuts |= costly & (change > LARGE / 3) & (change > 4 * busier)  # between two similar views
-    return np.append(cuts, False)
+    likely |= costly & (change > LARGE / 3) & (change > 4 * busier)  # between two similar views
+    # A cutaway that one sample shows: those on either side are more like each other than like it.
+    away = np.minimum(change[:-1], change[1:]) > np.maximum(LARGE / 2, 1.6 * _change(samples, 2))
+    cutaway = np.append(away, False) | np.append(False, away)
+    return likely, likely | stands_out | cutaway | (costly & (change > LARGE))
 
 
 def _view_returns(survey: vsum.Samples, start: float, end: float) -> bool:
@@ -67,13 +101,27 @@ def _change_within(pair: vsum.Samples) -> float:
     return float(_change(pair)[0] / np.sqrt(pair.stops[1] - pair.stops[0]))
 
 
-def _change(samples: vsum.Samples) -> vsum.Floats:
+def _change(samples: vsum.Samples, step: int = 1) -> vsum.Floats:
     """High only where both the colours and the layout change: a pan or a light changes one."""
-    colours = np.linalg.norm(np.diff(samples["palette"], axis=0), axis=1)
-    layout = samples["thumbnail"].reshape(-1, 9, 4, 16, 4).mean(axis=(2, 4), dtype=np.float32)
-    layout = layout.reshape(len(samples), -1)
+    palette, (layout, filled) = samples["palette"], _layouts(samples)
+    colours = np.linalg.norm(palette[step:] - palette[:-step], axis=1)
+    colours /= np.sqrt(np.maximum(filled[step:], filled[:-step]))  # bars dilute the difference
     layout -= layout.mean(axis=1, keepdims=True)
     layout /= np.linalg.norm(layout, axis=1, keepdims=True) + 1
-    unlike = (np.diff(layout, axis=0) ** 2).sum(axis=1) / 2
+    unlike = ((layout[step:] - layout[:-step]) ** 2).sum(axis=1) / 2
     change: vsum.Floats = np.sqrt(colours * unlike)
     return change
+
+
+def _layouts(samples: vsum.Samples) -> tuple[vsum.Floats, vsum.Floats]:
+    """Return 16 by 9 cells of grey from between any black bars, and the share that they cover."""
+    from PIL import Image
+
+    from vsum.media import within_bars
+
+    layouts, filled = np.empty((len(samples), 9, 16), np.float32), np.empty(len(samples))
+    for row, grey in enumerate(samples["thumbnail"].reshape(len(samples), ROWS, -1)):
+        inner = grey[within_bars(grey)]
+        layouts[row] = np.asarray(Image.fromarray(inner).resize((16, 9), Image.Resampling.BOX))
+        filled[row] = inner.size / grey.size
+    return layouts.reshape(len(samples), -1), filled

@@ -11,6 +11,8 @@ WHIP = 1.4
 """Picture widths a second: too fast to follow, however smooth."""
 UNTRACKABLE = 3.0
 """The activity of frames so unlike each other that the movement cannot be measured."""
+UNMATCHED = 0.35
+"""Their mismatch, which a change of light does not reach, however much activity it makes."""
 CHANGED = 9
 """Grey levels by which a cell of the thumbnail must differ to count."""
 NOISE = 3
@@ -39,13 +41,12 @@ def vsum_label_frames(samples: vsum.Samples, survey: vsum.Samples) -> dict[str, 
 
 def _shaky(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
     """Helmet footage always shakes, so a jolt must also stand out, unless it is violent."""
-    limits = {"jolt": JOLT, "speed": WHIP, "activity": UNTRACKABLE}
-    beyond = [
-        samples[name] > np.clip(3 * np.median(survey[name]), limit, 3 * limit)
-        for name, limit in limits.items()
-    ]
-    shaky: vsum.Mask = np.any(beyond, axis=0)
-    return shaky
+
+    def beyond(name: str, limit: float) -> vsum.Mask:
+        return samples[name] > float(np.clip(3 * np.median(survey[name]), limit, 3 * limit))
+
+    untrackable = beyond("activity", UNTRACKABLE) & (samples["mismatch"] > UNMATCHED)
+    return beyond("jolt", JOLT) | beyond("speed", WHIP) | untrackable
 
 
 def _still(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:

@@ -14,12 +14,18 @@ BLURRY = 0.2, 0.26
 
 @vsum.hookimpl
 def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
-    """Give the paper's `luminance`, `tenengrad` and `variety`, with `contrast` and `crispness`."""
+    """Give the paper's `luminance`, `tenengrad` and `variety`, with `contrast` and `crispness`.
+
+    All are of the picture between any black bars, whose edges would pass for a sharp subject.
+    """
+    from vsum.media import within_bars
     from vsum_plugins.analysis.kernels import measure_grey
 
     rows = []
-    grey = np.empty(pictures.shape[1:3], np.float32)
-    for picture in pictures:
+    for whole in pictures:
+        picture = np.ascontiguousarray(whole[within_bars(whole[..., 1])])
+        picture.flags.writeable = False  # cropped or not, or numba would compile twice
+        grey = np.empty(picture.shape[:2], np.float32)
         levels = np.zeros(128, np.float32)
         tenengrad = measure_grey(picture, grey, levels)
         darkest, brightest = np.searchsorted(

@@ -14,8 +14,10 @@ SPACING = 2.0
 def grid_rows(times: vsum.Floats, start: float, end: float) -> vsum.Ints:
     """Return the samples nearest to the grid's points from `start` to `end`: at least one."""
     first, last = np.ceil((np.array([start, end]) - 0.25) / SPACING)
-    grid = np.arange(first, max(last, first + 1)) * SPACING
-    return np.unique(np.searchsorted((times[1:] + times[:-1]) / 2, grid))
+    # Count the points up to each midpoint. A clock may jump by years, so the grid is never built.
+    reached = np.floor((times[1:] + times[:-1]) / 2 / SPACING) + 1
+    counts = np.concatenate([[first], reached, [np.inf]]).clip(first, max(last, first + 1))
+    return np.flatnonzero(np.diff(counts))
 
 
 def moments(segment: vsum.Segment) -> list[vsum.Pixels]:

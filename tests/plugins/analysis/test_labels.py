@@ -1,5 +1,7 @@
 """What is flagged and what is picked, from the footage up."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -118,3 +120,39 @@ def test_a_cut_between_two_blank_stretches_is_still_a_cut(tmp_path):
     picks = summarize(film(tmp_path / "a.mp4", 12, scene)).picks
     assert picks
     assert not [one for one in picks if one.start < 5.6 < one.end]
+
+
+def between_bars(picture, kind):
+    boxed = np.zeros_like(picture)
+    inner = np.s_[:, 110:210] if kind == "pillarbox" else np.s_[40:140]
+    boxed[inner] = picture[inner]
+    return boxed
+
+
+@pytest.mark.parametrize("bars", ["pillarbox", "letterbox"])
+def test_black_bars_hide_no_fault(tmp_path, bars):
+    faults = {3: "blurry", 4: "blurry", 8: "uniform", 9: "uniform", 13: "shaky", 14: "shaky"}
+
+    def scene(time):
+        picture = spoil(faults[int(time)], time) if int(time) in faults else pan(time)
+        return between_bars(picture, bars) if time >= 3 else picture  # the bars come part-way
+
+    summary = summarize(film(tmp_path / "a.mp4", 18, scene))
+    for second, kind in faults.items():
+        flagged = [one for one in summary.segments if kind in one.flags]
+        assert seconds_within(flagged, second, second + 1) == 1
+    assert summary.duration >= 9
+
+
+@pytest.mark.parametrize("scene", [pan, lambda time: spoil("dark", time)], ids=["good", "dark"])
+@pytest.mark.parametrize("before", [40, 79])
+def test_a_clock_that_jumps_thirty_years_costs_nothing(tmp_path, scene, before):
+    times = [number / 10 + 1e9 * (number >= before) for number in range(80)]
+    path = film(tmp_path / "a.mkv", 8, scene, times=times)
+    tracemalloc.start()
+    try:
+        summary = vsum.summarize(path)
+        assert tracemalloc.get_traced_memory()[1] < 500e6
+    finally:
+        tracemalloc.stop()
+    assert 3 < summary.duration <= 10
