@@ -145,7 +145,7 @@ def test_a_cut_before_an_early_keyframe_is_not_taken_to_be_on_it(tmp_path):
 
 def test_the_plain_cuts_of_a_long_source_need_no_decoding(tmp_path, monkeypatch):
     monkeypatch.setattr("vsum_plugins.analysis.cuts.LONG", 5)
-    monkeypatch.delattr(shots, "find_cuts")
+    monkeypatch.setattr(shots, "find_cuts", lambda *arguments: iter(()))
 
     def scene(time):
         return pan(time / 3) if time < 4.55 else np.roll(tiles, round(time * 20), axis=1)
