@@ -53,6 +53,19 @@ def split(data: Unit, length_size: int) -> list[Unit]:
     return units
 
 
+def unbundled(codec: str, units: Iterable[Unit], *, in_slices: bool) -> list[Unit]:
+    """Split further a unit that holds several, with start codes between, as some phones write.
+
+    Slices are long, and so are searched only if asked.
+    """
+    found: list[Unit] = []
+    for unit in units:
+        is_searched = in_slices or unit_type(codec, unit) not in SLICES[codec]
+        is_bundle = is_searched and START_CODE in bytes(unit)
+        found += split(START_CODE + unit, 0) if is_bundle else [unit]
+    return found
+
+
 def join(units: Iterable[Unit], length_size: int = 4) -> bytes:
     return b"".join(part for unit in units for part in (len(unit).to_bytes(length_size), unit))
 

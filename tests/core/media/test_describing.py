@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.core.media.checking import assert_exact, described, remux, write
+from tests.core.media.checking import assert_exact, described, remux, with_bytes, write
 from tests.videos import make_video
+from vsum.media import nal
 
 OPEN = {"bframes": 3, "open_gop": True, "gop": 8}
 
@@ -124,6 +125,17 @@ def test_when_the_ids_run_out_keyframes_bring_their_own_sets(tmp_path):
         write(out := tmp_path / "out.mp4", *picks[:count])
         assert assert_exact(out, *picks[:count], sound=False) == 1
         assert (described(out).count, bool(described(out).in_band)) == (1, count == 18)
+
+
+@pytest.mark.parametrize("prefix", [[], [b"\x6e\xc0\x80\x0f"]], ids=["slices", "after a prefix"])
+def test_several_units_under_one_length_are_taken_apart(prefix, tmp_path):
+    def bundled(packet, number):
+        units = [*prefix, *nal.split(bytes(packet), 4)]
+        return with_bytes(packet, nal.join([b"\0\0\0\1".join(units)]))
+
+    plain = footage(tmp_path / "plain.mp4", "libx264", params="slices=2:cabac=0")
+    source = remux(plain, tmp_path / "in.mp4", bundled)
+    cut(tmp_path / "out.mp4", footage(tmp_path / "other.mp4", "libx264"), source)
 
 
 def test_av1_has_one_description(tmp_path):

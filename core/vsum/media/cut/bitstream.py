@@ -33,6 +33,8 @@ class Keyframe:
     """The stream's header for it. An MP4 may have several."""
     signature: bytes
     """Equal for keyframes whose pictures have the same size and format."""
+    bundles: bool = False
+    """Whether it has several units under one length, so that any unit of its run may have."""
 
     def continues(self, first: Keyframe) -> bool:
         """Whether a run that began at `first` can go on through this one."""
@@ -45,7 +47,8 @@ def classify(codec: str, data: Unit, extradata: bytes) -> Keyframe:
         raise Malformed("not a frame of its codec")
     if codec not in nal.PARAMETER_SETS:
         return Keyframe(Entry.CLOSED, extradata, _signature(codec, data, extradata))
-    units = nal.split(data, nal.length_size(codec, extradata))
+    stored = nal.split(data, nal.length_size(codec, extradata))
+    units = nal.unbundled(codec, stored, in_slices=True)
     chains = list(filter(None, map(SetsInForce(codec, extradata).read, units)))
     if not chains:
         raise Malformed("a keyframe has no slice")
@@ -56,7 +59,7 @@ def classify(codec: str, data: Unit, extradata: bytes) -> Keyframe:
         entry = Entry.CLOSED
     else:
         entry = Entry.SPLICE if types.intersection(hevc.OPEN) else Entry.NONE
-    return Keyframe(entry, extradata, chains[0][-2])
+    return Keyframe(entry, extradata, chains[0][-2], bundles=len(units) > len(stored))
 
 
 def _signature(codec: str, data: Unit, extradata: bytes) -> bytes:
@@ -91,7 +94,10 @@ def sound_start(
     def sets_used(data: Unit) -> list[Chain]:
         if is_broken(codec, data):
             raise Malformed("not a frame of its codec")
-        return list(filter(None, map(sets.read, nal.split(data, size)))) if sets else []
+        if sets is None:
+            return []
+        units = nal.unbundled(codec, nal.split(data, size), in_slices=keyframe.bundles)
+        return list(filter(None, map(sets.read, units)))
 
     chains: dict[Chain, None] = {}
     count = 0

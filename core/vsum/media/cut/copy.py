@@ -53,7 +53,8 @@ def _by_units(packets: Marked, reader: Reader, run: Copy, track: Description) ->
     for taken, packet in packets:
         try:
             found = nal.split(memoryview(packet), size)
-            units = track.cleaner.cleaned(found)
+            units = nal.unbundled(codec, found, in_slices=run.keyframe.bundles)
+            units = track.cleaner.cleaned(units)
             if not taken:
                 for unit in units:
                     sets.read(unit)

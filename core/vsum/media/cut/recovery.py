@@ -36,7 +36,10 @@ def can_enter(reader: Reader, gop: int, keyframe: Keyframe, taken: Mask) -> bool
     packets = list(islice(reader.packets(gop), min(len(taken), CHECKED_PACKETS)))
     try:
         rewriter, rewritten = Rewriter(keyframe.extradata, strict=True), []
-        originals = [(one.pts, nal.split(memoryview(one), size)) for one in packets]
+        originals = [
+            (one.pts, nal.unbundled("h264", nal.split(memoryview(one), size), in_slices=True))
+            for one in packets
+        ]
         for (pts, units), is_taken in zip(originals, taken, strict=False):
             if is_taken:
                 rewritten.append((pts, rewriter.rewrite(units)))
