@@ -83,7 +83,7 @@ def _outcome(summary: Summary, written: Written) -> str:
     if len(written.paths) > 1:
         name += f" and {len(written.paths) - 1} more"
     count = len(summary.picks)
-    facts = f"{format_time(summary.duration)} in {count} segment{'s' * (count != 1)}"
+    facts = f"{format_time(written.seconds)} in {count} segment{'s' * (count != 1)}"
     return f"wrote {name}: {facts}" + (f"; {written.note}" if written.note else "")
 
 

@@ -44,6 +44,8 @@ class Output:
         self.settings = settings
         self.stream = stream
         """Set, for a format that `streams`, when the output is a pipe."""
+        self.seconds_short = 0.0
+        """For the writer to set, if what it wrote is shorter than the picks."""
         self._inputs = inputs
         self._partials: dict[Path, Path] = {}
 

@@ -32,6 +32,8 @@ class Written:
     """Empty for a stream."""
     note: str | None
     """The writer's few words about the result, such as how much was copied."""
+    seconds: float
+    """The length of what was written: that of the picks, unless the writer fell short."""
 
 
 def formats(registry: Registry) -> list[tuple[Format, Plugin]]:
@@ -95,7 +97,7 @@ def write(
             with spooled.open("rb") as file:
                 shutil.copyfileobj(file, target)
     target.flush()
-    return Written([], written.note)
+    return replace(written, paths=[])
 
 
 def _run(plugin: Plugin, summary: Summary, output: Output, monitor: Monitor) -> Written:
@@ -105,7 +107,8 @@ def _run(plugin: Plugin, summary: Summary, output: Output, monitor: Monitor) -> 
         paths = output.commit()
         if not paths and output.stream is None:
             raise plugin.fault("vsum_write", "wrote nothing")
-        return Written(paths, None if note is None else str(note))
+        seconds = summary.duration - output.seconds_short
+        return Written(paths, None if note is None else str(note), seconds)
     except BrokenPipeError:
         raise
     except (OSError, VsumError) as error:

@@ -127,12 +127,20 @@ def test_frames_before_the_first_keyframe_are_written_or_counted(tmp_path):
     note, notices = write(out := tmp_path / "out.mp4", (source, 0, 1))
     if play(out).numbers != list(range(30)):
         assert assert_accounted_for(out, source, note, 30) == [(0, 0.3)]
-        assert note.endswith("the video lasts 0:00.7")
+        assert note.seconds_short == pytest.approx(0.3)
         assert notices == [f"{source}: the frames before its first keyframe cannot be read"]
+
+
+@pytest.mark.parametrize("name", ["out.mp4", "out.clips.mp4"])
+def test_the_length_that_is_reported_is_that_of_the_video(name, tmp_path):
+    source = make_video(tmp_path / "in.mp4", 1, audio=None)
+    written = summary_of(source, (0, 0.2), (0.5, 2)).write(tmp_path / name)
+    assert written.seconds == pytest.approx(sum(probe(path).duration for path in written.paths))
+    assert "30 frames missing" in written.note
 
 
 def test_a_pick_past_the_end_is_counted(tmp_path):
     source = make_video(tmp_path / "in.mp4", 1)
     note, _ = write(out := tmp_path / "out.mp4", (source, 0.5, 2))
     assert assert_accounted_for(out, source, note, 45) == [(1, 2)]
-    assert note.endswith("the video lasts 0:00.5")
+    assert note.seconds_short == pytest.approx(1)

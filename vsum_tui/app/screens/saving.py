@@ -89,8 +89,8 @@ class Writer:
 
         def work(monitor: Monitor) -> str:
             summary = self._review.summary(state)
-            facts = _facts(summary.duration, len(summary.picks))
             written: Written = write(summary, path, settings, self._registry, monitor)
+            facts = _facts(written.seconds, len(summary.picks))
             first, more = written.paths[0], len(written.paths) > 1
             name = f"{len(written.paths)} files like {first}" if more else first
             self._app.written.append(

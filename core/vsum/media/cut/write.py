@@ -52,13 +52,22 @@ CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9", "av1": "AV1"}
 WIDELY_PLAYED = ("h264", "hevc")
 
 
+class Outcome(str):
+    """A few words on a video that was written, with the figures that a writer passes on."""
+
+    missing = ""
+    """Which frames of the picks it lacks."""
+    seconds_short = 0.0
+    """How much shorter than the picks it is, beyond the rounding to frames."""
+
+
 def write_video(
     picks: Sequence[Segment],
     target: Path | BinaryIO,
     container: str,
     settings: WriteSettings,
     monitor: Monitor,
-) -> str:
+) -> Outcome:
     """Write the picks as `mp4`, `mov`, `mkv` or `webm`.
 
     Return how much of them was copied, and anything in which the video falls short of them.
@@ -260,11 +269,11 @@ class _Writer:
             damage = reader.damaged if isinstance(run, Encode) else None
             self._losses.compare(source, run.ticks, written, damage)
 
-    def report(self) -> str:
+    def report(self) -> Outcome:
         """Give notice of all that is not in the video. Return the words for the closing line."""
         for notice in self._losses.notices():
             self._monitor.notice(notice)
-        shortfalls, is_all_copied = self._shortfalls(), self._copied == self._written
+        seconds_short, is_all_copied = self._seconds_short(), self._copied == self._written
         if self._description.is_mixed and self._container in mux.QUICKTIME:
             players = "Apple's players" if self._description.in_band else "Firefox"
             cause = "its HEVC is coded in several ways"
@@ -277,20 +286,21 @@ class _Writer:
             share = f"{max(100 * self._copied // self._written, 1)}% copied losslessly"
         else:
             share = f"0% copied; encoded as {CODEC_NAMES[self._target.codec]}"
-        return "; ".join([share, *shortfalls])
+        missing = str(self._losses) if self._losses.frames else ""
+        outcome = Outcome("; ".join(filter(None, [share, missing])))
+        outcome.missing, outcome.seconds_short = missing, seconds_short
+        return outcome
 
-    def _shortfalls(self) -> list[str]:
+    def _seconds_short(self) -> float:
         lost, timeline = self._losses.frames, self._timeline
-        words = [str(self._losses)] if lost else []
         end = timeline.edges[-1] if any(self._tracks) else self._last_end
         lasts, listed = float(end * timeline.time_base), sum(pick.duration for pick in self._picks)
-        if abs(listed - lasts) > (0.05 if lost else max(0.5, 0.1 * len(self._picks))):
-            words.append(f"the video lasts {format_time(lasts)}")
-            if not lost:
-                self._monitor.notice(
-                    f"{words[0]}, not {format_time(listed)}: a pick begins with its first frame"
-                )
-        return words
+        if abs(listed - lasts) <= (0.05 if lost else max(0.5, 0.1 * len(self._picks))):
+            return 0.0
+        if not lost:
+            lengths = f"{format_time(lasts)}, not {format_time(listed)}"
+            self._monitor.notice(f"the video lasts {lengths}: a pick begins with its first frame")
+        return listed - lasts
 
 
 def _timed(packets: Iterator[Packet[Any]], tick: float) -> Iterator[tuple[float, Packet[Any]]]:
