@@ -96,7 +96,7 @@ def _describe(container: InputContainer, path: Path, on_bytes: Callable[[int], N
         rate=timing.rate,
         codec=stream.codec_context.codec.canonical_name,
         has_sound=bool(playable_audio(container)),
-        fingerprint=_fingerprint(path),
+        fingerprint=fingerprint_of(path),
         index=index,
         recorded=recorded,
         knows_zone=knows_zone,
@@ -200,7 +200,7 @@ def _listed_duration(
     return float(sum(max(shown, default=(int(index.ticks.max()), step))) * index.time_base)
 
 
-def _fingerprint(path: Path) -> str:
+def fingerprint_of(path: Path) -> str:
     size = path.stat().st_size
     digest = hashlib.blake2b(str(size).encode(), digest_size=16)
     with path.open("rb", buffering=0) as file:

@@ -74,7 +74,7 @@ def lacks_display_times(
             file.seek(entries[number].pos)
             if is_b_frame(stream, file.read(entries[number].size)):
                 before = entries[max(number - LONGEST_REORDERING, 0)]
-                container.seek(before.timestamp, stream=stream)
+                container.seek(before.timestamp, stream=stream, any_frame=True)
                 return _rises_past(container, stream, entries[number].timestamp)
     return False
 

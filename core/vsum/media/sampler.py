@@ -149,7 +149,7 @@ class Sampler:
         decoder = self._reader.stream.codec_context
         decoder.skip_frame = "NONREF" if skip_unneeded else "DEFAULT"
         try:
-            return decoder.decode(packet)
+            return self._reader.decode(packet)
         except av.FFmpegError:
             self._damaged += [] if packet is None else [self._reader.time(packet)]
             return []

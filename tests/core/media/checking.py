@@ -136,7 +136,7 @@ def described(path):
 
 
 def remux(source, path, change=lambda packet, number: packet, **opening):
-    """Copy a file's packets into another container. `change` may replace a video packet."""
+    """Copy a file's packets into another container. `change` may replace or drop a video packet."""
     with av.open(str(source)) as old, av.open(str(path), "w", **opening) as new:
         streams = [new.add_stream_from_template(stream, opaque=True) for stream in old.streams]
         number = 0
@@ -145,6 +145,8 @@ def remux(source, path, change=lambda packet, number: packet, **opening):
             if packet.size:
                 if stream.type == "video":
                     packet, number = change(packet, number), number + 1
+                if packet is None:
+                    continue
                 packet.stream = stream
                 new.mux(packet)
     return path

@@ -117,7 +117,6 @@ def test_an_edit_may_be_empty_slow_or_still(tmp_path):
     assert abs(lateness(heard[RATE // 2 :: 2], 0.02, 20 / 30 + 0.02, 0.15)) < 0.002
 
 
-@pytest.mark.xfail(strict=True, reason="the sampler must decode through Reader.decode")
 def test_the_analysis_sees_only_what_the_edit_list_shows(tmp_path):
     whole = make_video(tmp_path / "whole.mov", 8, gop=30, bframes=2, audio=None)
     path = with_edits(whole, tmp_path / "in.mov", [(160, 45), (14, 60), (100, 37)])

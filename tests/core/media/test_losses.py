@@ -116,6 +116,14 @@ def test_a_keyframe_that_a_stream_lost_is_counted_with_its_gop(tmp_path):
     assert notices or probe(source).damage
 
 
+@pytest.mark.parametrize("codec", ["libx264", "libx265", "mpeg2video"])
+def test_b_frames_before_the_first_keyframe_are_no_obstacle(codec, tmp_path):
+    plain = make_video(tmp_path / "plain.mp4", 3, gop=75, bframes=2, codec=codec, audio=None)
+    for lost in range(1, 8):
+        source = remux(plain, tmp_path / "in.mp4", lambda one, n, k=lost: one if n >= k else None)
+        assert probe(source).duration == pytest.approx(0.5)
+
+
 def test_frames_before_the_first_keyframe_are_written_or_counted(tmp_path):
     def unmarked(packet, number):
         packet = with_bytes(packet, bytes(packet))

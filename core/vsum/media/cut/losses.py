@@ -12,7 +12,7 @@ import numpy as np
 from vsum.arrays import Ints
 from vsum.errors import Cancelled, VsumError
 from vsum.identity import is_recording, recording_id
-from vsum.media.probe import _fingerprint, probe
+from vsum.media.probe import fingerprint_of, probe
 from vsum.media.reader import Reader
 from vsum.monitor import Monitor
 from vsum.segment import Segment
@@ -48,7 +48,7 @@ def unchanged(picks: Sequence[Segment], monitor: Monitor) -> Iterator[None]:
 def _check_unchanged(source: Source, monitor: Monitor) -> None:
     """Raise if the file is not the one that was probed. A recording that went on is only named."""
     try:
-        if _fingerprint(source.path) == source.fingerprint:
+        if fingerprint_of(source.path) == source.fingerprint:
             return
     except OSError as error:
         raise VsumError(f"{source.path}: {error.strerror}") from None
