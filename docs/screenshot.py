@@ -8,7 +8,8 @@ from pathlib import Path
 
 from vsum.media import draw_demo
 from vsum.settings import Request, Settings, WriteSettings
-from vsum_tui.app.app import VsumApp
+from vsum_tui.app import make_app
+from vsum_tui.app.app import AppOptions
 
 COLUMNS, ROWS, WIDTH, HEIGHT = 120, 36, 9, 18
 BLOCKS = {"▀": (0, 1 / 2)} | {chr(0x2580 + n): (1 - n / 8, n / 8) for n in range(1, 9)}
@@ -51,14 +52,15 @@ def svg(strips):
 
 
 async def screenshot(demo):
-    app = VsumApp([demo], Request("25"), Settings(), WriteSettings(), resume=False, config={})
+    app = make_app([demo], AppOptions(Request("25"), Settings(), WriteSettings(), False, {}))
     async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
         for keys in ([], ["p", "n"]):
             await pilot.press(*keys)
-            while app.is_busy or not app.reviewing:
+            await pilot.pause(0.3)
+            while app.workers:
                 await pilot.pause(0.3)
         await pilot.pause(0.3)
-        return svg(app.screen._compositor.render_strips())
+        return svg(app.screen_lines())
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from tests.tui.app.terminal import Terminal
 
 SIZE = 120, 40
-RECEIPT_REQUEST, RECEIPT = b"\x1b[5n", b"\x1b[0n"
+ACK_REQUEST, ACK = b"\x1b[5n", b"\x1b[0n"
 LINK_RATE, LINK_DELAY = 125_000, 0.04  # 1 Mb/s, and the seconds that a reply takes
 REPEAT = 1 / 30
 CURSOR = "▶".encode()
@@ -65,7 +65,7 @@ def timed(terminal, name, presses, pause=None):
     )
 
 
-def slow_link(terminal, name, key, interval, *, receipts, seconds=6):
+def slow_link(terminal, name, key, interval, *, acks, seconds=6):
     """Repeat a key behind a link that, like SSH, accepts any amount and delivers it slowly."""
     began = next_key = free_at = time.perf_counter()
     replies, worst, sent = deque(), 0.0, 0
@@ -74,19 +74,19 @@ def slow_link(terminal, name, key, interval, *, receipts, seconds=6):
             terminal.type(key)
             next_key += interval
         while replies and replies[0] <= now:
-            os.write(terminal.master, RECEIPT)
+            os.write(terminal.master, ACK)
             replies.popleft()
         if data := terminal.read(0.003):
             free_at = max(free_at, now) + len(data) / LINK_RATE
-            replies.extend([free_at + LINK_DELAY] * data.count(RECEIPT_REQUEST) * receipts)
+            replies.extend([free_at + LINK_DELAY] * data.count(ACK_REQUEST) * acks)
             worst, sent = max(worst, free_at - now), sent + len(data)
     print(
         f"{name:<22} {sent / seconds / 1000:.0f} kB/s; behind by at most {worst:.2f} s, and by "
-        f"{max(free_at - now, 0):.2f} s at the end ({'with' if receipts else 'no'} receipts)"
+        f"{max(free_at - now, 0):.2f} s at the end ({'with' if acks else 'no'} acks)"
     )
-    terminal.type(RECEIPT * len(replies) + b"\x1b[H")
+    terminal.type(ACK * len(replies) + b"\x1b[H")
     rest(terminal)
-    os.write(terminal.master, RECEIPT * terminal.output.count(RECEIPT_REQUEST) * receipts)
+    os.write(terminal.master, ACK * terminal.output.count(ACK_REQUEST) * acks)
 
 
 def open_app(arguments, name, answers):
@@ -106,7 +106,7 @@ def open_app(arguments, name, answers):
 
 
 def main(arguments):
-    prompt = {RECEIPT_REQUEST: RECEIPT}
+    prompt = {ACK_REQUEST: ACK}
     with open_app(arguments, None, prompt):
         pass
     with open_app(arguments, "reopening", prompt) as terminal:
@@ -129,13 +129,13 @@ def main(arguments):
             f"{'idle for 5 s':<22} {len(terminal.output)} bytes, "
             f"{cpu(terminal) - before:.2f} s of CPU"
         )
-    for receipts in (True, False):
+    for acks in (True, False):
         with open_app(arguments, "resuming", {}) as terminal:
-            os.write(terminal.master, RECEIPT * terminal.output.count(RECEIPT_REQUEST) * receipts)
-            slow_link(terminal, "holding j at 1 Mb/s", b"j", REPEAT, receipts=receipts)
-            slow_link(terminal, "holding page down", b"\x1b[6~", REPEAT, receipts=receipts)
-            slow_link(terminal, "j, 4 a second", b"j", 0.25, receipts=receipts)
-            slow_link(terminal, "playing", b"a", 99, receipts=receipts)
+            os.write(terminal.master, ACK * terminal.output.count(ACK_REQUEST) * acks)
+            slow_link(terminal, "holding j at 1 Mb/s", b"j", REPEAT, acks=acks)
+            slow_link(terminal, "holding page down", b"\x1b[6~", REPEAT, acks=acks)
+            slow_link(terminal, "j, 4 a second", b"j", 0.25, acks=acks)
+            slow_link(terminal, "playing", b"a", 99, acks=acks)
 
 
 if __name__ == "__main__":

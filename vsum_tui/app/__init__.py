@@ -1,4 +1,4 @@
-"""The review screen."""
+"""The Textual app, in which a person reviews a summary."""
 
 import os
 import signal
@@ -6,14 +6,23 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from vsum.errors import Cancelled, UsageError, VsumError
+from vsum.errors import Cancelled, VsumError
 from vsum.settings import Request, Settings, WriteSettings
-from vsum_tui.app.app import VsumApp
-from vsum_tui.config import config_path, load_config
+from vsum_tui.app.app import AppOptions, VsumApp
+from vsum_tui.app.loading import LoadingScreen
+from vsum_tui.config import load_config
 from vsum_tui.console import report
 
 SWITCH_INTERVAL = 0.001
 """Seconds. Python's usual 5 ms lets a busy background thread hold up each key several times."""
+
+
+def make_app(inputs: Sequence[Path], options: AppOptions) -> VsumApp:
+    if inputs:
+        return VsumApp(options, lambda: LoadingScreen(inputs))
+    from vsum_tui.app.browser import BrowserScreen
+
+    return VsumApp(options, BrowserScreen)
 
 
 def run_app(
@@ -21,16 +30,10 @@ def run_app(
     request: Request,
     settings: Settings,
     writing: WriteSettings,
-    *,
     resume: bool,
 ) -> None:
     """Review footage, or browse for it first. Afterwards, say what was written."""
-    config = load_config()
-    try:
-        app = VsumApp(inputs, request, settings, writing, resume=resume, config=config)
-    except UsageError as error:
-        is_config = str(error).startswith(("keys.", "theme "))
-        raise UsageError(f"{config_path()}: {error}" if is_config else str(error)) from error
+    app = make_app(inputs, AppOptions(request, settings, writing, resume, load_config()))
     sys.setswitchinterval(SWITCH_INTERVAL)
     for name in ("SIGHUP", "SIGTERM", "SIGINT"):
         if number := getattr(signal, name, None):
@@ -46,7 +49,7 @@ def run_app(
         report(line, "written")
     if app.failure:
         raise app.failure
-    if app.is_hung_up or app.is_interrupted:
+    if app.is_hung_up:
         raise Cancelled("interrupted")
     if app.return_code:
         raise VsumError("the review screen failed; every edit is saved")

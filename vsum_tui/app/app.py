@@ -1,138 +1,88 @@
-"""The app: it opens at once, loads the review in the background, and hands keys to the screens."""
+"""What all the screens share, and the routing of keys to them. It imports no screen."""
 
-from __future__ import annotations
-
-import gc
-import os
+import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, closing
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textual import events
+from textual.driver import Driver
+from textual.screen import Screen
 
-from vsum.errors import UsageError, VsumError
+from vsum.errors import Cancelled, UsageError, VsumError
 from vsum.monitor import Monitor
 from vsum.settings import Request, Settings, WriteSettings
-from vsum_tui.app.jobs import Job, JobMonitor, right_of_way
-from vsum_tui.app.keys import Keymap
-from vsum_tui.app.screens.loading import Loading
-from vsum_tui.app.screens.page import Page
-from vsum_tui.app.terminal.linked import LinkedApp
+from vsum_tui.app.jobs import JobMonitor, stop_threads, threads_paused
+from vsum_tui.app.keys import COMMANDS, NO_KEY, checked_keymap, key_label, key_name
+from vsum_tui.app.terminal.app import TerminalApp
 from vsum_tui.app.themes import THEMES
+from vsum_tui.config import config_path
 
 if TYPE_CHECKING:
-    from vsum.engine import Engine
     from vsum.media.preview import Previewer
-    from vsum.review import Review
-    from vsum_tui.app.screens.commands import ReviewScreen
 
-PROGRESS_EVERY = 0.1
-PARTING_WAIT = 3.0
+PROGRESS_EVERY, CLEAN_UP_WAIT = 0.1, 3.0  # seconds
 
 
-class VsumApp(LinkedApp, inherit_bindings=False):
+class AppOptions(NamedTuple):
+    request: Request
+    settings: Settings
+    writing: WriteSettings
+    resume: bool
+    config: Mapping[str, Any]
+
+
+class VsumApp(TerminalApp, inherit_bindings=False):
     CSS_PATH = "app.tcss"
-    TITLE = "vsum"
-    ENABLE_COMMAND_PALETTE = False
+    BINDINGS = list(COMMANDS.values())
+    ENABLE_COMMAND_PALETTE = False  # see `Menu`
 
-    def __init__(
-        self,
-        inputs: Sequence[Path],
-        request: Request,
-        settings: Settings,
-        writing: WriteSettings,
-        *,
-        resume: bool,
-        config: Mapping[str, Any],
-    ) -> None:
-        self.keymap = Keymap(config.get("keys", {}))
-        if (theme := config.get("theme", "dark")) not in THEMES:
-            raise UsageError(f"theme must be one of {', '.join(THEMES)}, not {theme!r}")
+    def __init__(self, options: AppOptions, first_screen: Callable[[], Screen[None]]) -> None:
+        try:
+            self._user_keymap = checked_keymap(options.config.get("keys", {}))
+            if (theme := options.config.get("theme", "dark")) not in THEMES:
+                raise UsageError(f"theme must be one of {', '.join(THEMES)}, not {theme!r}")
+        except UsageError as error:
+            raise UsageError(f"{config_path()}: {error}") from error
         super().__init__()
         for one in THEMES.values():
             self.register_theme(one)
-        self.theme = theme if self.abilities.colours > 16 else "terminal"
-        self.inputs, self.writing = list(inputs), writing
+        self.theme = theme if self.capabilities.colours > 16 else "terminal"
+        self.options, self._first_screen = options, first_screen
         self.notices: list[str] = []
-        self.written: list[str] = []
+        self.written: list[str] = []  # a line for each summary, to print on quitting
         self.failure: VsumError | None = None
-        self.is_interrupted = False
-        self.reviewing: ReviewScreen | None = None
-        self._request, self._settings, self._resumes = request, settings, resume
-        self._engine: Engine | None = None
-        self._previewer: Previewer | None = None
-        self._jobs: list[Job] = []
+        self.resources = ExitStack()  # closed on quitting, once the jobs have stopped
+        self._key_labels: dict[object, list[str]] = {}
 
-    @property
-    def footage_name(self) -> str:
-        more = f" and {len(self.inputs) - 1} more" if self.inputs[1:] else ""
-        return f"{Path(os.path.realpath(self.inputs[0])).name or self.inputs[0]}{more}"
+    @cached_property
+    def previewer(self) -> "Previewer":
+        from vsum.media.preview import Previewer  # with PyAV, which the list does not wait for
 
-    @property
-    def stem(self) -> str:
-        first = self.inputs[0]
-        return (first.resolve().name if first.is_dir() else first.stem) or "vsum"
+        return self.resources.enter_context(closing(Previewer()))
 
-    @property
-    def previewer(self) -> Previewer:
-        if self._previewer is None:
-            from vsum.media.preview import Previewer
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform == "win32":
+            return super().get_driver_class()
+        from vsum_tui.app.terminal.driver import SlowLinkDriver
 
-            self._previewer = Previewer()
-        return self._previewer
+        return SlowLinkDriver
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return dict(THEMES["dark"].variables)
 
-    async def on_mount(self) -> None:
-        if self.inputs:
-            await self.open(self.inputs)
-        else:
-            from vsum_tui.app.screens.browser import Browser
+    def keys_of(self, command: str, most: int = 1) -> str:
+        return " ".join(self._key_labels.get(command, [])[:most])
 
-            await self.push_screen(Browser(self, Path.cwd()))
-
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and event.key == "ctrl+c":
-            self.is_interrupted = True
-            self.exit()
-        elif isinstance(event, events.Key) and isinstance(self.screen, Page):
-            with right_of_way():
-                await self.screen.press(event)
-        elif not isinstance(event, events.AppFocus | events.AppBlur):  # they repaint everything
-            await super().on_event(event)
-
-    async def open(self, inputs: Sequence[Path]) -> None:
-        self.inputs, below = list(inputs), self.screen
-        loading = Loading(self, self.footage_name)
-        monitor = self.monitor(lambda *news: self._on_progress(loading, *news))
-
-        async def failed(error: VsumError) -> None:
-            if isinstance(below, Page):  # the browser, where something else can be chosen
-                await self.pop_screen()
-                below.complain(error)
-            else:
-                self.failure = error
-                self.exit()
-
-        self.job().start(self._load, self._on_loaded, failed, monitor=monitor)
-        await self.push_screen(loading)
-
-    def job(self, on_error: Callable[[VsumError], object] | None = None) -> Job:
-        self._jobs.append(Job(self, on_error or (lambda error: self.tell(str(error), "error"))))
-        return self._jobs[-1]
-
-    @property
-    def is_busy(self) -> bool:
-        return any(job.is_busy for job in self._jobs)
-
-    def monitor(self, on_progress: Callable[[str, float], None]) -> Monitor:
-        """Return a monitor that reports within the app, and not too often."""
+    def monitor(
+        self, on_progress: Callable[[str, float], None], on_notice: Callable[[str], None]
+    ) -> Monitor:
+        """Return a monitor that passes reports from any thread to the app's, and not too often."""
         last = 0.0
 
-        def relay(stage: str, share: float) -> None:
+        def progress(stage: str, share: float) -> None:
             nonlocal last
             if time.monotonic() - last >= PROGRESS_EVERY:
                 last = time.monotonic()
@@ -140,63 +90,38 @@ class VsumApp(LinkedApp, inherit_bindings=False):
 
         def notice(text: str) -> None:
             self.notices.append(text)
-            self.call_later(self.tell, text, "warning")
+            self.call_later(on_notice, text)
 
-        return JobMonitor(relay, notice)
+        return JobMonitor(progress, notice)
 
-    def tell(self, text: str, role: str = "") -> None:
-        if self.reviewing:
-            self.reviewing.tell(text, role)
-
-    def switch_theme(self) -> None:
-        if self.abilities.colours <= 16:
-            raise UsageError("this terminal has too few colours for a theme")
-        self.theme = "light" if self.theme == "dark" else "dark"
+    def fail(self, error: VsumError) -> None:
+        self.failure = error
+        self.exit()
 
     def release(self) -> None:
         """Stop the background work, leaving a cancelled write the time to remove its file."""
-        if self.reviewing:
-            review = self.reviewing.review
-            with suppress(VsumError, OSError):  # it was reported during the review
-                review.rankings.learn(review.state, review.rows)
-        if self._engine:
-            self._engine.monitor.cancel()
-        deadline = time.monotonic() + PARTING_WAIT
-        for job in self._jobs:
-            job.cancel()
-        for job in self._jobs:
-            job.wait(deadline - time.monotonic())
-        for part in (self._previewer, self._engine):
-            if part:
-                part.close()
+        stop_threads(CLEAN_UP_WAIT)
+        self.resources.close()
 
-    def _load(self, monitor: Monitor) -> Review:
-        from vsum.engine import Engine
-        from vsum.review import open_review
-        from vsum.writing import find_format
+    def on_mount(self) -> None:
+        self.set_keymap(self._user_keymap)
+        for key, active in self.active_bindings.items():  # before a screen's own keys hide any
+            if key != NO_KEY:
+                self._key_labels.setdefault(active.binding.id, []).append(key_label(key))
+        self.push_screen(self._first_screen())
 
-        self._engine = Engine(self._settings, monitor)
-        if self.writing.format:
-            find_format(self._engine.registry, None, self.writing.format)
-        return open_review(self._engine, self.inputs, self._request, resume=self._resumes)
-
-    def _on_progress(self, loading: Loading, stage: str, share: float) -> None:
-        if self.reviewing:
-            self.reviewing.on_progress(stage, share)
-        else:
-            loading.on_progress(stage, share)
-
-    async def _on_loaded(self, review: Review) -> None:
-        from vsum_tui.app.screens.commands import ReviewScreen
-
-        screen = ReviewScreen(self, review)
-        await self.switch_screen(screen)
-        self.reviewing = screen
-        gc.freeze()  # or every so often a key would wait while all the segments are searched
-        if self.notices:
-            more = f" ({self.keymap.label('notices')} shows all {len(self.notices)} notices)"
-            screen.tell(self.notices[-1] + more * (len(self.notices) > 1), "warning")
-        elif review.is_resumed:
-            screen.tell("resumed your review; vsum --fresh starts over", "quiet")
-        else:
-            screen.tell("● marks the picks; change what you like, then write the summary", "quiet")
+    async def on_event(self, event: events.Event) -> None:
+        # Textual would queue a key at the focused widget and go on to the next, so that keys
+        # typed ahead would miss a dialog that an earlier one opens. Here each is finished first.
+        if isinstance(event, events.Key) and event.key == "ctrl+c":
+            self.fail(Cancelled("interrupted"))
+        elif isinstance(event, events.Paste):
+            await self.screen.run_action(f"type({event.text!r})")
+        elif isinstance(event, events.Key):
+            with threads_paused():
+                if event.is_printable and self.focused:  # only a text field takes the focus
+                    await self.screen.run_action(f"type({event.character!r})")
+                elif active := self.active_bindings.get(key_name(event)):
+                    await self.screen.run_action(active.binding.action)
+        elif not isinstance(event, events.AppFocus | events.AppBlur):  # they repaint everything
+            await super().on_event(event)

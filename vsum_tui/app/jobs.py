@@ -1,102 +1,114 @@
-"""Background work of which only the newest matters."""
+"""Background jobs: Textual workers that hand their slow steps to threads."""
 
 import asyncio
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import TypeVar
 
-from textual.app import App
+from textual.dom import DOMNode
+from textual.worker import Worker
 
 from vsum.errors import Cancelled, VsumError, message_of
 from vsum.monitor import Monitor
 
 Result = TypeVar("Result")
-LONGEST_PAUSE, TIME_TO_PAINT, PAUSE_STEP = 0.4, 0.025, 0.01
+LONGEST_PAUSE, TIME_TO_PAINT, POLL = 0.4, 0.025, 0.01  # seconds
+_running: dict[threading.Thread, Monitor] = {}
 
 
 class JobMonitor(Monitor):
-    """Its work gives way to keys. The engine has one for all its work, so it heeds the caller's."""
+    """A monitor whose `check` also makes a background thread sleep while a key is handled."""
 
     paused_until = 0.0
 
     def check(self) -> None:
         if threading.current_thread() is not threading.main_thread():
             while time.monotonic() < JobMonitor.paused_until:
-                time.sleep(PAUSE_STEP)
+                time.sleep(POLL)
         super().check()
 
 
 @contextmanager
-def right_of_way() -> Iterator[None]:
-    """Pause background work: each numpy call here would otherwise queue behind it for the GIL."""
-    JobMonitor.paused_until = time.monotonic() + LONGEST_PAUSE  # it may hold a lock that we need
+def threads_paused() -> Iterator[None]:
+    """Pause the jobs' threads, or each numpy call in the block would wait on them for the GIL."""
+    # The pause has a limit because a paused thread may hold a lock that the block needs.
+    JobMonitor.paused_until = time.monotonic() + LONGEST_PAUSE
     try:
         yield
     finally:
         JobMonitor.paused_until = time.monotonic() + TIME_TO_PAINT
 
 
-class Job:
-    """Runs one piece of work at a time. Starting another cancels it, and drops its result."""
+def start_job(
+    owner: DOMNode,
+    name: str,
+    job: Callable[[], Awaitable[object]],
+    on_error: Callable[[VsumError], object],
+    delay: float = 0.0,
+) -> Worker[None]:
+    """Run a job, cancelling the owner's last one of that name. It ends if its owner is removed."""
 
-    def __init__(self, app: App[None], on_error: Callable[[VsumError], object]) -> None:
-        self._app, self._on_error = app, on_error
-        self._monitor: Monitor | None = None
-        self._timer: asyncio.TimerHandle | None = None
-        self._turn = threading.Lock()
+    async def run() -> None:
+        await asyncio.sleep(delay)
+        try:
+            await job()
+        except Cancelled:
+            pass
+        except VsumError as error:
+            on_error(error)
 
-    @property
-    def is_busy(self) -> bool:
-        return self._monitor is not None
-
-    def start(
-        self,
-        work: Callable[[Monitor], Result],
-        done: Callable[[Result], object],
-        failed: Callable[[VsumError], object] | None = None,
-        *,
-        delay: float = 0.0,
-        monitor: Monitor | None = None,
-    ) -> None:
-        """`work` gets a monitor that tells it when to stop. The others are called in the app."""
-        self.cancel()
-        self._monitor = own = monitor or JobMonitor()
-
-        def run() -> None:
-            with self._turn, own.in_charge():
-                try:
-                    own.check()
-                    outcome: tuple[Callable[[Any], object], object] = done, work(own)
-                except VsumError as error:
-                    outcome = failed or self._on_error, error
-                except Exception as error:  # a fault in the background must not end the review
-                    outcome = failed or self._on_error, _explained(error)
-            self._app.call_later(deliver, *outcome)
-
-        def deliver(callback: Callable[[Any], object], value: object) -> object:
-            if self._monitor is not own:
-                return None
-            self._monitor = None
-            is_quiet = isinstance(value, Cancelled) and failed is None
-            return None if is_quiet or not self._app.is_running else callback(value)
-
-        thread = threading.Thread(target=run, name="vsum-app", daemon=True)
-        self._timer = asyncio.get_running_loop().call_later(delay, thread.start)
-
-    def cancel(self) -> None:
-        if self._monitor and self._timer:
-            self._monitor.cancel()
-            self._timer.cancel()
-        self._monitor = None
-
-    def wait(self, seconds: float) -> None:
-        if self._turn.acquire(timeout=max(seconds, 0)):
-            self._turn.release()
+    owner.disable_messages(Worker.StateChanged)  # nothing listens, and each move starts a job
+    return owner.run_worker(run, name, group=name, exclusive=True)
 
 
-def _explained(error: Exception) -> VsumError:
-    explained = VsumError(message_of(error))
-    explained.__cause__ = error
-    return explained
+async def in_thread(
+    work: Callable[[Monitor], Result],
+    monitor: Monitor | None = None,
+    lock: AbstractContextManager[object] | None = None,
+) -> Result:
+    """Do a step of a job. Cancelling the job stops it, and the engine's threads that it uses.
+
+    Any failure is raised as a `VsumError`. This is not one of Textual's thread workers, because
+    quitting waits for those without limit, and a plugin may never check for cancellation.
+    """
+    own, outcome = monitor or JobMonitor(), Future[Result]()
+    outcome.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            with lock or nullcontext(), own.in_charge():
+                own.check()
+                outcome.set_result(work(own))
+        except Exception as error:
+            failure = error if isinstance(error, VsumError) else VsumError(message_of(error))
+            outcome.set_exception(failure)
+        finally:
+            del _running[thread]
+
+    thread = threading.Thread(target=run, name="vsum-job", daemon=True)
+    _running[thread] = own
+    thread.start()
+    try:
+        return await asyncio.wrap_future(outcome)
+    except asyncio.CancelledError:
+        own.cancel()
+        raise
+
+
+def wait_until(is_over: Callable[[], bool], monitor: Monitor) -> None:
+    """Make a job's thread wait, unless the job is cancelled."""
+    while not is_over():
+        monitor.check()
+        time.sleep(POLL)
+
+
+def stop_threads(seconds: float) -> None:
+    """Cancel every job's thread, and give them some seconds in all to clean up."""
+    deadline, running = time.monotonic() + seconds, _running.copy()
+    for monitor in running.values():
+        monitor.cancel()
+    for thread in running:
+        thread.join(max(deadline - time.monotonic(), 0))

@@ -1,130 +1,117 @@
-"""Every command of the review screen, with its keys. The help, footer and palette all read this."""
+"""The commands whose keys the config file can change, by their `id`.
+
+Each runs the action of that name on the current screen, if the screen has one.
+"""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import NamedTuple
 
+from textual.binding import Binding
 from textual.events import Key
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys, format_key, key_to_character
 
 from vsum.errors import UsageError
+from vsum_tui.app.terminal.textual_internals import character_to_key
 
-GROUPS: dict[str, list[tuple[str, str, str]]] = {
+GROUPS = {
     "Move": [
-        ("down", "down j", "Next segment"),
-        ("up", "up k", "Previous segment"),
-        ("next_pick", "right n", "Next pick"),
-        ("previous_pick", "left N", "Previous pick"),
-        ("page_down", "pagedown", "Down a page"),
-        ("page_up", "pageup", "Up a page"),
-        ("top", "home", "First segment"),
-        ("bottom", "end G", "Last segment"),
-        ("go", "g", "Go to a time"),
+        Binding("down,j", "move('down')", "Next segment", id="down"),
+        Binding("up,k", "move('up')", "Previous segment", id="up"),
+        Binding("right,n", "to_pick(1)", "Next pick", id="next_pick"),
+        Binding("left,N", "to_pick(-1)", "Previous pick", id="previous_pick"),
+        Binding("pagedown", "move('pagedown')", "Down a page", id="page_down"),
+        Binding("pageup", "move('pageup')", "Up a page", id="page_up"),
+        Binding("home", "move('home')", "First segment", id="top"),
+        Binding("end,G", "move('end')", "Last segment", id="bottom"),
+        Binding("g", "go", "Go to a time", id="go"),
     ],
     "See": [
-        ("play", "enter", "Play the segment"),
-        ("play_all", "a", "Play the whole summary"),
-        ("stop", "escape", "Stop playing or writing"),
-        ("filter", "f", "Filter the list"),
-        ("sort", "o", "Sort the list"),
+        Binding("enter", "play", "Play the segment", id="play"),
+        Binding("a", "play(True)", "Play the whole summary", id="play_all"),
+        Binding("escape", "stop", "Stop playing or writing", id="stop"),
+        Binding("f", "filter", "Filter the list", id="filter"),
+        Binding("o", "sort", "Sort the list", id="sort"),
     ],
     "Shape": [
-        ("toggle", "space", "Put in or take out, and pin"),
-        ("pin", "p", "Pin or unpin"),
-        ("trim", "t", "Trim either end"),
-        ("split", "s", "Split in two"),
-        ("merge", "m", "Merge with the next"),
-        ("earlier", "K shift+up", "Move the pick earlier"),
-        ("later", "J shift+down", "Move the pick later"),
-        ("undo", "u", "Undo"),
-        ("redo", "U ctrl+r", "Redo"),
+        Binding("space", "in_or_out", "Put in or take out, and pin", id="toggle"),
+        Binding("p", "pin", "Pin or unpin", id="pin"),
+        Binding("t", "trim", "Trim either end", id="trim"),
+        Binding("s", "trim(True)", "Split in two", id="split"),
+        Binding("m", "merge", "Merge with the next", id="merge"),
+        Binding("K,shift+up", "reorder(-1)", "Move the pick earlier", id="earlier"),
+        Binding("J,shift+down", "reorder(1)", "Move the pick later", id="later"),
+        Binding("u", "undo", "Undo", id="undo"),
+        Binding("U,ctrl+r", "redo", "Redo", id="redo"),
     ],
     "Choose again": [
-        ("regenerate", "r", "Regenerate: next variant"),
-        ("previous_variant", "R", "Previous variant"),
-        ("length", "l", "Change the length"),
-        ("ranker", "b", "Change the ranker"),
-        ("like", "+ =", "More like this"),
-        ("unlike", "-", "Less like this"),
-        ("people", "e", "Favour or leave out people"),
+        Binding("r", "regenerate(1)", "Regenerate: next variant", id="regenerate"),
+        Binding("R", "regenerate(-1)", "Previous variant", id="previous_variant"),
+        Binding("l", "length", "Change the length", id="length"),
+        Binding("b", "ranker", "Change the ranker", id="ranker"),
+        Binding("+,=", "like(1)", "More like this", id="like"),
+        Binding("-", "like(-1)", "Less like this", id="unlike"),
+        Binding("e", "people", "Favour or leave out people", id="people"),
     ],
     "Finish": [
-        ("write", "w", "Write the summary"),
-        ("quit", "q", "Quit; every edit is saved"),
-        ("saved", "O", "Open an earlier review"),
-        ("notices", "i", "Read the notices"),
-        ("theme", "T", "Light or dark"),
-        ("palette", ": ctrl+p", "Search the commands"),
-        ("help", "?", "Help"),
+        Binding("w", "write", "Write the summary", id="write"),
+        Binding("q", "quit", "Quit; every edit is saved", id="quit"),
+        Binding("O", "saved", "Open an earlier review", id="saved"),
+        Binding("i", "notices", "Read the notices", id="notices"),
+        Binding("T", "theme", "Light or dark", id="theme"),
+        Binding(":,ctrl+p", "palette", "Search the commands", id="palette"),
+        Binding("?", "help", "Help", id="help"),
     ],
 }
+COMMANDS = {str(command.id): command for group in GROUPS.values() for command in group}
+NO_KEY = "unbound"  # Textual's keymap ignores an empty list of keys
 _NAMED = {key.value for key in Keys} | {"space"}
 _SHOWN = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc"}
 _SHOWN |= {"pageup": "pgup", "pagedown": "pgdn"}
-_MODIFIERS = {"ctrl", "alt", "shift"}
 
 
-class Command(NamedTuple):
-    name: str
-    keys: tuple[str, ...]
-    description: str
-
-
-class Keymap:
-    def __init__(self, changes: Mapping[str, object]) -> None:
-        """`changes` is the config file's table. A key that it gives leaves its usual command."""
-        usual = {name: (keys, text) for group in GROUPS.values() for name, keys, text in group}
-        self._by_key = {
-            key: name
-            for name, (keys, _) in usual.items()
-            for key in keys.split()
-            if name not in changes
-        }
-        given: dict[str, str] = {}
-        for name, keys in changes.items():
-            if name not in usual:
-                close = get_close_matches(name, usual, 1)
-                hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(usual)}"
-                raise UsageError(f"keys.{name} is not a command; {hint}")
-            for key in keys if isinstance(keys, list) else [keys]:
-                if given.setdefault(_checked(name, key), name) != name:
-                    raise UsageError(f"keys.{name}: {key!r} is given to another command too")
-        self._by_key |= given
-        self.commands = {
-            name: Command(name, tuple(k for k, n in self._by_key.items() if n == name), text)
-            for name, (_, text) in usual.items()
-        }
-
-    def command(self, key: str) -> str | None:
-        return self._by_key.get(key)
-
-    def label(self, name: str, most: int = 1) -> str:
-        """Return a command's keys, as they are shown."""
-        keys = self.commands[name].keys[:most]
-        return " ".join("+".join(_SHOWN.get(part, part) for part in key.split("+")) for key in keys)
+def checked_keymap(table: Mapping[str, object]) -> dict[str, str]:
+    """Turn the config file's `[keys]` table into a keymap for Textual."""
+    keymap, owners = {}, dict[str, str]()
+    for name, given in table.items():
+        if name not in COMMANDS:
+            close = get_close_matches(name, COMMANDS, 1)
+            hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(COMMANDS)}"
+            raise UsageError(f"keys.{name} is not a command; {hint}")
+        for key in given if isinstance(given, list) else [given]:
+            if owners.setdefault(_checked(name, key), name) != name:
+                raise UsageError(f"keys.{name}: {key!r} is given to another command too")
+        keymap[name] = ",".join(key for key in owners if owners[key] == name) or NO_KEY
+    return keymap
 
 
 def key_name(event: Key) -> str:
-    """Name a key by the character that it types, if there is one."""
-    if event.key == "space" or {"ctrl", "alt"} & set(event.key.split("+")[:-1]):
-        return event.key
-    return event.character if event.character and event.is_printable else event.key
+    """Name a key by the character that it types, so that Kitty's "shift+k" is also "K"."""
+    is_modified = {"ctrl", "alt"} & set(event.key.split("+")[:-1])
+    is_typed = event.is_printable and not is_modified
+    return character_to_key(event.character) if is_typed and event.character else event.key
+
+
+def key_label(key: str) -> str:
+    if key not in _NAMED and "+" not in key:  # a character, perhaps by name: "question_mark"
+        return key_to_character(key) or format_key(key)
+    return "+".join(_SHOWN.get(part, part) for part in key.split("+"))
 
 
 def _checked(name: str, key: object) -> str:
+    """Return Textual's name for a key that the user has given to a command."""
     if not isinstance(key, str):
         raise UsageError(f'keys.{name} must be a key in quotes, such as "x", or a list of them')
     if len(key) == 1 and key.isprintable():
-        return "space" if key == " " else key
+        return character_to_key(key)
     *modifiers, last = (part.strip() for part in key.lower().split("+"))
     last = {shown: real for real, shown in _SHOWN.items()}.get(last, last)
     if modifiers == ["shift"] and len(last) == 1 and last.isalpha():
         return last.upper()
     if not modifiers and last not in _NAMED and (character := key_to_character(last)):
-        return character
+        return character_to_key(character)
     whole = "+".join([*sorted(modifiers), last])
     if whole == "ctrl+c":
         raise UsageError(f"keys.{name}: ctrl+c always leaves vsum")
-    if not _MODIFIERS.issuperset(modifiers) or not (last in _NAMED or len(last) == 1):
+    if not {"ctrl", "alt", "shift"}.issuperset(modifiers) or not (last in _NAMED or len(last) == 1):
         raise UsageError(f'keys.{name}: {key!r} is not a key; write "x", "space" or "ctrl+s"')
     return whole

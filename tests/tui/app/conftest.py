@@ -1,9 +1,15 @@
 import asyncio
 
 import pytest
+from textual.events import Key
 
 from vsum.settings import Request, Settings, WriteSettings
-from vsum_tui.app.app import VsumApp
+from vsum_tui.app import make_app
+from vsum_tui.app.app import AppOptions
+from vsum_tui.app.review.screen import ReviewScreen
+from vsum_tui.app.terminal.textual_internals import character_to_key
+
+PATIENCE = 120
 
 
 class User:
@@ -13,8 +19,12 @@ class User:
         self.app, self.pilot = app, pilot
 
     @property
+    def panes(self):
+        return next((s.panes for s in self.app.screen_stack if isinstance(s, ReviewScreen)), None)
+
+    @property
     def review(self):
-        return self.app.reviewing.review
+        return self.panes.review
 
     @property
     def picks(self):
@@ -22,32 +32,46 @@ class User:
 
     @property
     def current(self):
-        return self.review.rows[self.app.reviewing.row]
+        return self.review.rows[self.panes.row]
 
     @property
     def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(strip.text for strip in self.app.screen_lines())
+
+    @property
+    def is_busy(self):
+        """Pictures do not count, nor do jobs that wait for a dialog to close."""
+        if self.panes and not self.app.screen.ALLOWS_BACKGROUND_EDITS:
+            return False
+        is_playing = self.panes and self.panes.filmstrip.is_playing
+        return is_playing or any(worker.name != "picture" for worker in self.app.workers)
 
     async def press(self, *keys):
         await self.rush(*keys)
         await self.wait()
 
     async def rush(self, *keys):
-        """Send keys in one burst, as a slow link delivers them."""
-        from textual.events import Key
-
+        """Send keys, or other events, in one burst, as a slow link delivers them."""
         for key in keys:
-            self.app.post_message(Key(key, " " if key == "space" else None))
+            if isinstance(key, str):
+                typed = " " if key == "space" else key if len(key) == 1 else None
+                key = Key(character_to_key(typed) if typed else key, typed)
+            self.app.post_message(key)
         done = asyncio.Event()
         self.app.call_later(done.set)
-        await asyncio.wait_for(done.wait(), 60)
+        await asyncio.wait_for(done.wait(), PATIENCE)
 
     async def wait(self, until=None):
-        async with asyncio.timeout(120):
+        """Wait until something holds or, by default, until the app has finished its work."""
+        is_over = until or (lambda: not self.is_busy)
+        async with asyncio.timeout(PATIENCE):
             while True:
-                await self.pilot.pause(0.01)
-                if until() if until else not self.app.is_busy:
-                    return await self.pilot.pause(0.01)
+                while not is_over():
+                    await asyncio.sleep(0.01)
+                await self.pilot.pause(0.01)  # which paints, and may start more work
+                await self.pilot.pause(0)
+                if is_over():
+                    return
 
 
 @pytest.fixture(scope="session")
@@ -69,11 +93,10 @@ def a_usual_terminal(app_cache, tmp_path, monkeypatch):
 def use(demo):
     """Run `async def scene(user)` against the app, and return the app."""
 
-    def run(scene, inputs=(demo,), size=(80, 24), config=None, plugins=(), length="20"):
-        settings = Settings(rankers=("baseline",), plugins=plugins)
-        app = VsumApp(
-            inputs, Request(length), settings, WriteSettings(), resume=True, config=config or {}
-        )
+    def run(scene, inputs=(demo,), size=(80, 24), config=None, length="20", **settings):
+        settings = Settings(rankers=("baseline",), **settings)
+        options = AppOptions(Request(length), settings, WriteSettings(), True, config or {})
+        app = make_app(inputs, options)
 
         async def play():
             async with app.run_test(size=size) as pilot:

@@ -12,22 +12,26 @@ import time
 
 
 class Terminal:
-    def __init__(self, *arguments, size=(80, 24), controlling=True, answers=None):
-        """Without a controlling terminal, closing it sends no SIGHUP. `answers` maps questions."""
+    def __init__(self, *arguments, size=(80, 24), controlling=True, answers=None, prelude=""):
+        """Without a controlling terminal, closing it sends no SIGHUP. `answers` maps queries.
+
+        `prelude` is Python code to run before the command.
+        """
         self.master, slave = os.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
+        self.resize(*size)
         take = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); " * controlling
         self.process = subprocess.Popen(
             [
                 sys.executable,
                 "-c",
-                take + "from vsum_tui.cli import main; main()",
+                take + prelude + "\nfrom vsum_tui.cli import main; main()",
                 *map(str, arguments),
             ],
             stdin=slave,
             stdout=slave,
             stderr=slave,
             start_new_session=True,
+            env=os.environ,  # without the COLUMNS and LINES that pytest's readline has exported
         )
         os.close(slave)
         self.output, self._answers = b"", answers or {}
@@ -39,6 +43,9 @@ class Terminal:
         self.process.kill()
         self.process.wait()
         self.hang_up()
+
+    def resize(self, columns, rows):
+        fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", rows, columns, 0, 0))
 
     def hang_up(self):
         if self.master is not None:
@@ -72,5 +79,6 @@ class Terminal:
             assert time.monotonic() < deadline, self.output[-2000:]
 
     def settle(self, seconds=0.5):
+        deadline = time.monotonic() + 60
         while self.read(seconds):
-            pass
+            assert time.monotonic() < deadline, "the app never stops sending"

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from textual.events import Paste
 
 from tests.videos import frame_numbers, make_video
 from vsum.errors import UsageError
-from vsum.times import parse_time
-from vsum_tui.app.keys import GROUPS, Keymap
+from vsum.times import format_time, parse_time
+from vsum_tui.app.keys import COMMANDS, checked_keymap
 
 PICK = re.compile(r"● (\d+) +(?:pin)? +(\d+:\d\d\.\d) +(\d+\.\d)s")
 
@@ -40,7 +41,7 @@ def test_toggle_regenerate_undo_and_write_what_the_screen_shows(use, tmp_path):
 
 def test_keys_typed_ahead_reach_the_right_dialog(use):
     async def scene(user):
-        await user.press("l", *"15x", "backspace", "enter", "r", "w", *"cuts.json", "enter")
+        await user.press("l", *"15x", "backspace", "enter", "r", "w", Paste("cuts.json"), "enter")
         listed = json.loads(Path("cuts.json").read_text())
         assert listed["length"] == 15
         assert [(s["start"], s["end"]) for s in listed["segments"] if s["included"]] == user.picks
@@ -113,14 +114,14 @@ def test_filter_sort_jump_palette_and_mouse(use):
         assert user.current.included
         await user.press(":", *"sort", "enter", *"score", "enter", "home")
         assert user.current.score == max(row.score for row in user.review.rows)
-        await user.pilot.click("Timeline", (1, 1))
+        await user.pilot.click("FootageTimeline", (1, 1))
         assert user.current.start == 0
         await user.press("escape")
         before = user.review.rows[1].included
-        await user.pilot.click("Table", (3, 3))
+        await user.pilot.click("SegmentTable", (3, 3))
         await user.wait()
         assert user.review.rows[1].included != before
-        await user.pilot.click("Hints", (user.screen.splitlines()[-1].index("Undo"), 0))
+        await user.pilot.click("KeyHints", (user.screen.splitlines()[-1].index("Undo"), 0))
         await user.wait()
         assert user.review.rows[1].included == before
 
@@ -141,7 +142,7 @@ def test_the_ranker_can_change_and_a_failing_one_changes_nothing(use, tmp_path):
         await user.press("-")
         assert "unliked" in user.screen and not user.current.included
 
-    use(scene, size=(120, 40), plugins=("early.py", "bad.py"))
+    use(scene, size=(120, 24), plugins=("early.py", "bad.py"))
 
 
 def test_the_filmstrip_has_the_footages_colours_and_playback_follows_the_picks(use, tmp_path):
@@ -151,15 +152,15 @@ def test_the_filmstrip_has_the_footages_colours_and_playback_follows_the_picks(u
     take = make_video(tmp_path / "a.mp4", 1.2, draw=red_over_blue, rotation=180, audio=None)
 
     async def scene(user):
-        await user.wait(lambda: user.app.reviewing.film.drawing.lines)
-        lines = [line for line in user.app.reviewing.film.drawing.lines if line]
+        await user.wait(lambda: user.panes.filmstrip.drawing.lines)
+        lines = [line for line in user.panes.filmstrip.drawing.lines if line]
         top, bottom = (line[1].style.bgcolor.triplet for line in (lines[0], lines[-1]))
         assert top.blue > 200 and bottom.red > 200
         await user.press("s", "enter")
         await user.rush("a")
-        assert "playing" in user.app.reviewing.message[0]
+        assert "playing" in user.panes.message[0]
         await user.wait()
-        assert user.current.start > 0 and not user.app.reviewing.film.is_playing
+        assert user.current.start > 0 and not user.panes.filmstrip.is_playing
 
     use(scene, [take])
 
@@ -188,15 +189,20 @@ def test_the_browser_opens_a_folder_shows_names_literally_and_survives_a_bad_fil
 
 def test_every_screen_survives_any_size(use):
     async def scene(user):
+        await user.press("?")
+        assert "more below" in user.screen
+        await user.press("end")
+        assert "more below" not in user.screen
+        await user.press("q")
         for key in ("i", "?", "t", "w", ":"):
-            await user.press(key)
-            await user.pilot.resize_terminal(*(9, 4))
-            await user.press("down")
-            await user.pilot.resize_terminal(80, 24)
-            await user.press("escape")
+            await user.rush(key)
+            await user.pilot.resize_terminal(*((9, 4) if user.app.size.width > 9 else (80, 24)))
+            await user.press("down", "escape")
+        await user.pilot.resize_terminal(80, 24)
+        await user.wait()
         assert "q Quit" in user.screen and "lossless" in user.screen
 
-    use(scene, size=(200, 50))
+    use(scene)
 
 
 def test_keys_can_be_remapped(use):
@@ -208,8 +214,15 @@ def test_keys_can_be_remapped(use):
         assert user.picks == before[1:]
         await user.press("ctrl+g")
         assert user.review.state.variant == 1
+        await user.press("u", "?", ",")  # undo has no key; the comma has taken help's place
+        assert user.review.state.variant == 1
+        assert "ctrl+g f5 Regenerate" in user.screen and "    Undo" in user.screen
+        assert "+ =       More like this" in user.screen
+        await user.press("escape", "t", "h", "q")  # the trimming screen's own keys are fixed
+        assert "r In/out" in user.screen
 
-    use(scene, config={"keys": {"toggle": "r", "regenerate": ["Ctrl+G", "F5"]}, "theme": "light"})
+    keys = {"toggle": "r", "regenerate": ["Ctrl+G", "F5"], "undo": [], "help": ",", "quit": "h"}
+    use(scene, size=(80, 30), config={"keys": keys, "theme": "light"})
 
 
 @pytest.mark.parametrize(
@@ -225,14 +238,12 @@ def test_keys_can_be_remapped(use):
 )
 def test_bad_keys_are_named(keys, message):
     with pytest.raises(UsageError, match=message):
-        Keymap(keys)
+        checked_keymap(keys)
 
 
 def test_the_manual_lists_every_command():
     manual = (Path(__file__).parents[3] / "docs" / "review.md").read_text(encoding="utf-8")
-    assert [
-        name for group in GROUPS.values() for name, _, _ in group if f"`{name}`" not in manual
-    ] == []
+    assert [name for name in COMMANDS if f"`{name}`" not in manual] == []
 
 
 def test_people_are_listed_with_pictures_and_can_be_left_out(use, tmp_path):
@@ -250,6 +261,7 @@ def test_people_are_listed_with_pictures_and_can_be_left_out(use, tmp_path):
             await user.press(key)
             shown = [row.included for row in user.review.rows if row.favour and not row.flags]
             assert word in user.screen and set(shown) == {is_picked}
+            assert format_time(user.review.duration) in user.screen.splitlines()[0]
         await user.press("escape", "u")
         assert "undone: none of person 1" in user.screen
 

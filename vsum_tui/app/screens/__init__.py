@@ -1,1 +1,1 @@
-"""The screens and dialogs."""
+"""The base of the screens, and the dialogs."""

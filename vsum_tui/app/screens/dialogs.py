@@ -1,245 +1,179 @@
-"""Small boxes over a screen: a question, a menu, or something to read."""
-
-from __future__ import annotations
+"""Small boxes over a screen: a prompt, a menu, a question, or text to read."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textual import events
-from textual.containers import Vertical
+from textual.binding import Binding
+from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
 from vsum.errors import VsumError
-from vsum_tui.app.screens.page import Page, settled
-from vsum_tui.app.widgets.hints import Hint
-from vsum_tui.app.widgets.lines import Line, Lines, Listing, fitted, width_of, wrapped
-
-if TYPE_CHECKING:
-    from vsum_tui.app.app import VsumApp
+from vsum_tui.app.screens.base import BaseScreen
+from vsum_tui.app.widgets.hints import KeyHint
+from vsum_tui.app.widgets.lines import CursorList, Line, Lines, fitted, rows_for, width_of, wrapped
 
 Step = Callable[[], object]
-MOVES = {"up": "up", "down": "down", "pageup": "page_up", "pagedown": "page_down"}
+"""What to do once a dialog has closed."""
+MOVING_KEYS = "up", "down", "pageup", "pagedown"
+CURRENT = "now"
+"""Shown beside the item of a menu that is in force. The cursor starts on it."""
+CANCEL = KeyHint("esc", "Cancel", "close")
 
 
-class Dialog(Page):
-    def __init__(self, app: VsumApp, heading: str) -> None:
-        super().__init__(app)
-        self._modal, self._heading = True, heading
+class Dialog(BaseScreen):
+    BINDINGS = [("escape", "close")]
+
+    def __init__(self, heading: str, *parts: Widget) -> None:
+        super().__init__()
+        self._heading, self._parts = heading, parts
 
     def compose(self) -> Iterator[Widget]:
-        box = Vertical(*self.parts(), self.footer, id="box")
+        box = Vertical(*self._parts, self.footer, id="box")
         box.border_title = Content(self._heading)
         yield box
 
-    def parts(self) -> Sequence[Widget]:
-        return []
-
-    async def finish(self, step: Step) -> None:
-        await self.do_close()
-        try:
-            await settled(step())
-        except VsumError as error:
-            self.vsum.tell(str(error), "warning")
+    def finish(self, step: Step) -> None:
+        self.action_close()
+        step()
 
     def on_click(self, click: events.Click) -> None:
-        if click.widget is self:
-            self.app.call_later(self.obey, "close")
+        if click.widget is self:  # outside the box
+            self.app.call_later(self.run_action, "close")
 
 
-class Typing(Dialog):
+class InputDialog(Dialog):
     """A dialog with a line to type in."""
 
-    def __init__(self, app: VsumApp, heading: str, value: str = "", placeholder: str = "") -> None:
-        super().__init__(app, heading)
+    BINDINGS = [Binding("enter", "accept", priority=True)]
+
+    def __init__(self, heading: str, below: Widget, value: str = "", placeholder: str = "") -> None:
         self.field = Input(value, placeholder, select_on_focus=False, compact=True)
-        self.field.cursor_blink = False
+        self.field.cursor_blink = False  # an idle app sends nothing
+        super().__init__(heading, self.field, below)
+        self.handlers.append(self.field)
 
     def on_mount(self) -> None:
         self.set_focus(self.field)
         self.field.select_all()
 
-    def command_for(self, key: str) -> str | None:
-        return {"enter": "accept", "escape": "close", **MOVES}.get(key)
-
-    async def press(self, event: events.Key) -> None:
-        if self.command_for(event.key):
-            await super().press(event)
-        elif event.is_printable and event.character:
-            self.field.replace(event.character, *self.field.selection)
-        else:
-            for binding in self.field._bindings.key_to_bindings.get(event.key, []):
-                await self.field.run_action(binding.action)
-        self.typed()
-
-    def on_input_changed(self) -> None:
-        self.typed()
-
-    def typed(self) -> None:
-        pass
+    def action_type(self, text: str) -> None:
+        self.field.replace("".join(text.splitlines()[:1]), *self.field.selection)
 
 
-class Prompt(Typing):
-    def __init__(
-        self, app: VsumApp, heading: str, about: str, value: str, read: Callable[[str], Step]
-    ) -> None:
-        """`read` raises `VsumError` to have the text corrected, or returns what to do with it."""
-        super().__init__(app, heading, value)
+class Prompt(InputDialog):
+    def __init__(self, heading: str, about: str, value: str, read: Callable[[str], Step]) -> None:
+        """`read` returns what to do with the text, or raises `VsumError` to have it corrected."""
+        super().__init__(heading, Lines(self._draw_note, id="note"), value)
         self._about, self._read = about, read
-        self._error, self._faulty = "", ""
-        self._note = Lines(self._draw_note, id="note")
+        self._errors: dict[str, str] = {}  # by the text that was refused
 
-    def parts(self) -> Sequence[Widget]:
-        return [self.field, self._note]
+    def hints(self) -> Sequence[KeyHint]:
+        return [KeyHint("enter", self._heading.split()[0], "accept"), CANCEL]
 
-    def hints(self) -> Sequence[Hint]:
-        return [Hint("enter", self._heading.split()[0], "accept"), Hint("esc", "Cancel", "close")]
+    def action_accept(self) -> None:
+        self.finish(self._read(self.field.value))
 
-    async def do_accept(self) -> None:
-        await self.finish(self._read(self.field.value))
-
-    def complain(self, error: VsumError) -> None:
-        self._error, self._faulty = str(error), self.field.value
-        self._note.redraw()
-
-    def typed(self) -> None:
-        if self._error and self.field.value != self._faulty:
-            self._error = ""
-            self._note.redraw()
+    def show_error(self, error: VsumError) -> None:
+        self._errors = {self.field.value: str(error)}
+        self.redraw()
 
     def _draw_note(self, width: int) -> Sequence[Line]:
-        paragraphs, role = (
-            ([self._error], "error") if self._error else (self._about.split("\n"), "quiet")
-        )
-        return [[(line, role)] for text in paragraphs for line in wrapped(text, width)][:8]
+        if error := self._errors.get(self.field.value):
+            return wrapped([error], width, "error")[:8]
+        return wrapped(self._about.split("\n"), width, "quiet")[:8]
 
 
-class Choice(NamedTuple):
+class MenuItem(NamedTuple):
     text: str
     step: Step
     aside: str = ""
 
 
-class Menu(Typing):
-    """Choices, narrowed by typing."""
+class Menu(InputDialog):
+    """Items that are narrowed by typing.
 
-    def __init__(
-        self, app: VsumApp, heading: str, choices: Sequence[Choice], current: int = 0
-    ) -> None:
-        super().__init__(app, heading, placeholder="type to search")
-        self._choices = self._found = choices
-        self._query = ""
-        self._list = Listing(self._choice_line, id="choices")
-        self._list.count, self._list.cursor = len(choices), current
-        self._list.styles.height = min(len(choices), max(app.size.height - 11, 2), 16)
-        self._list.on_pick = lambda click: self.obey("accept")
+    It is also the command palette. Textual's takes keys typed ahead after the enter as part of
+    the search, and so can run the wrong command.
+    """
 
-    def parts(self) -> Sequence[Widget]:
-        return [self.field, self._list]
+    BINDINGS = [Binding(key, f"move('{key}')", priority=True) for key in MOVING_KEYS]
 
-    def hints(self) -> Sequence[Hint]:
-        return [
-            Hint("↑↓", "Move", "down"),
-            Hint("enter", "Choose", "accept"),
-            Hint("esc", "Cancel", "close"),
-        ]
+    def __init__(self, heading: str, items: Sequence[MenuItem]) -> None:
+        self._list = CursorList(self._draw_item, click="accept")
+        super().__init__(heading, self._list, placeholder="type to search")
+        self._items, self._found, self._query = items, items, ""
+        self.handlers.append(self._list)
+        current = (n for n, item in enumerate(items) if item.aside == CURRENT)
+        self._list.place(next(current, 0), len(items))
+        self._list.styles.height = min(len(items), max(self.app.size.height - 11, 2), 16)
 
-    async def obey(self, command: str) -> None:
-        if not self._list.steer(command):
-            await super().obey(command)
+    def hints(self) -> Sequence[KeyHint]:
+        return [KeyHint("↑↓", "Move", "move('down')"), KeyHint("enter", "Choose", "accept"), CANCEL]
 
-    async def do_accept(self) -> None:
+    def action_accept(self) -> None:
         if self._found:
-            await self.finish(self._found[self._list.cursor].step)
+            self.finish(self._found[self._list.cursor].step)
 
-    def typed(self) -> None:
+    def redraw(self) -> None:
         if (query := self.field.value.casefold()) != self._query:
-            found = [c for c in self._choices if all(w in c.text.casefold() for w in query.split())]
-            found.sort(key=lambda choice: not choice.text.casefold().startswith(query))
+            words = query.split()
+            found = [one for one in self._items if all(w in one.text.casefold() for w in words)]
+            found.sort(key=lambda item: not item.text.casefold().startswith(query))
             self._query, self._found = query, found
             self._list.place(0, len(found))
+        super().redraw()
 
-    def _choice_line(self, number: int, width: int) -> Line:
-        choice = self._found[number]
-        line = [(fitted(choice.text, width - len(choice.aside) - 2), "")]
-        return [*line, (f"{choice.aside} ".rjust(width - width_of(line)), "quiet")]
-
-
-class Confirm(Dialog):
-    """Only `y` agrees, so that a second press of enter can never destroy anything."""
-
-    def __init__(self, app: VsumApp, heading: str, text: str, yes: Step, no: Step) -> None:
-        super().__init__(app, heading)
-        self._text, self._yes, self._no = text, yes, no
-
-    def parts(self) -> Sequence[Widget]:
-        return [
-            Lines(lambda width: [[(line, "")] for line in wrapped(self._text, width)], id="note")
-        ]
-
-    def hints(self) -> Sequence[Hint]:
-        return [
-            Hint("y", "Replace", "yes"),
-            Hint("n", "Choose another name", "no"),
-            Hint("esc", "Cancel", "close"),
-        ]
-
-    def command_for(self, key: str) -> str | None:
-        return {"y": "yes", "n": "no", "escape": "close", "q": "close"}.get(key.lower())
-
-    async def do_yes(self) -> None:
-        await self.finish(self._yes)
-
-    async def do_no(self) -> None:
-        await self.finish(self._no)
+    def _draw_item(self, number: int, width: int) -> Line:
+        item = self._found[number]
+        line = [(fitted(item.text, width - len(item.aside) - 2), "")]
+        return [*line, (f"{item.aside} ".rjust(width - width_of(line)), "quiet")]
 
 
-class Reading(Dialog):
+class ConfirmReplace(Dialog):
+    """Only `y` agrees, so that a second press of enter can never destroy a file."""
+
+    BINDINGS = [("y,Y", "answer(True)"), ("n,N", "answer(False)"), ("q,Q", "close")]
+
+    def __init__(self, path: object, yes: Step, no: Step) -> None:
+        note = Lines(lambda width: wrapped([f"{path} exists."], width), id="note")
+        super().__init__("Replace the file?", note)
+        self._yes, self._no = yes, no
+
+    def hints(self) -> Sequence[KeyHint]:
+        no = KeyHint("n", "Choose another name", "answer(False)")
+        return [KeyHint("y", "Replace", "answer(True)"), no, CANCEL]
+
+    def action_answer(self, is_yes: bool) -> None:
+        self.finish(self._yes if is_yes else self._no)
+
+
+class TextDialog(Dialog):
     """Text that may need scrolling."""
 
-    def __init__(self, app: VsumApp, heading: str, text: Callable[[int], Sequence[Line]]) -> None:
-        super().__init__(app, heading)
-        self._text, self._top, self._hidden = text, 0, 0
-        self._view = Lines(self._draw_view, id="note")
+    BINDINGS = [("enter", "close")]
+    action_quit = action_help = action_notices = Dialog.action_close
 
-    def parts(self) -> Sequence[Widget]:
-        return [self._view]
+    def __init__(self, heading: str, draw: Callable[[int], Sequence[Line]]) -> None:
+        self._view = VerticalScroll(Lines(draw, id="note"), can_focus=False)
+        super().__init__(heading, self._view)
 
-    def hints(self) -> Sequence[Hint]:
-        more = "Scroll: there is more below" if self._top < self._hidden else "Scroll"
-        return [Hint("esc", "Close", "close"), Hint("↑↓" * bool(self._hidden), more, "page_down")]
+    def on_mount(self) -> None:
+        self.screen_layout_refresh_signal.subscribe(self, lambda _: self.footer.redraw())
 
-    def command_for(self, key: str) -> str | None:
-        command = super().command_for(key)
-        return (
-            "close"
-            if key in ("escape", "enter") or command in ("quit", "help", "notices")
-            else command
-        )
+    def on_resize(self) -> None:
+        self._view.styles.max_height = max(self.size.height - 4, 1)
 
-    async def obey(self, command: str) -> None:
-        page = self._view.size.height
-        steps = {"down": 1, "up": -1, "page_down": page, "toggle": page, "page_up": -page}
-        steps |= {"bottom": self._hidden, "top": -self._hidden}
-        if command in steps:
-            self._scroll(steps[command])
-        else:
-            await super().obey(command)
+    def hints(self) -> Sequence[KeyHint]:
+        hidden = self._view.max_scroll_y
+        text = "Scroll: there is more below" if self._view.scroll_y < hidden else "Scroll"
+        return [KeyHint("esc", "Close", "close"), KeyHint("↑↓" * bool(hidden), text, "in_or_out")]
 
-    def on_mouse_scroll_down(self) -> None:
-        self._scroll(3)
+    def action_move(self, key: str) -> None:
+        rows = rows_for(key, self._view.size.height, self._view.virtual_size.height)
+        self._view.scroll_relative(y=rows, animate=False, immediate=True)
 
-    def on_mouse_scroll_up(self) -> None:
-        self._scroll(-3)
-
-    def _scroll(self, step: int) -> None:
-        self._top += step
-        self._view.redraw()
-
-    def _draw_view(self, width: int) -> Sequence[Line]:
-        lines, room = self._text(width), max(self.app.size.height - 4, 1)
-        self._hidden = max(len(lines) - room, 0)
-        self._top = max(min(self._top, self._hidden), 0)
-        self.call_later(self.footer.redraw)
-        return lines[self._top : self._top + room]
+    def action_in_or_out(self) -> None:  # space
+        self.action_move("pagedown")

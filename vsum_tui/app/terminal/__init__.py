@@ -1,1 +1,1 @@
-"""Living with a real terminal, at the far end of a slow link that may drop."""
+"""Input, output and pictures on a real terminal, which may be behind a slow or dropping link."""

@@ -11,16 +11,17 @@ from rich.style import Style
 
 from vsum.arrays import Pixels
 
-Colour = tuple[int, int, int]
-Cell = tuple[str, Colour, Colour]
+Rgb = tuple[int, int, int]
+Cell = tuple[str, Rgb, Rgb]
 TOLERANCES = (3, 7, 12, 18, 26, 38, 56, 90, 150, 250, 765)
+"""How far a reused colour may be from the true one. Each is tried until the picture fits."""
 SHADES = " ░▒▓█"
 
 
 def half_blocks(
     picture: Pixels, colours: int, most_bytes: float, check: Callable[[], None]
 ) -> list[list[Segment]]:
-    """Return a line for each two rows. Colours cost most, so one that is near enough is reused."""
+    """Draw two rows of pixels a line. To save bytes, a colour is reused for similar ones."""
     if not colours:
         levels = (picture[::2].mean(axis=2) + picture[1::2].mean(axis=2)) * len(SHADES) // 512
         return [[Segment("".join(SHADES[int(level)] for level in row))] for row in levels]
@@ -28,21 +29,21 @@ def half_blocks(
         snapped = Image.fromarray(picture).quantize(palette=_palette(), dither=Image.Dither.NONE)
         picture = np.asarray(snapped.convert("RGB"))
     rows = [list(map(tuple, row)) for row in picture.tolist()]
-    price = 19 if colours > 256 else 11
+    bytes_per_colour = 19 if colours > 256 else 11
     for tolerance in TOLERANCES:
         lines = []
         for pair in zip(rows[::2], rows[1::2], strict=True):
             check()
             lines.append(_line(*pair, tolerance))
-        if sum(changes * price + size for _, changes, size in lines) <= most_bytes:
+        if sum(changes * bytes_per_colour + size for _, changes, size in lines) <= most_bytes:
             break
     return [_segments(cells) for cells, _, _ in lines]
 
 
-def _line(tops: list[Colour], bottoms: list[Colour], tolerance: int) -> tuple[list[Cell], int, int]:
+def _line(tops: list[Rgb], bottoms: list[Rgb], tolerance: int) -> tuple[list[Cell], int, int]:
     """Return the cells, how often a colour changes, and the characters' bytes."""
 
-    def near(one: Colour, other: Colour) -> bool:
+    def near(one: Rgb, other: Rgb) -> bool:
         return abs(one[0] - other[0]) + abs(one[1] - other[1]) + abs(one[2] - other[2]) <= tolerance
 
     cells, ink, paper, changes, size = [], tops[0], bottoms[0], 2, 0
@@ -76,7 +77,7 @@ def _segments(cells: list[Cell]) -> list[Segment]:
 
 
 @lru_cache(8192)
-def _style(ink: Colour, paper: Colour) -> Style:
+def _style(ink: Rgb, paper: Rgb) -> Style:
     return Style.from_color(Color.from_rgb(*ink), Color.from_rgb(*paper))
 
 

@@ -1,17 +1,16 @@
 """Laying pictures side by side in an area of cells. It may be done on any thread."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+import numpy as np
+from PIL import Image
 from rich.segment import Segment
 
-from vsum_tui.app.terminal.abilities import Abilities
-
-if TYPE_CHECKING:
-    from vsum.arrays import Pixels
+from vsum.arrays import Pixels
+from vsum_tui.app.terminal import graphics
+from vsum_tui.app.terminal.blocks import half_blocks
+from vsum_tui.app.terminal.capabilities import Capabilities
 
 USUAL_CELL = 10, 20
 MOST_TILES = 8
@@ -21,29 +20,29 @@ MOST_TILES = 8
 class Drawing:
     lines: Sequence[Sequence[Segment]] = ()
     captions: str = ""
-    sharp: str | None = None
-    """Escape sequences that draw over blank cells, starting at `origin`."""
+    graphics: str = ""
+    """A Kitty or Sixel picture, which is drawn over blank cells from the cell `origin`."""
     origin: tuple[int, int] = (0, 0)
 
 
 @dataclass(frozen=True)
 class Canvas:
+    """An area of cells, and how many bytes a drawing in it may take."""
+
     columns: int
     rows: int
-    abilities: Abilities
+    capabilities: Capabilities
     most_bytes: float
 
     def tiles(self, aspect: float) -> int:
         """Return how many pictures of a shape fill the width."""
-        return min(
-            max(int((self.columns + 1) / (self._width(self.rows, aspect) + 1) + 0.4), 1),
-            MOST_TILES,
-        )
+        fitting = (self.columns + 1) / (self._width(self.rows, aspect) + 1)
+        return min(max(int(fitting + 0.4), 1), MOST_TILES)
 
-    def side(self, aspect: float, count: int) -> int:
+    def decoding_side(self, aspect: float, count: int) -> int:
         """Return the longer side, in pixels, at which to decode each picture."""
         width, height = self._tile(aspect, count)
-        scale = (2, 4) if self.abilities.protocol == "blocks" else self._cell
+        scale = (2, 4) if self.capabilities.protocol == "blocks" else self._cell
         return max(width * scale[0], height * scale[1], 32)
 
     def draw(
@@ -53,13 +52,13 @@ class Canvas:
         count: int = 0,
         check: Callable[[], None] = lambda: None,
     ) -> Drawing:
-        """Draw pictures of one shape, each as large as if there were `count`."""
+        """Draw pictures of one shape side by side, sized so that `count` of them would fit."""
         aspect = pictures[0].shape[1] / pictures[0].shape[0]
         width, height = self._tile(aspect, max(count, len(pictures)))
-        if self.abilities.protocol != "blocks":
-            return self._sharp(pictures, captions, width, height)
+        if self.capabilities.protocol != "blocks":
+            return self._as_graphics(pictures, captions, width, height)
         left = max(self.columns - (width + 1) * len(pictures) + 1, 0) // 2
-        tiles = [self._blocks(one, width, height, len(pictures), check) for one in pictures]
+        tiles = [self._as_blocks(one, width, height, len(pictures), check) for one in pictures]
         lines = [
             [Segment(" " * left), *(part for tile in tiles for part in (*tile[y], Segment(" ")))]
             for y in range(height)
@@ -69,7 +68,7 @@ class Canvas:
 
     @property
     def _cell(self) -> tuple[int, int]:
-        return self.abilities.cell or USUAL_CELL
+        return self.capabilities.cell or USUAL_CELL
 
     def _width(self, rows: int, aspect: float) -> float:
         return rows * aspect * self._cell[1] / self._cell[0]
@@ -79,35 +78,26 @@ class Canvas:
         height = max(min(self.rows, int(room / self._width(1, aspect) + 0.45)), 1)
         return max(min(round(self._width(height, aspect)), room), 1), height
 
-    def _blocks(
+    def _as_blocks(
         self, picture: Pixels, width: int, height: int, count: int, check: Callable[[], None]
     ) -> list[list[Segment]]:
-        import numpy as np
-        from PIL import Image
-
-        from vsum_tui.app.terminal.blocks import half_blocks
-
-        halves = 2 if self.abilities.unicode else 1  # two equal halves are drawn as a space
+        halves = 2 if self.capabilities.unicode else 1  # two equal halves are drawn as a space
         small = Image.fromarray(picture).resize((width, height * halves), Image.Resampling.BOX)
         pixels = np.asarray(small).repeat(2 // halves, axis=0)
-        return half_blocks(pixels, self.abilities.colours, self.most_bytes / count, check)
+        return half_blocks(pixels, self.capabilities.colours, self.most_bytes / count, check)
 
-    def _sharp(
+    def _as_graphics(
         self, pictures: Sequence[Pixels], captions: Sequence[str], width: int, height: int
     ) -> Drawing:
-        from PIL import Image
-
-        from vsum_tui.app.terminal import sharp
-
         (across, down), columns = self._cell, (width + 1) * len(pictures) - 1
         strip = Image.new("RGB", (columns * across, height * down))
         for n, picture in enumerate(pictures):
             tile = Image.fromarray(picture).resize((width * across, height * down))
             strip.paste(tile, (n * (width + 1) * across, 0))
-        if self.abilities.protocol == "kitty":
-            data = sharp.kitty(strip, columns, height, self.most_bytes)
+        if self.capabilities.protocol == "kitty":
+            data = graphics.kitty(strip, columns, height, self.most_bytes)
         else:
-            data, size = sharp.sixel(strip, self.most_bytes)
+            data, size = graphics.sixel(strip, self.most_bytes)
             columns, height = -(-size[0] // across), -(-size[1] // down)
         left, top = (self.columns - columns) // 2, (self.rows - height + 1) // 2
         captioned = _spread(captions, left, (columns + 1) // len(pictures))

@@ -1,86 +1,90 @@
-"""Textual's POSIX driver, made to sleep when idle, end with its terminal and take any bytes."""
+"""Textual's POSIX driver, changed to sleep when idle, survive any input and count its output."""
 
 import os
 import select
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from textual import events
-from textual._xterm_parser import XTermParser
 from textual.drivers.linux_driver import LinuxDriver
 
-from vsum_tui.app.terminal.abilities import questions
-from vsum_tui.app.terminal.escapes import Incoming, in_ascii, shortened
-from vsum_tui.app.terminal.link import RECEIPT, RECEIPT_REQUEST
-from vsum_tui.app.terminal.linked import LinkedApp
+from vsum_tui.app.terminal.app import TerminalApp
+from vsum_tui.app.terminal.capabilities import queries
+from vsum_tui.app.terminal.escapes import InputFilter, in_ascii, shortened
+from vsum_tui.app.terminal.flow_control import ACK, ACK_REQUEST
+from vsum_tui.app.terminal.textual_internals import XTermParser, redirect_output
 
 ESCAPE_KEY_WAIT, SEQUENCE_WAIT = 0.05, 0.5
-PARTING_WAIT = 1.0
+"""Seconds to wait for more input after a lone escape byte, and within an escape sequence."""
+LAST_ACK_WAIT = 1.0
 
 
-class LinkDriver(LinuxDriver):
-    def __init__(self, app: LinkedApp, **options: Any) -> None:
+class SlowLinkDriver(LinuxDriver):
+    def __init__(self, app: TerminalApp, **options: Any) -> None:
         super().__init__(app, **options)
-        self._linked = app
-        self._file = _Screen(app)  # type: ignore[assignment]
-        self._alarm, self._wake = os.pipe()
+        self.app, self._is_reading = app, False
+        self._stop_reader, self._stop_writer = os.pipe()  # a byte on it ends the input thread
+        redirect_output(self, _SafeStdout(app.hang_up))
 
     def start_application_mode(self) -> None:
+        self._is_reading = True
         super().start_application_mode()  # type: ignore[no-untyped-call]
-        self.write(questions())
+        self.write(queries())
 
     def write(self, data: str) -> None:
         data = shortened(data)
-        if not self._linked.abilities.unicode:
+        if not self.app.capabilities.unicode:
             data = in_ascii(data)
-        wants_receipt = self._linked.link.sent(len(data.encode(errors="replace")))
-        super().write(data + RECEIPT_REQUEST * (wants_receipt and self._linked.is_running))
+        wants_ack = self.app.flow.sent(len(data.encode(errors="replace")))
+        super().write(data + ACK_REQUEST * (wants_ack and self.app.is_running))
 
     def disable_input(self) -> None:
-        """A receipt that arrived after we left would be typed into the shell."""
-        deadline = time.monotonic() + PARTING_WAIT
-        listening = self._key_thread is not None and self._key_thread.is_alive()
-        while listening and self._linked.link.awaits_receipt and time.monotonic() < deadline:
+        # An acknowledgement that came after the app had ended would be typed into the shell.
+        deadline = time.monotonic() + LAST_ACK_WAIT
+        while self._is_reading and self.app.flow.awaits_ack and time.monotonic() < deadline:
             time.sleep(0.01)
-        if listening:
-            os.write(self._wake, b".")
+        if self._is_reading:
+            self._is_reading = False
+            os.write(self._stop_writer, b".")
         super().disable_input()
 
     def run_input_thread(self) -> None:
-        parser, incoming, unsure = XTermParser(), Incoming(), None
+        parser, incoming, parser_wait = XTermParser(), InputFilter(), None
         while True:
-            wait = {0: unsure, 1: ESCAPE_KEY_WAIT}.get(len(incoming.held), SEQUENCE_WAIT)
-            ready, _, _ = select.select([self.fileno, self._alarm], [], [], wait)
-            if self._alarm in ready:
-                os.read(self._alarm, 1)
+            wait = {0: parser_wait, 1: ESCAPE_KEY_WAIT}.get(len(incoming.held), SEQUENCE_WAIT)
+            ready, _, _ = select.select([self.fileno, self._stop_reader], [], [], wait)
+            if self._stop_reader in ready:
+                os.read(self._stop_reader, 1)
                 return
             data = b""
             with suppress(OSError):
                 data = os.read(self.fileno, 4096) if ready else b""
-            if ready and not data:
-                self._linked.hang_up()
+            if ready and not data:  # the terminal is gone
+                self._is_reading = False
+                self.app.hang_up()
                 return
-            text, answers = incoming.feed(data)
-            for answer in answers:
-                if answer == RECEIPT:
-                    self._linked.link.received()
+            text, replies = incoming.feed(data)
+            for reply in replies:
+                if reply == ACK:
+                    self.app.flow.acknowledged()
                 else:
-                    self._linked.call_later(self._linked.learn, answer)
+                    self.app.call_later(self.app.take_reply, reply)
             if text == "\x1b":
                 self.process_message(events.Key("escape", text))
                 continue
             for event in parser.feed(text) if text else parser.tick():
                 self.process_message(event)
-            unsure = 3 * ESCAPE_KEY_WAIT if ready else None  # the parser may hold an Alt key
+            parser_wait = 3 * ESCAPE_KEY_WAIT if ready else None  # it may hold back an Alt key
 
 
-class _Screen:
-    """Standard output. Textual's writer dies on an error, and the app then waits on it for ever."""
+class _SafeStdout:
+    """Never raises: an error would end Textual's writer thread, and the app would then block."""
 
-    def __init__(self, app: LinkedApp) -> None:
-        self._app = app
+    def __init__(self, on_error: Callable[[], None]) -> None:
+        self._on_error = on_error
 
     def fileno(self) -> int:
         assert sys.__stdout__ is not None
@@ -94,7 +98,7 @@ class _Screen:
                 with suppress(BlockingIOError):
                     data = data[os.write(self.fileno(), data) :]
         except OSError:
-            self._app.hang_up()
+            self._on_error()
 
     def flush(self) -> None:
         pass

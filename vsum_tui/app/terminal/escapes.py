@@ -1,4 +1,4 @@
-"""The bytes on the link: fewer of them going out, and only keys and clicks coming in."""
+"""Rewriting escape sequences: shorter ones in the output, and only safe ones in the input."""
 
 import re
 from codecs import getincrementaldecoder
@@ -10,28 +10,13 @@ from rich.cells import cell_len
 _STYLED_RUN = re.compile(r"(?:\x1b\[[\d;]+m[^\x1b]*\x1b\[0m)+")
 _STYLED = re.compile(r"\x1b\[([\d;]+)m([^\x1b]*)\x1b\[0m")
 _CODE = re.compile(r"[34]8;2;\d+;\d+;\d+|[34]8;5;\d+|\d+")
-_IN_ASCII = {
-    "-": "─━╌╴╶╸╺▔–",  # noqa: RUF001
-    "|": "│┃╵▏▕▎▊·",
-    "+": "╭╮╰╯┌┐└┘",
-    "#": "█▇▉",
-    "%": "▓",
-    "=": "▅▆▌■",
-    ":": "▒▃▄",
-    ".": "░▂…",
-    "_": "▁",
-    "*": "●",
-    "o": "○",
-    "x": "✕",
-    ">": "▶→",
-    "<": "←",
-    "^": "▲↑",
-    "v": "↓",
-}
-_ASCII = {ord(one): plain for plain, fancy in _IN_ASCII.items() for one in fancy}
+_ASCII = str.maketrans(
+    "─━╌╴╶╸╺▔–│┃╵▏▕▎▊·╭╮╰╯┌┐└┘█▇▉▓▅▆▌■▒▃▄░▂…▁●○✕▶→←▲↑↓",  # noqa: RUF001
+    "---------||||||||++++++++###%====:::..._*ox>><^^v",
+)
 
 
-class _Pen(NamedTuple):
+class _TextStyle(NamedTuple):
     attributes: tuple[str, ...] = ()
     colour: str = "39"
     background: str = "49"
@@ -48,22 +33,22 @@ def in_ascii(output: str) -> str:
 
 
 def _shortened_run(run: re.Match[str]) -> str:
-    parts, pen = [], _Pen()
+    parts, current = [], _TextStyle()
     for codes, text in _STYLED.findall(run[0]):
-        wanted = _pen(codes)
-        if not wanted.attributes and not pen.attributes and text.isspace():
-            wanted = wanted._replace(colour=pen.colour)
+        wanted = _parsed_style(codes)
+        if not wanted.attributes and not current.attributes and text.isspace():
+            wanted = wanted._replace(colour=current.colour)
         changes = []
-        if wanted.attributes != pen.attributes:
-            changes, pen = ["0", *wanted.attributes], _Pen()
-        changes += [new for new, old in zip(wanted[1:], pen[1:], strict=True) if new != old]
+        if wanted.attributes != current.attributes:
+            changes, current = ["0", *wanted.attributes], _TextStyle()
+        changes += [new for new, old in zip(wanted[1:], current[1:], strict=True) if new != old]
         parts.append(f"\x1b[{';'.join(changes)}m{text}" if changes else text)
-        pen = wanted
+        current = wanted
     return "".join(parts) + "\x1b[m"
 
 
 @lru_cache(4096)
-def _pen(codes: str) -> _Pen:
+def _parsed_style(codes: str) -> _TextStyle:
     attributes, colour, background = [], "39", "49"
     for code in _CODE.findall(codes):
         if len(code) > 1 and code[0] in "39":
@@ -72,16 +57,16 @@ def _pen(codes: str) -> _Pen:
             background = code
         else:
             attributes.append(code)
-    return _Pen(tuple(attributes), colour, background)
+    return _TextStyle(tuple(attributes), colour, background)
 
 
-_OLD_MOUSE = re.compile(rb"\x1b\[M(.)(.)(.)", re.S)
-_ANSWER = re.compile(rb"\x1b\[0n|\x1b\[\?[\d;]*c|\x1b\[6;\d+;\d+t|\x1b_G[^\x1b]*\x1b\\")
+_X10_MOUSE = re.compile(rb"\x1b\[M(.)(.)(.)", re.S)
+_REPLY = re.compile(rb"\x1b\[0n|\x1b\[\?[\d;]*c|\x1b\[6;\d+;\d+t|\x1b_G[^\x1b]*\x1b\\")
 _UNFINISHED = re.compile(rb"\x1b(?:\[M.{0,2}|\[\??[\d;]{0,99}|_(?:G[^\x1b]{0,199}\x1b?)?)?\Z", re.S)
 
 
-class Incoming:
-    """Takes out what Textual would crash on, or would mistake for keys."""
+class InputFilter:
+    """Removes from the input what Textual would crash on, or would mistake for keys."""
 
     def __init__(self) -> None:
         self.held = b""
@@ -89,20 +74,20 @@ class Incoming:
         self._decode = getincrementaldecoder("utf-8")("ignore").decode
 
     def feed(self, data: bytes) -> tuple[str, list[str]]:
-        """Return the input, and the terminal's answers. With no data, stop waiting for a rest."""
+        """Return the user's input and the terminal's replies. No data means a timeout."""
         waiting = bool(data)
-        data = _OLD_MOUSE.sub(_as_modern_mouse, self.held + data)
-        answers = [answer.decode("latin-1") for answer in _ANSWER.findall(data)]
-        data = _ANSWER.sub(b"", data)
+        data = _X10_MOUSE.sub(_as_sgr_mouse, self.held + data)
+        replies = [reply.decode("latin-1") for reply in _REPLY.findall(data)]
+        data = _REPLY.sub(b"", data)
         unfinished = _UNFINISHED.search(data)
         self.held = unfinished[0] if unfinished and waiting else b""
         if unfinished and (waiting or len(unfinished[0]) > 1):  # alone, it is the escape key
             data = data[: unfinished.start()]
-        return self._decode(data), answers
+        return self._decode(data), replies
 
 
-def _as_modern_mouse(report: re.Match[bytes]) -> bytes:
-    """An old-style report has raw bytes, which past column 95 are not UTF-8."""
+def _as_sgr_mouse(report: re.Match[bytes]) -> bytes:
+    """Convert an X10 mouse report, whose raw bytes are not UTF-8 past column 95, to SGR."""
     button, x, y = (max(part[0] - 32, 0) for part in report.groups())
     is_release = button & 0b1100011 == 3
     return b"\x1b[<%d;%d;%d%c" % (0 if is_release else button, x, y, b"m" if is_release else b"M")

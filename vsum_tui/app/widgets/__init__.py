@@ -1,1 +1,1 @@
-"""The parts of the screens. Each only draws what it is given."""
+"""Widgets that several screens use. Each only draws what it is given."""

@@ -1,11 +1,12 @@
-"""The base of the widgets: lines of literal text, of which only those that change are sent."""
+"""Widgets made of lines of literal text, of which only those that change are sent."""
 
 from collections.abc import Callable, Sequence
-from typing import ClassVar
+from itertools import groupby
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from textual import events
+from textual.content import Content
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -19,7 +20,7 @@ WHEEL_ROWS = 3
 
 
 def fitted(text: object, width: int, *, keep_end: bool = False) -> str:
-    """Make users' text safe to show, and at most `width` cells."""
+    """Make users' text safe to show, and shorten it to at most `width` cells."""
     shown = text if isinstance(text, str) and text.isprintable() else printable(text)
     if cell_len(shown) <= width:
         return shown
@@ -28,20 +29,23 @@ def fitted(text: object, width: int, *, keep_end: bool = False) -> str:
     return set_cell_size(shown, max(width - 1, 0)) + "…" * (width > 0)
 
 
-def wrapped(text: str, width: int) -> list[str]:
-    from rich.console import Console
-    from rich.text import Text
-
-    shown = printable(text)
-    if cell_len(shown) <= width:
-        return [shown]
-    return [
-        line.plain.rstrip() for line in Text(shown).wrap(Console(), max(width, 2), overflow="fold")
-    ]
+def wrapped(paragraphs: Sequence[str], width: int, role: str = "") -> list[Line]:
+    """Make users' text safe to show, and wrap it."""
+    lines: list[Line] = []
+    for text in map(Content, filter(None, map(printable, paragraphs))):
+        parts = text.wrap(max(width, 2)) if text.cell_length > width else [text]
+        lines += [[(part.plain.rstrip(), role)] for part in parts]
+    return lines
 
 
 def width_of(line: Line) -> int:
     return sum(cell_len(text) for text, _ in line)
+
+
+def joined(cells: Line) -> Line:
+    """Merge neighbouring pieces that have the same role."""
+    groups = groupby(cells, lambda cell: cell[1])
+    return [("".join(text for text, _ in group), role) for role, group in groups]
 
 
 def bar(share: float, width: int, role: str) -> Line:
@@ -50,13 +54,15 @@ def bar(share: float, width: int, role: str) -> Line:
 
 
 class Lines(Widget):
-    COMPONENT_CLASSES: ClassVar[set[str]] = {f"line--{role}" for role in ROLES}
+    """Not Textual's `Static`, which sends all its lines when one changes."""
+
+    COMPONENT_CLASSES = {f"line--{role}" for role in ROLES}
     ALLOW_SELECT = False
 
     def __init__(
         self, draw: Callable[[int], Sequence[Line]] | None = None, id: str | None = None
     ) -> None:
-        """`draw` is given the width. A subclass overrides the method instead."""
+        """`draw` returns the lines for a width. A subclass overrides the method instead."""
         super().__init__(id=id)
         self.auto_links = False
         self._draw = draw
@@ -94,18 +100,28 @@ class Lines(Widget):
         return Strip(segments).adjust_cell_length(self.size.width, plain)
 
 
-class Listing(Lines):
-    """Any number of rows with a cursor. Only those in view are ever drawn."""
+def rows_for(key: str, page: int, count: int) -> int:
+    """Return how many rows a key moves by, among `count` of which `page` are in view."""
+    return {"down": 1, "up": -1, "pagedown": page, "pageup": -page, "end": count}.get(key, -count)
+
+
+class CursorList(Lines):
+    """Rows with a cursor. Only those in view are drawn, whereas `DataTable` builds them all."""
 
     heading_rows = 0
 
-    def __init__(self, row: Callable[[int, int], Line], id: str | None = None) -> None:
-        """`row` is given a row's number and the width."""
+    def __init__(
+        self,
+        draw_row: Callable[[int, int], Line],
+        id: str | None = None,
+        click: str = "",
+        double_click: str = "",
+    ) -> None:
+        """`draw_row` is given a row's number and the width. The clicks name screen actions."""
         super().__init__(id=id)
-        self._row = row
+        self._draw_row, self._click, self._double_click = draw_row, click, double_click
         self.count = self.cursor = self._top = 0
-        self.on_move: Callable[[], object] = lambda: None
-        self.on_pick: Callable[[events.Click], object] = lambda click: None
+        self.after_move: Callable[[], object] = lambda: None
 
     @property
     def page(self) -> int:
@@ -116,19 +132,8 @@ class Listing(Lines):
         self.cursor = max(min(cursor, self.count - 1), 0)
         self.redraw()
 
-    def move(self, cursor: int) -> None:
-        before = self.cursor
-        self.place(cursor)
-        if self.cursor != before:
-            self.on_move()
-
-    def steer(self, command: str | None) -> bool:
-        """Obey a command if it is one that moves."""
-        steps = {"down": 1, "up": -1, "page_down": self.page, "page_up": -self.page}
-        steps |= {"bottom": self.count, "top": -self.count}
-        if command in steps:
-            self.move(self.cursor + steps[command])
-        return command in steps
+    def action_move(self, key: str) -> None:
+        self._move_to(self.cursor + rows_for(key, self.page, self.count))
 
     def draw(self, width: int) -> Sequence[Line]:
         page, margin = self.page, min(2, (self.page - 1) // 3)
@@ -138,7 +143,7 @@ class Listing(Lines):
         self._top = max(min(top, self.count - page), 0)
         lines: list[Line] = []
         for number in range(self._top, min(self._top + page, self.count)):
-            line = self._row(number, width - 2)
+            line = self._draw_row(number, width - 2)
             if number == self.cursor:
                 text = set_cell_size("".join(text for text, _ in line), max(width - 2, 0))
                 lines.append([(f"▶ {text}", "cursor")])
@@ -146,14 +151,24 @@ class Listing(Lines):
                 lines.append([("  ", ""), *line])
         return lines
 
+    def click_action(self, click: events.Click) -> str:
+        return self._double_click if click.chain == 2 else self._click
+
     def on_click(self, click: events.Click) -> None:
         offset = click.get_content_offset(self)
         if offset and 0 <= (y := offset.y - self.heading_rows) < self.count - self._top:
-            self.move(self._top + y)
-            self.app.call_later(self.on_pick, click)
+            self._move_to(self._top + y)
+            if action := self.click_action(click):
+                self.app.call_later(self.screen.run_action, action)
 
     def on_mouse_scroll_down(self) -> None:
-        self.move(self.cursor + WHEEL_ROWS)
+        self._move_to(self.cursor + WHEEL_ROWS)
 
     def on_mouse_scroll_up(self) -> None:
-        self.move(self.cursor - WHEEL_ROWS)
+        self._move_to(self.cursor - WHEEL_ROWS)
+
+    def _move_to(self, cursor: int) -> None:
+        before = self.cursor
+        self.place(cursor)
+        if self.cursor != before:
+            self.after_move()

@@ -3,60 +3,71 @@
 from collections.abc import Callable
 
 from rich.segment import Segment
+from textual import getters
 from textual.strip import Strip
 
+from vsum.monitor import Monitor
+from vsum_tui.app.app import VsumApp
+from vsum_tui.app.jobs import in_thread, start_job, wait_until
 from vsum_tui.app.terminal.canvas import Canvas, Drawing
-from vsum_tui.app.terminal.linked import LinkedApp
 from vsum_tui.app.widgets.lines import Lines, fitted
 
 BYTES_PER_CELL = 21_000 / (120 * 40)
-"""What a picture may cost, for each cell of the screen: a fifth of a second at 1 Mb/s."""
+"""A picture's bytes for each cell of the screen: at 120x40, a fifth of a second at 1 Mb/s."""
 
 
 class Picture(Lines):
-    def __init__(self, app: LinkedApp, outdate: Callable[[], object]) -> None:
-        """`outdate` is called when the drawing no longer suits the area or the terminal."""
-        super().__init__()
-        self.outdate, self._linked = outdate, app
-        self.drawing = Drawing()
+    app = getters.app(VsumApp)
 
-    def canvas(self, generosity: float = 1.0) -> Canvas:
+    def __init__(self, on_outdated: Callable[[], object]) -> None:
+        """`on_outdated` is called when the area's size or the picture protocol has changed."""
+        super().__init__()
+        self.drawing, self._when_outdated = Drawing(), on_outdated
+
+    def canvas(self, bytes_factor: float = 1.0) -> Canvas:
+        capabilities = self.app.capabilities
         usual = BYTES_PER_CELL * max(self.app.size.area, 120 * 40)
-        most_bytes = generosity * (self._linked.abilities.picture_bytes or usual)
         columns, rows = max(self.size.width, 1), max(self.size.height - 1, 1)
-        return Canvas(columns, rows, self._linked.abilities, most_bytes)
+        most_bytes = bytes_factor * (capabilities.picture_bytes or usual)
+        return Canvas(columns, rows, capabilities, most_bytes)
+
+    def draw_later(self, draw: Callable[[Monitor], Drawing], delay: float) -> None:
+        """Draw on a thread, and show that once the link has room. A later call cancels this."""
+        app = self.app
+
+        def draw_and_wait(monitor: Monitor) -> Drawing:
+            drawing = draw(monitor)
+            wait_until(lambda: app.can_send_picture, monitor)
+            return drawing
+
+        async def job() -> None:
+            self.show(await in_thread(draw_and_wait))
+
+        start_job(self, "picture", job, self.show_text, delay)
 
     def show(self, drawing: Drawing) -> None:
         self.drawing = drawing
+        x, y = self.content_region.offset + drawing.origin
+        placed = drawing.graphics and f"\x1b[{y + 1};{x + 1}H{drawing.graphics}"
+        self.app.graphics[self.screen] = placed, self.region.line_range
         self.refresh()
 
-    def say(self, text: object) -> None:
+    def show_text(self, text: object) -> None:
         centred = fitted(text, self.size.width).center(self.size.width)
         self.show(Drawing([[]] * (self.size.height // 2), centred))
 
-    def sharp(self) -> str | None:
-        if not self.drawing.sharp:
-            return None
-        x, y = self.content_region.offset + self.drawing.origin
-        return f"\x1b[{y + 1};{x + 1}H{self.drawing.sharp}"
-
     def on_mount(self) -> None:
-        self._linked.pictures.append(self)
-
-    def on_unmount(self) -> None:
-        self._linked.pictures.remove(self)
+        self.app.pictures_outdated.subscribe(self, lambda _: self._when_outdated())
 
     def on_resize(self) -> None:
         self.show(Drawing())
-        self.outdate()
+        self._when_outdated()
 
     def render_line(self, y: int) -> Strip:
-        lines, plain = self.drawing.lines, self.rich_style
-        segments = (
-            [Segment(text, style or plain) for text, style, _ in lines[y]] if lines[y:] else []
-        )
-        if y == len(lines):
-            segments = [
-                Segment(self.drawing.captions, self.get_component_rich_style("line--quiet"))
-            ]
+        lines, plain, segments = self.drawing.lines, self.rich_style, []
+        if y < len(lines):
+            segments = [Segment(text, style or plain) for text, style, _ in lines[y]]
+        elif y == len(lines):
+            quiet = self.get_component_rich_style("line--quiet")
+            segments = [Segment(self.drawing.captions, quiet)]
         return Strip(segments).adjust_cell_length(self.size.width, plain)

@@ -1,37 +1,32 @@
-"""All the footage at a glance: scores, picks, rejected stretches, files and the cursor."""
-
-from __future__ import annotations
+"""All the footage at a glance: scores, picks, rejected segments, files and the cursor."""
 
 from collections.abc import Callable, Sequence
-from itertools import groupby
-from typing import TYPE_CHECKING
 
+import numpy as np
 from rich.cells import cell_len
 from textual import events
 
+from vsum.review import Review
+from vsum.review.view import row_for_time
 from vsum.times import format_time
-from vsum_tui.app.widgets.lines import Line, Lines, fitted
-
-if TYPE_CHECKING:
-    from vsum.review import Review
+from vsum_tui.app.widgets.lines import Line, Lines, fitted, joined
 
 LEVELS = " ▁▂▃▄▅▆▇█"
-TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
+TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600)
 TICK_COLUMNS = 10
-Cell = tuple[str, str]
 
 
-class Timeline(Lines):
-    def __init__(self, review: Review, on_time: Callable[[float], object]) -> None:
+class FootageTimeline(Lines):
+    def __init__(self, review: Review, go_to_row: Callable[[int], object]) -> None:
         super().__init__()
-        self._review, self._on_time = review, on_time
+        self._review, self._go_to_row = review, go_to_row
         self._cursor = (0.0, 0.0)
         self._drawn_for: tuple[object, object] = (None, None)
         self._bands: list[Line] = []
         self._ruler: list[tuple[int, str]] = []
 
-    def point(self, start: float, end: float) -> None:
-        """Put the cursor on some seconds of all the footage."""
+    def set_cursor(self, start: float, end: float) -> None:
+        """The times are counted through all the footage."""
         self._cursor = start, end
         self.redraw()
 
@@ -50,7 +45,8 @@ class Timeline(Lines):
 
     def on_click(self, click: events.Click) -> None:
         if offset := click.get_content_offset(self):
-            self._on_time((offset.x + 0.5) / self.size.width * self._review.footage.duration)
+            time = (offset.x + 0.5) / self.size.width * self._review.footage.duration
+            self._go_to_row(row_for_time(self._review, f"{time:f}"))
 
     def _columns(self, start: float, end: float, width: int) -> range:
         scale = width / self._review.footage.duration
@@ -58,17 +54,17 @@ class Timeline(Lines):
         return range(first, min(max(int(end * scale + 0.5), first + 1), width))
 
     def _draw_bands(self, width: int) -> list[Line]:
-        import numpy as np
-
+        """Draw the graph of the scores, and under it the band of picks and rejects."""
         rows = self._review.rows
         starts = np.array([row.source.offset + row.start for row in rows])
         edges = np.linspace(0, self._review.footage.duration, width + 1)
 
-        def means(values: Sequence[float]) -> list[float]:
+        def column_means(values: Sequence[float]) -> list[float]:
             areas = np.append(0, np.cumsum(np.diff(starts, append=edges[-1]) * values))
             return list(np.diff(np.interp(edges, np.append(starts, edges[-1]), areas)) / edges[1])
 
-        scores, rejected = means([row.score for row in rows]), means([bool(r.flags) for r in rows])
+        scores = column_means([row.score for row in rows])
+        rejected = column_means([bool(row.flags) for row in rows])
         band = [("░", "warning") if share > 0.5 else ("─", "faint") for share in rejected]
         for pick in (rows[row] for row in self._review.picks):
             for column in self._columns(pick.position, pick.position + pick.duration, width):
@@ -90,7 +86,7 @@ class Timeline(Lines):
         if sources[1:]:
             labels = [(source.offset, "│", source.path.stem) for source in sources]
         else:
-            step = next((s for s in TICKS if s * width >= duration * TICK_COLUMNS), TICKS[-1])
+            step = next((s for s in TICK_SECONDS if s * width >= duration * TICK_COLUMNS), 86400)
             labels = [(at, "╵", format_time(at, 0)) for at in range(0, int(duration) + 1, step)]
         ruler = {}
         columns = [self._columns(at, at, width).start for at, _, _ in labels]
@@ -102,8 +98,3 @@ class Timeline(Lines):
             is_narrow = all(cell_len(one) == 1 for one in text)
             ruler[column] = tick + text * (len(text) <= room and is_narrow)
         return list(ruler.items())
-
-
-def joined(cells: Sequence[Cell]) -> Line:
-    groups = groupby(cells, lambda cell: cell[1])
-    return [("".join(text for text, _ in group), role) for role, group in groups]

@@ -1,19 +1,13 @@
 """The lines of the header, and of the pane about the current segment."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
+from vsum.review import Review
 from vsum.times import format_time
 from vsum_tui.app.widgets.lines import Line, bar, fitted, width_of, wrapped
 
-if TYPE_CHECKING:
-    from vsum.review import Review
-
-LABEL = 7
-OVER = 0.05
+LABEL_WIDTH = 7
+BUDGET_TOLERANCE = 0.05  # seconds
 OPINIONS = {1: "liked", -1: "unliked"}
-MEANINGS = {
+FLAG_MEANINGS = {
     "cut": "it holds a hard cut",
     "short": "too short to offer",
     "still": "nothing happens",
@@ -26,13 +20,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
-def header(review: Review, name: str, copied: float | None, width: int) -> Line:
+def header(review: Review, name: str, lossless: float | None, width: int) -> Line:
+    """`lossless` is how many seconds an MP4 would copy, or None while that is being counted."""
     used, budget = review.duration, review.state.budget
-    role = "error" if used > budget + OVER else "good"
+    role = "error" if used > budget + BUDGET_TOLERANCE else "good"
     facts = [(f"{format_time(used)} of {format_time(budget)}", "strong")]
     if role == "error":
         facts.append((f" {used - budget:.1f}s over", "error"))
-    share = "…" if copied is None else str(int(100 * copied / used + 1e-3) if used else 0)
+    share = "…" if lossless is None else str(int(100 * lossless / used + 1e-3) if used else 0)
     facts.append((f" · {share}% lossless", ""))
     extras = [counted(len(review.picks), "pick"), f"variant {review.state.variant}"]
     extras.append(fitted(" + ".join(review.rankings.in_use(review.state)), 20, keep_end=True))
@@ -48,17 +43,17 @@ def header(review: Review, name: str, copied: float | None, width: int) -> Line:
     return [*title, *shown, (" " * (room - width_of(shown)), ""), *gauge, (" ", ""), *facts]
 
 
-def details(review: Review, row: int, copied: float | None, width: int) -> list[Line]:
-    segment, room = review.rows[row], max(width - LABEL, 4)
-    source = segment.source
+def details(review: Review, row: int, lossless: float | None, width: int) -> list[Line]:
+    segment, room = review.rows[row], max(width - LABEL_WIDTH, 4)
+    source, rate = segment.source, float(segment.source.rate)
     if segment.included:
         state = f"pick {review.picks.index(row) + 1} of {len(review.picks)}", "good"
     else:
         state = ("rejected", "warning") if segment.flags else ("not picked", "")
     length = f"{segment.duration:.1f} s"
-    if segment.included and copied is not None:
-        length += f", {int(100 * copied / segment.duration + 1e-3)}% lossless"
-    why = "; ".join(MEANINGS[flag] for flag in segment.flags if flag in MEANINGS)
+    if segment.included and lossless is not None:
+        length += f", {int(100 * lossless / segment.duration + 1e-3)}% lossless"
+    why = "; ".join(FLAG_MEANINGS[flag] for flag in segment.flags if flag in FLAG_MEANINGS)
     taste = OPINIONS.get(review.opinion(segment), "")
     if not taste and abs(segment.favour) >= NOTABLE_FAVOUR:
         taste = f"{'wanted' if segment.favour > 0 else 'unwanted'}, {segment.favour:+.2f}"
@@ -70,21 +65,13 @@ def details(review: Review, row: int, copied: float | None, width: int) -> list[
         ("score", "" if segment.flags else f"{segment.score:.2f}", ""),
         ("taste", taste, "accent"),
         ("why", why or review.rankings.reason(review.state, segment) * (not segment.flags), ""),
-        (
-            "video",
-            f"{source.width}x{source.height} {source.codec} {float(source.rate):.4g} fps",
-            "",
-        ),
+        ("video", f"{source.width}x{source.height} {source.codec} {rate:.4g} fps", ""),
     ]
     place = [(f"{row + 1}/{len(review.rows)}", "quiet")]
     first = [state, (", pinned" * segment.pinned, "accent")]
     gap = width - width_of([*first, *place])
     lines: list[Line] = [[*first, (" " * gap, ""), *place] if gap > 0 else first]
     for label, text, role in fields:
-        for number, part in enumerate(wrapped(text, room) if text else []):
-            lines.append([((label * (number == 0)).ljust(LABEL), "quiet"), (part, role)])
+        for number, part in enumerate(wrapped([text], room, role)):
+            lines.append([((label * (number == 0)).ljust(LABEL_WIDTH), "quiet"), *part])
     return lines
-
-
-def playing(played: float, length: float) -> str:
-    return f"▶ playing {format_time(played, 0)} of {format_time(length, 0)}"

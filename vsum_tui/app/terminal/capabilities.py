@@ -1,4 +1,4 @@
-"""What the terminal can show."""
+"""What the terminal can show, from the environment and from its replies to queries."""
 
 import os
 import re
@@ -9,38 +9,37 @@ from dataclasses import dataclass, replace
 from vsum.errors import UsageError
 
 PICTURES = ("blocks", "kitty", "sixel")
-QUESTIONS = "\x1b[16t\x1b[c"
-KITTY_QUESTION = "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\"
+QUERIES = "\x1b[16t\x1b[c"  # the size of a cell, and the device attributes
+KITTY_QUERY = "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\"
 
 
 @dataclass(frozen=True)
-class Abilities:
+class Capabilities:
     pictures: str = "blocks"
     is_forced: bool = False
-    """Whether the user chose `pictures`, so that the terminal's answers do not count."""
+    """Whether the user chose `pictures`, so that the terminal's replies do not count."""
     colours: int = 1 << 24
     unicode: bool = True
     picture_bytes: int | None = None
-    """What a picture may cost, if the user has said."""
+    """The most bytes that a picture may take, if the user has set that."""
     cell: tuple[int, int] | None = None
     """A cell's width and height in pixels."""
 
     @property
     def protocol(self) -> str:
-        """Sixels are not scaled, so they need the size of a cell."""
+        """How to draw pictures. Sixel needs the size of a cell, since terminals do not scale it."""
         unknown = self.pictures == "sixel" and not (self.cell or self.is_forced)
         return "blocks" if unknown or not self.colours else self.pictures
 
-    def told(self, answer: str) -> "Abilities":
-        """Take in the terminal's answer to one of the questions."""
-        if size := re.fullmatch(r"\x1b\[6;([1-9]\d?\d?);([1-9]\d?\d?)t", answer):
+    def with_reply(self, reply: str) -> "Capabilities":
+        if size := re.fullmatch(r"\x1b\[6;([1-9]\d?\d?);([1-9]\d?\d?)t", reply):
             return replace(self, cell=(int(size[2]), int(size[1])))
         if self.is_forced or self.pictures == "kitty":
             return self
-        if answer.startswith("\x1b_Gi=31;OK"):
+        if reply.startswith("\x1b_Gi=31;OK"):
             return replace(self, pictures="kitty")
-        # tmux says that it knows Sixel even when the terminal around it does not.
-        if answer.endswith("c") and "4" in answer[3:-1].split(";")[1:] and not is_multiplexed():
+        # Attribute 4 is Sixel. tmux reports it even when the terminal around it lacks it.
+        if reply.endswith("c") and "4" in reply[3:-1].split(";")[1:] and not is_multiplexed():
             return replace(self, pictures="sixel")
         return self
 
@@ -49,17 +48,15 @@ def is_multiplexed() -> bool:
     return os.environ.get("TERM", "").startswith(("tmux", "screen")) or "TMUX" in os.environ
 
 
-def questions() -> str:
-    # These two would show Kitty's question, as a title or as text.
-    shows_it = is_multiplexed() or os.environ.get("TERM_PROGRAM") == "Apple_Terminal"
-    return (
-        QUESTIONS if shows_it or os.environ.get("TERM") == "linux" else KITTY_QUESTION + QUESTIONS
-    )
+def queries() -> str:
+    """Return the queries, without Kitty's where it would be shown as a title or as text."""
+    is_plain = os.getenv("TERM_PROGRAM") == "Apple_Terminal" or os.getenv("TERM") == "linux"
+    return QUERIES if is_plain or is_multiplexed() else KITTY_QUERY + QUERIES
 
 
 def from_environment(
     colour_system: str | None, environ: Mapping[str, str] = os.environ
-) -> Abilities:
+) -> Capabilities:
     forced = environ.get("VSUM_PICTURES", "").lower()
     if forced and forced not in PICTURES:
         raise UsageError(f"VSUM_PICTURES must be one of {', '.join(PICTURES)}, not {forced!r}")
@@ -69,7 +66,7 @@ def from_environment(
             f"VSUM_PICTURE_KB must be a whole number from 1 to 99999, not {kilobytes!r}"
         )
     colours = {"truecolor": 1 << 24, "256": 256}.get(colour_system or "", 16)
-    return Abilities(
+    return Capabilities(
         forced or "blocks",
         bool(forced),
         0 if "NO_COLOR" in environ else colours,

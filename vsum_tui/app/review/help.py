@@ -1,12 +1,12 @@
 """The help: every key, and what the signs mean."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
-from vsum_tui.app.keys import GROUPS, Keymap
+from vsum_tui.app.keys import GROUPS
 from vsum_tui.app.widgets.lines import Line, width_of
 
-KEYS_WIDTH, COLUMN = 10, 37
+KEYS_WIDTH, COLUMN_WIDTH = 10, 37
 SIGNS = [
     ("● 3", "good", "The summary's third pick"),
     ("○", "", "On offer, but not picked"),
@@ -18,9 +18,9 @@ SIGNS = [
 ]
 
 
-def help_lines(keymap: Keymap, width: int) -> Sequence[Line]:
+def help_lines(keys_of: Callable[[str, int], str], width: int) -> Sequence[Line]:
     groups = {
-        title: [(keymap.label(name, 2), "key", text) for name, _, text in commands]
+        title: [(keys_of(str(one.id), 2), "key", one.description) for one in commands]
         for title, commands in GROUPS.items()
     }
     blocks: list[list[Line]] = [
@@ -31,7 +31,7 @@ def help_lines(keymap: Keymap, width: int) -> Sequence[Line]:
         ]
         for title, rows in {**groups, "Signs": SIGNS}.items()
     ]
-    columns: list[list[Line]] = [[] for _ in range(min(max(width // COLUMN, 1), 3))]
+    columns: list[list[Line]] = [[] for _ in range(min(max(width // COLUMN_WIDTH, 1), 3))]
     for block in blocks:
         min(columns, key=len).extend(block)
     pitch = width // len(columns)

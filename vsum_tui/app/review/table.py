@@ -1,39 +1,27 @@
 """The list of segments. Every state has a sign or a word, as well as a colour."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import set_cell_size
+from textual import events
 from textual.content import Content
 
+from vsum.review import Review
+from vsum.review.view import View
 from vsum.times import format_time
-from vsum_tui.app.widgets.facts import OPINIONS
-from vsum_tui.app.widgets.lines import Line, Listing, fitted, width_of
+from vsum_tui.app.review.facts import OPINIONS
+from vsum_tui.app.widgets.lines import CursorList, Line, fitted, width_of
 
-if TYPE_CHECKING:
-    from vsum.review import Review
-    from vsum.review.view import View
-
-SCORE_BAR = 5
-FIXED_COLUMNS = 22
-FEWEST_FOR_REASONS = 14
-MARK_COLUMNS = 8
-"""How far from the left a click toggles the segment."""
+SCORE_BAR, FIXED_COLUMNS, REASONS_WIDTH = 5, 22, 14  # widths, in cells
+SIGN_COLUMNS = 8
+"""A click this far from the left, or nearer, puts the segment in or takes it out."""
 
 
-class Columns(NamedTuple):
-    file: int
-    has_bar: bool
-    has_reasons: bool
-
-
-class Table(Listing):
+class SegmentTable(CursorList):
     heading_rows = 1
 
     def __init__(self, review: Review) -> None:
-        super().__init__(self._segment_line)
+        super().__init__(self._draw_segment, double_click="play")
         self._review, self._title = review, ""
         self.rows: list[int] = []
         """The review's rows that are listed, in order."""
@@ -64,14 +52,16 @@ class Table(Listing):
         empty: list[Line] = [[("  Nothing is listed. Choose another filter.", "quiet")]]
         return [[(heading, "quiet")], *(super().draw(width) or empty)]
 
-    def _columns(self, width: int) -> Columns:
+    def click_action(self, click: events.Click) -> str:
+        return "in_or_out" if click.x <= SIGN_COLUMNS else super().click_action(click)
+
+    def _columns(self, width: int) -> tuple[int, bool, bool]:
+        """Return the width of the file column, and whether the score bar and the reasons fit."""
         spare = width - FIXED_COLUMNS - self._time_width
         file = min(max(self._name_width, 4), max(spare // 2, 12)) + 1 if self._name_width else 0
-        return Columns(
-            file, spare - file >= 2 * FEWEST_FOR_REASONS, spare - file >= FEWEST_FOR_REASONS
-        )
+        return file, spare - file >= 2 * REASONS_WIDTH, spare - file >= REASONS_WIDTH
 
-    def _segment_line(self, number: int, width: int) -> Line:
+    def _draw_segment(self, number: int, width: int) -> Line:
         row = self.rows[number]
         segment, (file, has_bar, has_reasons) = self._review.rows[row], self._columns(width)
         role = "good" if segment.included else "quiet" if segment.flags else ""

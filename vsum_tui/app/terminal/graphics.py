@@ -29,23 +29,23 @@ def kitty(picture: Image.Image, columns: int, rows: int, most_bytes: float) -> s
 
 
 def sixel(picture: Image.Image, most_bytes: float) -> tuple[str, tuple[int, int]]:
-    """Return the picture and the size that it came to. The last band of six rows is kept whole."""
-    # The package's public modules question the terminal as they are imported, which a running
-    # app cannot allow, and which on a slow link times out and turns the answers into keys.
+    """Return the escape sequence and the final size, cropped to whole bands of six rows."""
+    # The package's public modules query the terminal as they are imported. In a running app, or
+    # after a timeout on a slow link, the replies would be read as keys.
     from textual_image._sixel import image_to_sixels
 
-    grain = 1
+    pixel_size = 1
     while True:
-        small = picture.reduce(grain).quantize(SIXEL_COLOURS, Image.Quantize.FASTOCTREE)
-        size = small.width * grain, small.height * grain
+        small = picture.reduce(pixel_size).quantize(SIXEL_COLOURS, Image.Quantize.FASTOCTREE)
+        size = small.width * pixel_size, small.height * pixel_size
         whole = small.resize(size, Image.Resampling.NEAREST)
         whole = whole.crop((0, 0, whole.width, max(whole.height // 6 * 6, 6)))
-        # The encoder takes defining a colour to select it, which xterm does not.
+        # The encoder assumes that defining a colour also selects it. In xterm it does not.
         data = re.sub(r"#(\d+);2;\d+;\d+;\d+", r"\g<0>#\1", image_to_sixels(whole))
         if len(data) <= most_bytes or min(picture.size) <= SMALLEST:
             return data, whole.size
-        if grain == 1:  # sixels are never stretched, so give up detail before size
-            grain = 3 if len(data) > 3 * most_bytes else 2
+        if pixel_size == 1:  # sixels are never stretched, so give up detail before size
+            pixel_size = 3 if len(data) > 3 * most_bytes else 2
         else:
             picture = _shrunk(picture, most_bytes / len(data))
 

@@ -1,0 +1,90 @@
+"""Opening a review in the background, and the screen that is shown meanwhile."""
+
+import gc
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from textual.containers import Vertical
+from textual.widget import Widget
+
+from vsum.errors import VsumError
+from vsum.monitor import Monitor
+from vsum_tui.app.jobs import in_thread, start_job
+from vsum_tui.app.screens.base import BaseScreen
+from vsum_tui.app.widgets.hints import KeyHint
+from vsum_tui.app.widgets.lines import Line, Lines, fitted
+from vsum_tui.app.widgets.progress import ProgressLine
+
+if TYPE_CHECKING:  # the engine imports numpy, which this screen must not wait for
+    from vsum.review import Review
+    from vsum_tui.app.review.panes import ReviewPanes
+
+
+class LoadingScreen(BaseScreen):
+    def __init__(self, inputs: Sequence[Path]) -> None:
+        super().__init__()
+        self._inputs, self._progress = inputs, ProgressLine("Opening")
+        self._panes: ReviewPanes | None = None
+        more = f" and {len(inputs) - 1} more" if inputs[1:] else ""
+        self._footage_name = f"{Path(os.path.realpath(inputs[0])).name or inputs[0]}{more}"
+
+    def compose(self) -> Iterator[Widget]:
+        box = Vertical(Lines(self._draw, id="note"), id="box")
+        box.border_title = "vsum"
+        yield from (box, self.footer)
+
+    def on_mount(self) -> None:
+        start_job(self, "load", self._load, self._failed)
+
+    def hints(self) -> Sequence[KeyHint]:
+        return [self.hint("quit", "Quit")]
+
+    def action_quit(self) -> None:
+        self.app.exit()
+
+    async def _load(self) -> None:
+        # The engine keeps this monitor, so it later reports to the review's panes.
+        monitor = self.app.monitor(self._show_progress, self._show_notice)
+        review = await in_thread(self._open_review, monitor)
+        from vsum_tui.app.review.screen import ReviewScreen
+
+        screen = ReviewScreen(review, self._footage_name, self._inputs[0])
+        self._panes = screen.panes
+        self.app.call_later(self.app.switch_screen, screen)  # queued, so no key finds it half built
+        gc.freeze()  # or now and then a key would wait while the collector walks every segment
+
+    def _open_review(self, monitor: Monitor) -> "Review":
+        from vsum.engine import Engine
+        from vsum.review import open_review
+        from vsum.writing import find_format
+
+        options = self.app.options
+        engine = self.app.resources.enter_context(Engine(options.settings, monitor))
+        if options.writing.format:  # fail on a wrong name before the analysis, not after it
+            find_format(engine.registry, None, options.writing.format)
+        return open_review(engine, self._inputs, options.request, resume=options.resume)
+
+    def _show_progress(self, stage: str, share: float) -> None:
+        if self._panes:
+            self._panes.show_progress(stage, share)
+        else:
+            self._progress.update(stage, share)
+            self.redraw()
+
+    def _show_notice(self, text: str) -> None:
+        if self._panes:
+            self._panes.warn(text)
+
+    def _failed(self, error: VsumError) -> None:
+        if isinstance(browser := self.app.screen_stack[-2], BaseScreen):
+            self.action_close()
+            browser.show_error(error)
+        else:
+            self.app.fail(error)
+
+    def _draw(self, width: int) -> list[Line]:
+        notices = [[(fitted(text, width), "warning")] for text in self.app.notices[-3:]]
+        name = [(fitted(self._footage_name, width, keep_end=True), "strong")]
+        return [[], name, [], self._progress.draw(width), [], *notices]

@@ -1,0 +1,98 @@
+"""The commands that change the review."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from vsum.errors import UsageError
+from vsum.review.state import State
+from vsum.times import format_time, parse_length
+from vsum_tui.app.review.facts import counted
+from vsum_tui.app.review.jobs import ReviewJobs
+from vsum_tui.app.review.panes import ReviewPanes
+from vsum_tui.app.review.trimming import TrimScreen
+from vsum_tui.app.screens.dialogs import CURRENT, Menu, MenuItem, Prompt, Step
+
+
+class ReviewEditor:
+    def __init__(self, panes: ReviewPanes, jobs: ReviewJobs) -> None:
+        self._panes, self._jobs, self._review, self._app = panes, jobs, panes.review, panes.app
+
+    def action_in_or_out(self) -> None:
+        self._jobs.edit(self._review.toggle, self._panes.row)
+
+    def action_pin(self) -> None:
+        self._jobs.edit(self._review.pin, self._panes.row)
+
+    def action_trim(self, split: bool = False) -> None:
+        row, change = self._panes.row, self._review.split if split else self._review.trim
+        accept = partial(self._jobs.edit, change, row)
+        self._app.push_screen(TrimScreen(self._review.rows[row], accept, split))
+
+    def action_merge(self) -> None:
+        self._jobs.edit(self._review.merge, self._panes.row)
+
+    def action_reorder(self, step: int) -> None:
+        row = self._jobs.edit(self._review.reorder, self._panes.row, step)
+        self._panes.set_view(replace(self._panes.view, order="playing order"))
+        self._panes.go_to(row)
+        self._panes.tell(f"it now plays as pick {self._review.picks.index(row) + 1}")
+
+    def action_undo(self) -> None:
+        if not self._jobs.cancel_last_edit():
+            self._show_step("undone", self._review.undo())
+
+    def action_redo(self) -> None:
+        if self._jobs.queued_edits:  # as after any new edit
+            raise UsageError("there is nothing to redo")
+        self._show_step("redone", self._review.redo())
+
+    def action_regenerate(self, step: int) -> None:
+        self._jobs.edit(self._review.regenerate, step)
+
+    def action_length(self) -> None:
+        def read(text: str) -> Step:
+            parse_length(text, self._review.footage.duration)
+            return partial(self._jobs.edit, self._review.set_length, text)
+
+        about = "The most that the summary may last: 90, 2m, 1:30 or 15%."
+        budget = format_time(self._review.state.budget)
+        self._app.push_screen(Prompt("Set the length", about, budget, read))
+
+    def action_ranker(self) -> None:
+        review = self._review
+
+        def choose(name: str) -> None:
+            after = replace(review.state, rankers=(name,))
+            change = partial(review.set_rankers, [name])
+            self._jobs.queue_rescoring("ranker", f"ranking with {name}", after, change)
+
+        names, used = review.rankings.names(), review.rankings.in_use(review.state)
+        items = [MenuItem(name, partial(choose, name), CURRENT * (name in used)) for name in names]
+        self._app.push_screen(Menu("Rank by", items))
+
+    def action_like(self, sign: int) -> None:
+        segment = self._review.rows[self._panes.row]
+        change = partial(self._review.like, segment, sign)
+        if self._review.rankings.knows_tastes and not self._jobs.queued_edits:
+            self._jobs.edit(change)
+        else:  # likes add up, so none may cancel another
+            subject, after = f"like {id(change)}", self._review.with_opinion(segment, sign)
+            self._jobs.queue_rescoring(subject, "comparing the segments", after, change)
+
+    def action_saved(self) -> None:
+        items = []
+        for saved in self._review.store.earlier if self._review.store else []:
+            when = f"{datetime.fromtimestamp(saved.time):%Y-%m-%d %H:%M:%S}"
+            picks = saved.state.picks
+            length = format_time(sum(pick.end - pick.start for pick in picks))
+            restore = partial(self._jobs.queue_restoring, saved.state, f"the review of {when}")
+            items.append(MenuItem(when, restore, f"{counted(len(picks), 'pick')}, {length}"))
+        if not items:
+            raise UsageError("there is no earlier review of this footage")
+        self._app.push_screen(Menu("Earlier reviews", items))
+
+    def _show_step(self, verb: str, edit: State) -> None:
+        self._jobs.update()
+        self._panes.show(edit.place)
+        self._panes.tell(f"{verb}: {edit.label}")

@@ -1,0 +1,166 @@
+"""The review screen: its parts, and the commands that open a menu or end the review."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from textual.widget import Widget
+
+from vsum.errors import UsageError, VsumError
+from vsum.review import Review
+from vsum.review.view import FILTERS, ORDERS, View, row_for_time
+from vsum_tui.app.jobs import in_thread, start_job
+from vsum_tui.app.keys import COMMANDS
+from vsum_tui.app.review.editor import ReviewEditor
+from vsum_tui.app.review.help import help_lines
+from vsum_tui.app.review.jobs import ReviewJobs
+from vsum_tui.app.review.panes import ReviewPanes
+from vsum_tui.app.review.people import PeopleScreen
+from vsum_tui.app.review.writing import ReviewWriter
+from vsum_tui.app.screens.base import BaseScreen
+from vsum_tui.app.screens.dialogs import CURRENT, Menu, MenuItem, Prompt, Step, TextDialog
+from vsum_tui.app.widgets.hints import KeyHint
+from vsum_tui.app.widgets.lines import wrapped
+
+HINTS = [
+    ("toggle", "In/out", 1),
+    ("play", "Play", 2),
+    ("play_all", "Play all", 5),
+    ("trim", "Trim", 4),
+    ("split", "Split", 9),
+    ("pin", "Pin", 10),
+    ("like", "Like", 11),
+    ("regenerate", "Regenerate", 1),
+    ("length", "Length", 7),
+    ("filter", "Filter", 8),
+    ("undo", "Undo", 3),
+    ("write", "Write", 0),
+    ("palette", "Commands", 6),
+    ("help", "Help", 0),
+    ("quit", "Quit", 0),
+]
+
+
+class ReviewScreen(BaseScreen):
+    ALLOWS_BACKGROUND_EDITS = True
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (70, "medium"), (116, "wide")]
+    VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]
+
+    def __init__(self, review: Review, footage_name: str, first_input: Path) -> None:
+        super().__init__()
+        self.review, self._is_warned_unsaved = review, False
+        self.panes = ReviewPanes(self, review, footage_name)
+        self.jobs, self.writer = ReviewJobs(self.panes), ReviewWriter(self.panes, first_input)
+        self.handlers += [self.panes, self.writer, ReviewEditor(self.panes, self.jobs)]
+
+    def compose(self) -> Iterator[Widget]:
+        yield from (*self.panes.compose(), self.footer)
+
+    def on_mount(self) -> None:
+        self.panes.show_first()
+        if notices := self.app.notices:
+            more = f" ({self.app.keys_of('notices')} shows all {len(notices)} notices)"
+            self.panes.warn(notices[-1] + more * (len(notices) > 1))
+        elif self.review.is_resumed:
+            self.panes.tell("resumed your review; vsum --fresh starts over", "quiet")
+        else:
+            advice = "● marks the picks; change what you like, then write the summary"
+            self.panes.tell(advice, "quiet")
+
+    def on_screen_resume(self) -> None:
+        self.panes.resumed.set()
+        self.call_after_refresh(self.jobs.update)  # the first paint does not wait for the jobs
+
+    def hints(self) -> Sequence[KeyHint]:
+        hints, is_playing = [self.hint(*hint) for hint in HINTS], self.panes.filmstrip.is_playing
+        if is_playing or self.writer.monitor:
+            hints.insert(0, self.hint("stop", "Stop" if is_playing else "Cancel writing"))
+        return hints
+
+    def perform(self, action: str) -> None:
+        only_stops = self.panes.filmstrip.is_playing and action in ("stop", "play", "play(True)")
+        self.panes.stop_playing()
+        if self.panes.message[0]:
+            self.panes.tell("")
+        if not only_stops:
+            super().perform(action)
+
+    def redraw(self) -> None:
+        """Each action redraws only the panes that it changes, which keeps a move quick."""
+
+    def show_error(self, error: VsumError) -> None:
+        self.panes.warn(error)
+
+    def action_go(self) -> None:
+        def read(text: str) -> Step:
+            return partial(self.panes.go_to, row_for_time(self.review, text))
+
+        sources, about = self.review.footage.sources, "A time in the footage, such as 2:31"
+        about += f", or in one file: {sources[-1].path.name}@0:10" if sources[1:] else "."
+        self.app.push_screen(Prompt("Go to a time", about, "", read))
+
+    def action_stop(self) -> None:
+        if self.writer.monitor:
+            self.writer.monitor.cancel()
+        elif self.panes.view != View():
+            self.panes.set_view(View())
+
+    def action_filter(self) -> None:
+        order, sources = self.panes.view.order, self.review.footage.sources
+        views = [(name, View(name, order)) for name in FILTERS]
+        files = [(f"file {one.path.name}", View("all", order, one.number)) for one in sources]
+        self._offer_views("Show", views + files if sources[1:] else views)
+
+    def action_sort(self) -> None:
+        self._offer_views("Sort by", [(one, replace(self.panes.view, order=one)) for one in ORDERS])
+
+    def action_people(self) -> None:
+        async def find() -> None:
+            await in_thread(lambda _: self.review.rankings.find_people())
+            await self.panes.until_rows_may_change()
+            self.panes.warn("" if (people := self.review.people()) else "no faces were found")
+            if people:
+                self.app.push_screen(PeopleScreen(self.review, self.jobs))
+
+        self.panes.tell("looking for people…")
+        start_job(self, "people", find, self.panes.tell_error)
+
+    def action_quit(self) -> None:
+        key = self.app.keys_of("quit")
+        if self.writer.monitor and not self.writer.after_writing:
+            self.writer.after_writing = self.action_quit
+            self.panes.warn(f"vsum will quit when the summary is written; {key} again cancels it")
+        elif self.review.unsaved and not self._is_warned_unsaved:
+            self._is_warned_unsaved = True
+            text = f"your edits are not saved; write a .json to keep them, or {key} to quit"
+            self.panes.tell_error(text)
+        else:
+            self.app.exit()
+
+    def action_notices(self) -> None:
+        texts = self.app.notices or ["There are none."]
+        self.app.push_screen(TextDialog("Notices", lambda width: wrapped(texts, width)))
+
+    def action_theme(self) -> None:
+        if self.app.capabilities.colours <= 16:
+            raise UsageError("this terminal has too few colours for a theme")
+        self.app.theme = "light" if self.app.theme == "dark" else "dark"
+
+    def action_palette(self) -> None:
+        items = [
+            MenuItem(one.description, partial(self.perform, one.action), self.app.keys_of(name))
+            for name, one in COMMANDS.items()
+            if not one.action.startswith("move(")
+        ]
+        self.app.push_screen(Menu("Commands", items))
+
+    def action_help(self) -> None:
+        self.app.push_screen(TextDialog("Keys", partial(help_lines, self.app.keys_of)))
+
+    def _offer_views(self, heading: str, views: list[tuple[str, View]]) -> None:
+        items = [
+            MenuItem(text, partial(self.panes.set_view, view), CURRENT * (view == self.panes.view))
+            for text, view in views
+        ]
+        self.app.push_screen(Menu(heading, items))

@@ -1,0 +1,114 @@
+"""Trimming or splitting a segment, while seeing the very frames at the cut."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from textual.widget import Widget
+
+from vsum.errors import VsumError
+from vsum.monitor import Monitor
+from vsum.review.handles import REACH, Handles
+from vsum.segment import Segment
+from vsum.times import format_time
+from vsum_tui.app.review.filmstrip import CURSOR_REST
+from vsum_tui.app.screens.base import BaseScreen
+from vsum_tui.app.terminal.canvas import Drawing
+from vsum_tui.app.widgets.hints import KeyHint
+from vsum_tui.app.widgets.lines import Line, Lines, fitted, joined
+from vsum_tui.app.widgets.picture import Picture
+
+
+class TrimScreen(BaseScreen):
+    BINDINGS = [
+        ("left,h", "step(-1)"),
+        ("right,l", "step(1)"),
+        ("up,k,shift+left,H", "step(-1, True)"),
+        ("down,j,shift+right,L", "step(1, True)"),
+        ("tab,shift+tab,space", "other_end"),
+        ("enter", "accept"),
+        ("escape,q", "close"),
+    ]
+
+    def __init__(self, segment: Segment, accept: Callable[..., object], split: bool) -> None:
+        """`accept` is given the new start and end, or the time of the split."""
+        around = segment.start - REACH, segment.end + REACH
+        frames = self.app.previewer.frame_times(segment.source, *around)
+        if not len(frames[0]) or not (handles := Handles(segment, *frames, split=split)).can_move:
+            raise VsumError("this segment has too few frames for that")
+        super().__init__()
+        self._handles, self._accept, self._is_split = handles, accept, split
+        self._picture = Picture(self._draw_frames)
+
+    def compose(self) -> Iterator[Widget]:
+        yield from (Lines(self._draw_header, id="header"), self._picture)
+        yield from (Lines(self._draw_ruler, id="ruler"), self.footer)
+
+    def hints(self) -> Sequence[KeyHint]:
+        return [
+            KeyHint("←→", "Frame", "step(1)"),
+            KeyHint("↑↓", "Keyframe", "step(1, True)"),
+            KeyHint("" if self._is_split else "tab", "Other end", "other_end"),
+            KeyHint("enter", "Split here" if self._is_split else "Apply", "accept"),
+            KeyHint("esc", "Cancel", "close"),
+        ]
+
+    def action_step(self, direction: int, to_keyframe: bool = False) -> None:
+        if self._handles.move(direction, to_keyframe=to_keyframe):
+            self._draw_frames(CURSOR_REST / 2)
+
+    def action_other_end(self) -> None:
+        self._handles.active = 0 if self._is_split else 1 - self._handles.active
+
+    def action_accept(self) -> None:
+        self.action_close()
+        self._accept(*self._handles.times)
+
+    def _draw_frames(self, delay: float = 0.0) -> None:
+        source, times = self._handles.segment.source, self._handles.frames
+        canvas, previewer = self._picture.canvas(2), self.app.previewer
+        names = ("before", "after") if self._is_split else ("first frame", "last frame")
+
+        def draw(monitor: Monitor) -> Drawing:
+            side = canvas.decoding_side(source.width / source.height, 2)
+            shots = previewer.frames(source, times, side, monitor.check)
+            captions = [
+                f"{name} {format_time(at, 3)}" for name, (at, _) in zip(names, shots, strict=False)
+            ]
+            return canvas.draw([picture for _, picture in shots], captions, 2, monitor.check)
+
+        self._picture.draw_later(draw, delay)
+
+    def _draw_header(self, width: int) -> list[Line]:
+        segment = self._handles.segment
+        times = f", {format_time(segment.start)} - {format_time(segment.end)}"
+        name = fitted(segment.source.path.name, width - len(times) - 8, keep_end=True)
+        return [[(" Split " if self._is_split else " Trim ", "key"), (name + times, "")]]
+
+    def _draw_ruler(self, width: int) -> list[Line]:
+        handles, segment = self._handles, self._handles.segment
+        times, margin = handles.times, 0 if self._is_split else max(segment.duration / 4, 1)
+        first = max(min(segment.start, *times) - margin, 0)
+        last = min(max(segment.end, *times) + margin, segment.source.duration)
+
+        def column(time: float) -> int:
+            return round((time - first) / (last - first) * (width - 1))
+
+        start, end = (segment.start, segment.end) if self._is_split else times
+        band = [
+            ("■", "good") if column(start) <= x <= column(end) else ("─", "faint")
+            for x in range(width)
+        ]
+        keyframes = set(map(column, handles.keyframes(first, last)))
+        ticks = [("╵" if x in keyframes else " ", "quiet") for x in range(width)]
+        ticks[column(times[handles.active])] = "▲", "accent"
+        lines = [joined(band), joined(ticks)]
+        for number, name in enumerate(["split"] if self._is_split else ["start", "end"]):
+            is_active = number == handles.active
+            text = f"{'▶' if is_active else ' '} {name:<6} {format_time(times[number], 3):>11} "
+            is_key = handles.on_keyframes[number]
+            kind = ("on a keyframe", "good") if is_key else ("between keyframes", "quiet")
+            lines.append([(text, "cursor" if is_active else ""), (" ", ""), kind])
+        if self._is_split:
+            parts = f"{times[0] - start:.3f} s and {end - times[0]:.3f} s"
+            return [*lines, [("  parts  ", ""), (parts, "")]]
+        change = f" {end - start - segment.duration:+.3f} s"
+        return [*lines, [(f"  length {end - start:9.3f} s ", ""), (change, "quiet")]]

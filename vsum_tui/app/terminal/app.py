@@ -1,0 +1,81 @@
+"""An app that sends no more than the link to its terminal can carry, and ends if that drops."""
+
+import asyncio
+import os
+import threading
+import time
+from collections.abc import Collection
+from weakref import WeakKeyDictionary
+
+from rich.console import Console
+from textual.signal import Signal
+
+from vsum_tui.app.terminal.capabilities import from_environment, is_multiplexed
+from vsum_tui.app.terminal.flow_control import FlowControl
+from vsum_tui.app.terminal.textual_internals import PatchedApp
+
+PAUSE_PAINTING_ABOVE = 32_000
+"""Bytes of backlog. While painting is paused, the changes add up to one later update."""
+SEND_PICTURES_BELOW = 8_000
+FORCED_EXIT_AFTER = 5.0
+KITTY_ERASE = "\x1b_Ga=d,d=I,i=1,q=2\x1b\\"
+
+
+class TerminalApp(PatchedApp):
+    def __init__(self) -> None:
+        self.capabilities = from_environment(Console(force_terminal=True).color_system)
+        # A multiplexer acknowledges output itself, however slow the link beyond it is.
+        self.flow = FlowControl(uses_acks=not (is_multiplexed() and "SSH_CONNECTION" in os.environ))
+        self.is_hung_up = False
+        self.graphics = WeakKeyDictionary[object, tuple[str, range]]()
+        """For each screen, its Kitty or Sixel picture and the lines that it covers."""
+        self._sent_graphics = ""
+        super().__init__(ansi_color=True if self.capabilities.colours <= 16 else None)
+        self.animation_level = "none"
+        self.pictures_outdated = Signal[None](self, "pictures outdated")
+
+    @property
+    def can_send_picture(self) -> bool:
+        return self.flow.backlog <= SEND_PICTURES_BELOW
+
+    def take_reply(self, reply: str) -> None:
+        """Update the capabilities from the terminal's reply to a query."""
+        before, self.capabilities = self.capabilities, self.capabilities.with_reply(reply)
+        if (before.protocol, before.cell) != (self.capabilities.protocol, self.capabilities.cell):
+            self.pictures_outdated.publish(None)
+
+    def hang_up(self) -> None:
+        """Exit, from any thread or a signal handler. Edits are saved, so it may be by force."""
+
+        def leave() -> None:  # on a thread, since only a message from one wakes the event loop
+            self.call_later(self.exit)
+            time.sleep(FORCED_EXIT_AFTER)
+            os._exit(130)
+
+        if not self.is_hung_up:
+            self.is_hung_up = True
+            threading.Thread(target=leave, daemon=True).start()
+
+    def painted(self, lines: Collection[int]) -> None:
+        picture, covered = self.graphics.get(self.screen, ("", range(0)))
+        is_touched = not picture or any(y in lines for y in covered)
+        # Text that is painted over a Sixel picture wipes it out, so it is sent again.
+        if is_touched and (picture != self._sent_graphics or self.capabilities.protocol == "sixel"):
+            self._send_graphics(picture)
+        if self.flow.backlog > PAUSE_PAINTING_ABOVE:
+            self.run_worker(self._pause_painting)  # type: ignore[arg-type]
+
+    def on_unmount(self) -> None:
+        self._send_graphics("")
+
+    async def _pause_painting(self) -> None:
+        with self.batch_update():  # a block, so that nothing can leave painting paused
+            while self.flow.backlog > PAUSE_PAINTING_ABOVE / 2:
+                await asyncio.sleep(0.01)
+        self.paint_changes()
+
+    def _send_graphics(self, picture: str) -> None:
+        erase = KITTY_ERASE if self._sent_graphics and self.capabilities.protocol == "kitty" else ""
+        self._sent_graphics = picture
+        if erase or picture:
+            self.write_raw(erase + picture)
