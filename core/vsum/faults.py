@@ -13,6 +13,8 @@ from vsum.source import EDGE, Source
 from vsum.stops import FURTHEST, Stops
 
 MOVEMENT = frozenset({"still", "shaky"})
+EVEN_PACKETS = 1.4
+"""The `spike` below which no frame up to the next stop begins a shot."""
 
 
 class Faults(NamedTuple):
@@ -40,16 +42,15 @@ class FaultFinder(NamedTuple):
 
     def in_segment(self, closer: Samples, probed: Samples | None) -> Faults:
         """Judge the samples at all of a segment's stops, and any at the probes between them."""
-        # Where an encoder ended a long GOP early, a cut is on that keyframe, at which the segment
-        # ends anyway. Making sure would mean decoding all of the GOP again.
-        ends_a_shot = closer["scene_key"][-1] and not self.stops.on_key[closer.stops[-2:][0]]
+        at_stops = self._labels(closer)
+        ends_a_shot = self._ends_on_encoders_cut(closer, at_stops)
 
         def find(samples: Samples, labels: dict[str, Mask]) -> Faults:
             seen, final = np.ones((2, len(samples)), bool)
             final[-2:-1] = not ends_a_shot
             return self._find(samples, labels, seen, final)
 
-        flags, cuts, final = find(closer, self._labels(closer))
+        flags, cuts, final = find(closer, at_stops)
         if probed:
             both = interleave(closer, probed)
             # Movement is judged by the stops alone, so that looking closer finds it no worse.
@@ -60,6 +61,16 @@ class FaultFinder(NamedTuple):
                 flags[name] = flags.get(name, False) | np.logical_or.reduceat(on, stops)
             cuts = cuts | np.logical_or.reduceat(more.cuts, stops)
         return Faults(flags, cuts, final)
+
+    def _ends_on_encoders_cut(self, closer: Samples, labels: dict[str, Mask]) -> bool:
+        """Whether a cut at a segment's end is on the keyframe that ends a long GOP early.
+
+        It then costs no footage, and making sure would mean decoding the GOP again. An encoder may
+        put that keyframe a frame late, which shows as a large packet unless the new shot is blank.
+        """
+        if len(closer) < 2 or not closer["scene_key"][-1] or self.stops.on_key[closer.stops[-2]]:
+            return False
+        return bool(closer["spike"][-2] < EVEN_PACKETS and not _any(labels)[-1])
 
     def _find(self, samples: Samples, labels: dict[str, Mask], seen: Mask, final: Mask) -> Faults:
         before_scene_key = of_next(samples["scene_key"] > 0)

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from vsum.arrays import Floats, Ints
+from vsum.arrays import Floats, Ints, Mask
 from vsum.source import EDGE, Source
 
 BRIEFEST = 0.501
@@ -45,7 +45,7 @@ class Probes(NamedTuple):
             return cls(np.zeros(0), np.zeros(0))
         if _has_constant_rate(source, stops):
             return cls(places[is_probe], np.full(is_probe.sum(), np.inf))
-        upset = _upset_up_to(places, source)
+        upset = _upset_up_to(places, is_probe, source)
         unseen_keys = np.setdiff1d(scene_keys, stops)
         upset[np.searchsorted(places, unseen_keys - EDGE).clip(max=len(places) - 1)] += 1
         # A fault that hides between two stops begins before a probe, and ends before the next stop.
@@ -75,7 +75,7 @@ def _has_constant_rate(source: Source, stops: Floats) -> bool:
     return bool(high <= CONSTANT * low)
 
 
-def _upset_up_to(places: Floats, source: Source) -> Floats:
+def _upset_up_to(places: Floats, is_probe: Mask, source: Source) -> Floats:
     """Return, for each place, the most sudden change of size since the place before."""
     index = source.index
     rows = np.delete(np.arange(len(index.sizes)), index.keys)
@@ -87,6 +87,11 @@ def _upset_up_to(places: Floats, source: Source) -> Floats:
     after = np.searchsorted(places, index.ticks[rows] * float(index.time_base) - EDGE)
     upset = np.zeros(len(places) + 1, np.float32)
     np.maximum.at(upset, after, sudden)
+    # Where keyframes are close, one may lie inside the fault, and differ from those on both sides.
+    steps = np.abs(np.diff(np.log1p(index.sizes[index.keys])))
+    after = np.searchsorted(places, index.ticks[index.keys[1:-1]] * float(index.time_base) - EDGE)
+    odd = np.minimum(steps[:-1], steps[1:]) * np.append(is_probe, False)[after]
+    np.maximum.at(upset, after, 2 * odd)
     return upset[:-1]
 
 

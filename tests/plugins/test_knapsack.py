@@ -32,3 +32,9 @@ def test_the_same_run_is_not_picked_again_and_again(tmp_path):
     shown = [takes[int(one.start // 5)] for one in picks]
     assert len(shown) == len(set(shown)) == 3
     assert 0 in shown
+
+
+def test_a_slightly_poorer_choice_wins_if_it_fills_the_length():
+    values, weights = np.array([10, 4, 3.8]), np.array([130, 40, 50])
+    assert knapsack(values, weights, 180, shortfall=0.05) == [0, 2]
+    assert knapsack(np.array([10, 4, 2]), weights, 180, shortfall=0.05) == [0, 1]

@@ -10,7 +10,10 @@ SILENCE = -90.0
 WINDOWS_A_SECOND = 10
 BAND = slice(250 // WINDOWS_A_SECOND, 4000 // WINDOWS_A_SECOND)  # in Hz, as bins
 
-_taper = cache(np.hanning)
+
+@cache
+def _taper(size: int) -> Floats:
+    return np.hanning(size).astype(np.float32)  # which keeps the transform in single precision
 
 
 def loudness(sound: Floats, rate: int) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
 from math import inf
+from statistics import median
 
 import numpy as np
 from av.video.reformatter import VideoReformatter
@@ -94,8 +95,8 @@ def _cuts(frames: Iterable[Glimpse], end: float) -> Iterator[_Step]:
 
 def _is_cut(step: _Step, earlier: list[_Step], later: list[_Step]) -> bool:
     nearby = earlier + later
-    usual_change = np.median([other.change for other in nearby] or [0])
-    if step.change < np.clip(1.2 * usual_change, LEAST_CHANGE, GREAT_CHANGE):
+    usual_change = median([other.change for other in nearby] or [0])
+    if step.change < min(max(1.5 * usual_change, LEAST_CHANGE), GREAT_CHANGE):
         return False  # this spares most frames the matching
     is_relit = np.median(np.abs(step.after.grey - step.before.grey)) > RELIT
     if step.mismatch < (JUMP_IF_RELIT if is_relit else JUMP):

@@ -119,9 +119,10 @@ def _layouts(samples: vsum.Samples) -> tuple[vsum.Floats, vsum.Floats]:
 
     from vsum.media import within_bars
 
-    layouts, filled = np.empty((len(samples), 9, 16), np.float32), np.empty(len(samples))
-    for row, grey in enumerate(samples["thumbnail"].reshape(len(samples), ROWS, -1)):
-        inner = grey[within_bars(grey)]
-        layouts[row] = np.asarray(Image.fromarray(inner).resize((16, 9), Image.Resampling.BOX))
-        filled[row] = inner.size / grey.size
+    greys, filled = samples["thumbnail"].reshape(len(samples), ROWS, -1), np.ones(len(samples))
+    layouts = greys.reshape(-1, 9, 4, 16, 4).mean(axis=(2, 4), dtype=np.float32)
+    for row, grey in enumerate(greys):
+        if (inner := grey[within_bars(grey)]).size < grey.size:
+            layouts[row] = np.asarray(Image.fromarray(inner).resize((16, 9), Image.Resampling.BOX))
+            filled[row] = inner.size / grey.size
     return layouts.reshape(len(samples), -1), filled

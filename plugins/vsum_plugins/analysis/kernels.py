@@ -7,6 +7,8 @@ import vsum
 COLOUR_BINS, EDGE_BINS = 128, 30
 CELLS_THAT_MAY_DIFFER = 4
 REGION = 3 * COLOUR_BINS + 2 * EDGE_BINS
+DIRECTION_BORDERS = np.tan(np.linspace(np.pi / 2, -np.pi / 2, EDGE_BINS + 1)[1:-1], dtype="f4")
+"""The cotangents of the angles between the bins of edge direction."""
 
 
 @vsum.kernel
@@ -36,8 +38,12 @@ def count_quadrants(picture: vsum.Pixels, grey: vsum.Floats, counts: vsum.Floats
                 falling = grey[y - 1, x + 1] - grey[y + 1, x - 1]
                 across = 3 * (rising + falling) + 10 * (grey[y, x + 1] - grey[y, x - 1])  # Scharr
                 down = 3 * (rising - falling) + 10 * (grey[y + 1, x] - grey[y - 1, x])
-                turn = np.arctan2(down, across) / np.pi
-                counts[quadrant, 3 * COLOUR_BINS + int((turn + 1) * EDGE_BINS) % EDGE_BINS] += 1
+                direction = 0
+                if down:
+                    cotangent = np.float32(across / down)
+                    for border in range(len(DIRECTION_BORDERS)):  # far quicker than an arctangent
+                        direction += cotangent <= DIRECTION_BORDERS[border]
+                counts[quadrant, 3 * COLOUR_BINS + direction] += 1
                 strength = int(np.sqrt(across * across + down * down) * EDGE_BINS / 256)
                 counts[quadrant, 3 * COLOUR_BINS + EDGE_BINS + min(strength, EDGE_BINS - 1)] += 1
 

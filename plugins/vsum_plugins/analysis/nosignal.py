@@ -19,6 +19,8 @@ DARKEST, TINT = 30, 15
 RANDOM = 0.55
 """The least mismatch between two frames of snow."""
 UNCORRELATED = 0.2
+MOVING = 0.005
+"""Picture widths a second."""
 
 
 @vsum.hookimpl
@@ -26,12 +28,15 @@ def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
     """Give `test_pattern`, and `snowy`: all fine grain, as gravel or rain may be too."""
     from vsum.media import within_bars
 
-    small = np.ascontiguousarray(pictures[:, 1::3, 1::3])
+    small = pictures[:, 1::3, 1::3]
     inner = [one[within_bars(np.maximum(one[..., 1], one[..., 2]))] for one in small]
-    return {
-        "test_pattern": np.array([_has_colour_bars(one) or _is_blue_screen(one) for one in inner]),
-        "snowy": np.array([_is_all_grain(one) for one in inner]),
-    }
+    red, green, blue = np.moveaxis(pictures[:, ::9, ::9].astype(np.int16), 3, 0)
+    has_pure_blue = (blue - np.maximum(red, green) > 50).mean(axis=(1, 2)) > 0.01  # most has none
+    patterns = [
+        may_be and (_has_colour_bars(one) or _is_blue_screen(one))
+        for one, may_be in zip(inner, has_pure_blue, strict=True)
+    ]
+    return {"test_pattern": np.array(patterns), "snowy": np.array([*map(_is_all_grain, inner)])}
 
 
 @vsum.hookimpl
@@ -44,7 +49,7 @@ def vsum_label_frames(samples: vsum.Samples) -> dict[str, vsum.Mask]:
 
 
 def _changes_without_moving(samples: vsum.Samples) -> bool:
-    if samples["speed"][samples["snowy"]].any():
+    if samples["speed"][samples["snowy"]].max() > MOVING:
         return False
     around = samples["thumbnail"][samples["snowy"]].astype(np.float32)
     around -= around.mean(axis=1, keepdims=True)

@@ -24,6 +24,8 @@ WANTED = 6.0
 """What full favour adds to a second's value, whatever it repeats. Half favour adds a sixteenth."""
 ONE_SHOT = 0.5
 """The share of the summary up to which favour adds that value to views of one scene."""
+NEARLY_FULL, SHORTFALL = 0.96, 0.05
+"""A summary that uses less than this share of its length loses this share of its value."""
 FINEST_UNIT, MOST_UNITS = 0.001, 60_000
 MOST_CELLS = 40_000_000
 
@@ -45,19 +47,26 @@ def vsum_select(
     units = min(MOST_UNITS, max(MOST_CELLS // max(len(contenders), 1), 4 * len(contenders)))
     unit = FINEST_UNIT * np.ceil(budget / units / FINEST_UNIT)
     weights = np.ceil(seconds / unit - 1e-6).astype(int)
-    return [contenders[n] for n in knapsack(values, weights, int(budget / unit + 1e-6))]
+    chosen = knapsack(values, weights, int(budget / unit + 1e-6), SHORTFALL)
+    return [contenders[n] for n in chosen]
 
 
-def knapsack(values: vsum.Floats, weights: vsum.Ints, capacity: int) -> list[int]:
-    """Return the items of the greatest total value whose weights fit, exactly."""
-    best = np.zeros(capacity + 1)
+def knapsack(
+    values: vsum.Floats, weights: vsum.Ints, capacity: int, shortfall: float = 0.0
+) -> list[int]:
+    """Return the items of the greatest total value whose weights fit, exactly.
+
+    A choice that is not nearly full loses the share `shortfall` of its value.
+    """
+    best = np.append(0, np.full(capacity, -np.inf))  # by their exact weight
     taken = np.zeros((len(values), capacity + 1), bool)
     for item, (value, weight) in enumerate(zip(values, weights.tolist(), strict=True)):
         if weight <= capacity:
             with_item = best[: capacity + 1 - weight] + value
             np.greater(with_item, best[weight:], out=taken[item, weight:])
             np.maximum(with_item, best[weight:], out=best[weight:])
-    chosen = []
+    best[: int(NEARLY_FULL * capacity)] *= 1 - shortfall
+    chosen, capacity = [], int(best.argmax())
     for item in reversed(range(len(values))):
         if taken[item, capacity]:
             chosen.append(item)

@@ -133,13 +133,16 @@ def test_a_plugin_gets_exact_cuts_and_they_are_cached(tmp_path, monkeypatch, opt
     assert summarize(path).segments[0].samples.exact_cuts(0, 7) == pytest.approx([2.3, 4, 5.5])
 
 
-def test_a_cut_before_an_early_keyframe_is_not_taken_to_be_on_it(tmp_path):
+@pytest.mark.parametrize(("gop", "early"), [(20, 70), (80, 67)])
+def test_a_cut_before_an_early_keyframe_is_not_taken_to_be_on_it(
+    tmp_path, long_footage, gop, early
+):
     def scene(time):
         return pan(time, int(time > 6.55))
 
-    (tmp_path / "keys").write_text("".join(f"{n} I -1\n" for n in (0, 20, 40, 60, 70, 90, 110)))
+    (tmp_path / "keys").write_text(f"{early} I -1\n")
     params = f"min-keyint=1:qpfile={tmp_path / 'keys'}"
-    picks = summarize(film(tmp_path / "a.mp4", 12, scene, gop=20, params=params)).picks
+    picks = summarize(film(tmp_path / "a.mp4", 16, scene, gop=gop, params=params)).picks
     assert not [pick for pick in picks if pick.start < 6.6 < pick.end]
 
 
