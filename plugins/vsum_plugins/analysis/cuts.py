@@ -20,12 +20,12 @@ UNPREDICTED, STEADY, UNRELATED = 1.25, 0.5, 0.75
 @vsum.hookimpl
 def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
     """Give `palette`: the root of a soft 5x5x5 colour histogram, which movement hardly changes."""
-    colours = pictures[:, 2::5, 2::5].reshape(len(pictures), -1, 3) * np.float32(4 / 255)
-    weights = (1 - np.abs(colours[..., None] - np.arange(5, dtype=np.float32))).clip(0)
-    red, green, blue = weights.transpose(2, 0, 1, 3)
-    pairs = (red[..., None] * green[..., None, :]).reshape(len(pictures), -1, 25)
-    shares = (pairs.transpose(0, 2, 1) @ blue).reshape(len(pictures), -1) / colours.shape[1]
-    return {"palette": np.sqrt(shares)}
+    from vsum_plugins.analysis.kernels import share_colours
+
+    shares = np.zeros((len(pictures), 5, 5, 5))
+    for picture, own in zip(pictures, shares, strict=True):
+        share_colours(picture, own)
+    return {"palette": np.sqrt(shares, dtype=np.float32).reshape(len(pictures), -1)}
 
 
 @vsum.hookimpl

@@ -71,6 +71,38 @@ def measure_grey(picture: vsum.Pixels, grey: vsum.Floats, levels: vsum.Floats) -
 
 
 @vsum.kernel
+def steepest_steps(grey: vsum.Floats, reach: int) -> float:
+    """Add up the 4-norms of the steps over `reach` pixels, across and down, on every other line."""
+    height, width = grey.shape
+    across, down = 0.0, 0.0
+    for y in range(0, height, 2):
+        for x in range(width - reach):
+            across += (grey[y, x + reach] - grey[y, x]) ** 4
+    for y in range(height - reach):
+        for x in range(0, width, 2):
+            down += (grey[y + reach, x] - grey[y, x]) ** 4
+    across /= (height + 1) // 2 * (width - reach)
+    down /= (width + 1) // 2 * (height - reach)
+    return float(across**0.25 + down**0.25)
+
+
+@vsum.kernel
+def share_colours(picture: vsum.Pixels, shares: vsum.Floats) -> None:
+    """Share every fifth pixel among the eight nearest colours of a 5x5x5 grid, for a sum of 1."""
+    pixels = picture[2::5, 2::5]
+    height, width, _ = pixels.shape
+    for y in range(height):
+        for x in range(width):
+            red, green, blue = pixels[y, x, 0], pixels[y, x, 1], pixels[y, x, 2]
+            r, g, b = red * (4 / 255), green * (4 / 255), blue * (4 / 255)
+            for i in range(int(r), min(int(r) + 2, 5)):
+                for j in range(int(g), min(int(g) + 2, 5)):
+                    for k in range(int(b), min(int(b) + 2, 5)):
+                        shares[i, j, k] += (1 - abs(r - i)) * (1 - abs(g - j)) * (1 - abs(b - k))
+    shares /= height * width
+
+
+@vsum.kernel
 def find_twins(
     cells: vsum.Pixels,
     leeway: vsum.Floats,

@@ -43,12 +43,9 @@ def _crispness(grey: vsum.Floats) -> float:
 
     Unlike the Tenengrad, this is high for one sharp subject against a soft or empty background.
     """
-    steepest = []
-    for reach in (1, 8):
-        steps = [grey[::2, reach:] - grey[::2, :-reach], grey[reach:, ::2] - grey[:-reach, ::2]]
-        steepest.append([np.sqrt(np.sqrt(np.square(np.square(step)).mean())) for step in steps])
-    fine, coarse = np.sum(steepest, axis=1)
-    return float(fine / (coarse + 1))
+    from vsum_plugins.analysis.kernels import steepest_steps
+
+    return steepest_steps(grey, 1) / (steepest_steps(grey, 8) + 1)
 
 
 @vsum.hookimpl
