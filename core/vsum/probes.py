@@ -13,10 +13,10 @@ from vsum.source import EDGE, Source
 
 BRIEFEST = 0.501
 """Seconds: the briefest fault that stays out."""
-SUSPICIOUS = 1.1
+SUSPICIOUS = 1.2
 """The suspicion from which a probe is always sampled. Where nothing happens, it is below 1."""
 AROUND, QUIET = 7, 0.15
-"""Suspicion is relative to that of this many probes on either side, plus this much."""
+"""Suspicion is relative to the lower quartile of this many probes on either side, plus a floor."""
 ALLOWANCE = 5e8
 """Pixels of footage that cost about a second to decode: this much is probed on less suspicion."""
 CONTEXT = 0.4
@@ -54,7 +54,7 @@ class Probes(NamedTuple):
             ending[:-1] = np.maximum(ending[:-1], ending[1:] * is_probe[1:])
         both = (upset + ending)[is_probe]
         around = sliding_window_view(np.pad(both, AROUND, "symmetric"), 2 * AROUND + 1)
-        return cls(places[is_probe], both / (np.quantile(around, 0.4, axis=1) + QUIET))
+        return cls(places[is_probe], both / (np.quantile(around, 0.25, axis=1) + QUIET))
 
     def worth_sampling(self, source: Source, footage: float) -> Floats:
         """Return the suspicious ones and, of a run with little to decode, many or all others."""

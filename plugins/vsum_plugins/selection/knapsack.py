@@ -25,7 +25,9 @@ WANTED = 6.0
 ONE_SHOT = 0.5
 """The share of the summary up to which favour adds that value to views of one scene."""
 NEARLY_FULL, SHORTFALL = 0.96, 0.05
-"""A summary that uses less than this share of its length loses this share of its value."""
+"""A brief summary that uses less than this share of its length loses this share of its value."""
+BRIEF = 30.0
+"""Seconds. In a longer summary, a gap that matters has room for the start of another segment."""
 FINEST_UNIT, MOST_UNITS = 0.001, 60_000
 MOST_CELLS = 40_000_000
 
@@ -47,7 +49,8 @@ def vsum_select(
     units = min(MOST_UNITS, max(MOST_CELLS // max(len(contenders), 1), 4 * len(contenders)))
     unit = FINEST_UNIT * np.ceil(budget / units / FINEST_UNIT)
     weights = np.ceil(seconds / unit - 1e-6).astype(int)
-    chosen = knapsack(values, weights, int(budget / unit + 1e-6), SHORTFALL)
+    shortfall = SHORTFALL if budget < BRIEF else 0.0
+    chosen = knapsack(values, weights, int(budget / unit + 1e-6), shortfall)
     return [contenders[n] for n in chosen]
 
 
