@@ -10,17 +10,11 @@ import vsum
 from vsum import hookspecs
 
 COMMAND = "python docs/hook_reference.py > docs/hooks.md"
-CLASSES = (
-    "Segment",
-    "Samples",
-    "Source",
-    "Summary",
-    "Format",
-    "Output",
-    "WriteSettings",
-    "Monitor",
-)
-INTERNAL = {"evidence", "registry", "index", "packed", "find_cuts", "commit", "discard"}
+CLASSES = """
+    Segment Samples Source Range Footage Call Option Flag Opinion CutList Format Output
+    WriteSettings Monitor
+"""
+INTERNAL = {"evidence", "index", "packed", "find_cuts", "decode_sound"}
 
 
 def reference() -> str:
@@ -48,7 +42,8 @@ def _paragraphs() -> Iterator[str]:
         yield ast.get_docstring(hook) or ""
     yield "## What hooks are given"
     yield "`Pixels`, `Floats`, `Ints` and `Mask` are NumPy arrays: of 8-bit RGB, floats, and so on."
-    for name in CLASSES:
+    yield "`Columns` are arrays by name. A `Summary` is a `CutList` that can write itself."
+    for name in CLASSES.split():
         kind = ast.parse(textwrap.dedent(inspect.getsource(getattr(vsum, name)))).body[0]
         assert isinstance(kind, ast.ClassDef)
         yield f"### vsum.{name}"
@@ -74,12 +69,12 @@ def _members(body: list[ast.stmt]) -> Iterator[tuple[str, str, str]]:
             yield from _members(node.body)
         elif isinstance(node, ast.FunctionDef):
             arguments = ", ".join(one.arg for one in node.args.args[1:])
-            shape = ":" if node.decorator_list else f"({arguments}) ->"
+            shape = ":" if "property" in map(_code, node.decorator_list) else f"({arguments}) ->"
             yield node.name, f"{node.name}{shape} {_code(node.returns)}", _about(node)
 
 
 def _about(function: ast.FunctionDef) -> str:
-    return " ".join((ast.get_docstring(function) or "").split("\n\n")[0].split())
+    return " ".join((ast.get_docstring(function) or "").split())
 
 
 def _code(node: ast.expr | None) -> str:

@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from vsum.media import draw_demo
-from vsum.settings import Request, Settings, WriteSettings
+from vsum.model.settings import Request, Settings, WriteSettings
 from vsum_tui.app import make_app
 from vsum_tui.app.app import AppOptions
 

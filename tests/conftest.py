@@ -1,8 +1,10 @@
 import shutil
+import sys
 from dataclasses import dataclass
 
 import pytest
 
+from tests.installing import source_text
 from vsum.media import draw_demo
 from vsum_tui import cli
 
@@ -46,3 +48,30 @@ def vsum_command(capsys, tmp_path, monkeypatch):
         return Result(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def plugin(tmp_path):
+    def write(name, *hooks, top=""):
+        (tmp_path / name).write_text(source_text(*hooks, top=top))
+        return str(tmp_path / name)
+
+    return write
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """Lay a one-module distribution out as an installer does."""
+    names = []
+
+    def add(name, text, version="1", folder=tmp_path / "site"):
+        (info := folder / f"{name}.dist-info").mkdir(parents=True, exist_ok=True)
+        (info / "METADATA").write_text(f"Name: vsum-{name}\nVersion: {version}\n")
+        (info / "entry_points.txt").write_text(f"[vsum]\n{name} = strange_{name}\n")
+        (folder / f"strange_{name}.py").write_text(text)
+        names.append(f"strange_{name}")
+        monkeypatch.syspath_prepend(folder)
+
+    yield add
+    for name in names:
+        sys.modules.pop(name, None)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
+from textwrap import dedent
 
 import pytest
 
@@ -20,3 +21,8 @@ def install(package, target):
     offline = ["--quiet", "--no-index", "--no-deps", "--no-build-isolation"]
     subprocess.run([*command, *offline, "--target", target, package], check=True, timeout=300)
     return target
+
+
+def source_text(*hooks, top=""):
+    marked = [f"@vsum.hookimpl\n{dedent(hook).strip()}" for hook in hooks]
+    return "\n".join(["import vsum, sys", top, *marked, ""])

@@ -19,7 +19,7 @@ from pathlib import Path
 import pytest
 
 from tests.installing import install
-from vsum.cache import cache_folder
+from vsum.base.cache import cache_folder
 from vsum_tui import cli
 
 ROOT = Path(__file__).parents[1]
@@ -89,10 +89,11 @@ def test_the_examples_run(page, shell):
 def test_commands_use_only_options_that_exist(page):
     for _, language, text in BLOCK.findall(page.read_text("utf-8")):
         for words in commands(text) if language == "sh" else ():
-            if words[0] == "vsum":
+            if words[0] == "vsum" and "--plugin" not in words:  # such a file may add options
                 command = cli.load_command(
                     words[1] if words[1:2] and words[1] in cli.COMMANDS else "summarize"
                 )
+                command.make_context("vsum", [], resilient_parsing=True)  # adds plugins' options
                 known = {
                     name for one in command.params for name in (*one.opts, *one.secondary_opts)
                 }

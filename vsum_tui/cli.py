@@ -12,7 +12,7 @@ from types import FrameType
 import click
 from click.shell_completion import CompletionItem
 
-from vsum.errors import Cancelled, UsageError, VsumError, message_of
+from vsum.base.errors import Cancelled, UsageError, VsumError, message_of
 from vsum_tui.console import report, reporting_json
 
 COMMANDS = {

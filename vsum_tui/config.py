@@ -9,9 +9,9 @@ from typing import Any
 
 from platformdirs import user_config_path
 
-from vsum.errors import UsageError
-from vsum.stored import read_bytes
-from vsum.times import parse_length
+from vsum.base.errors import UsageError
+from vsum.base.stored import read_bytes
+from vsum.base.times import parse_length
 
 FORMAT = 1
 LARGEST = 2**20
@@ -27,6 +27,7 @@ KEYS: dict[str, tuple[tuple[type, ...], str]] = {
     "segmenter": _TEXT,
     "selector": _TEXT,
     "plugins": _NAMES,
+    "disable": _NAMES,
     "model": _TEXT,
     "jobs": _COUNT,
     "cache": _SWITCH,
@@ -80,7 +81,7 @@ def _checked(config: dict[str, Any], folder: Path) -> dict[str, Any]:
         is_file = name.endswith(".py") or ".py=" in name
         return str(folder / Path(name).expanduser()) if is_file else name
 
-    for key in config.keys() & {"ranker", "plugins"}:
+    for key in config.keys() & {"ranker", "plugins", "disable"}:
         names = [config[key]] if isinstance(config[key], str) else config[key]
         config[key] = tuple(map(located, names))
     for key in config.keys() & {"segmenter", "selector"}:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import click
 
-from vsum.monitor import Monitor
+from vsum.base.monitor import Monitor
 from vsum_tui.text import printable
 
 JSON_STEP = 0.01

@@ -8,16 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-from vsum.api import cut_list_among, given_files, make_summary
+from vsum.api import check_request, cut_list_among, make_summary
+from vsum.base.errors import UsageError, VsumError
+from vsum.base.times import format_time
 from vsum.engine import Engine
-from vsum.errors import UsageError, VsumError
-from vsum.protection import is_protected
-from vsum.registry import Registry
+from vsum.model.settings import Request, Settings, WriteSettings
+from vsum.output.protection import is_protected
+from vsum.output.summary import Summary
+from vsum.output.writing import Written, check_destination, find_format, formats, write
 from vsum.review import has_saved_review, resumed_summary
-from vsum.settings import Request, Settings, WriteSettings
-from vsum.summary import Summary
-from vsum.times import format_time
-from vsum.writing import Written, check_destination, find_format, formats, write
 from vsum_tui.console import Verbosity, report, terminal_monitor
 from vsum_tui.stdin import DASH, spooled
 
@@ -36,10 +35,10 @@ def summarize_to(
         settings = replace(settings, cache=False)  # the temporary copy never comes back
     with terminal_monitor(verbosity) as monitor, Engine(settings, monitor) as engine:
         named = [Path("/dev/stdin") if path == DASH else path for path in inputs]
-        registry, protected = engine.registry, given_files(named, settings, request)
-        plans = _checked(registry, outputs, writing, protected)
+        protected = check_request(engine, named, request)
+        plans = _checked(engine, outputs, writing, protected)
         for path, own in plans:
-            is_text = find_format(registry, path, own.format)[0].links
+            is_text = find_format(engine, path, own.format)[0].links
             if path is None and stdout.isatty() and not is_text:
                 raise UsageError("-o - would write video to the terminal; pipe it into a player")
             if path is None:
@@ -49,11 +48,11 @@ def summarize_to(
         with spooled(inputs) as paths:
             summary = summary_of(engine, paths, request, resume)
             for path, own in plans:  # a cut list's footage is known only now
-                check_destination(registry, path, own, summary.protected)
+                check_destination(engine, path, own, summary.protected)
                 if path is None:
                     _guard_stream(stdout, summary.protected)
             for path, own in plans:
-                written = write(summary, path or stdout.buffer, own, registry, monitor)
+                written = write(summary, path or stdout.buffer, own, engine, monitor)
                 if not verbosity.quiet:
                     report(_outcome(summary, written), "written")
 
@@ -88,7 +87,7 @@ def _outcome(summary: Summary, written: Written) -> str:
 
 
 def _checked(
-    registry: Registry, outputs: Sequence[Path], writing: WriteSettings, inputs: Sequence[Path]
+    engine: Engine, outputs: Sequence[Path], writing: WriteSettings, inputs: Sequence[Path]
 ) -> list[tuple[Path | None, WriteSettings]]:
     """Return each destination with its settings, having refused any that could not be written."""
     if len({os.path.realpath(path) for path in outputs}) < len(outputs):
@@ -98,10 +97,10 @@ def _checked(
         path, own = None if output == DASH else output, writing
         if path and writing.format and len(outputs) > 1:  # --format is then for the unclear ones
             claims = {
-                one.name for one, _ in formats(registry) if path.suffix.lower() in one.extensions
+                one.name for one, _ in formats(engine) if path.suffix.lower() in one.extensions
             }
             if claims and writing.format not in claims:
                 own = replace(writing, format=None)
-        check_destination(registry, path, own, inputs)
+        check_destination(engine, path, own, inputs)
         plans.append((path, own))
     return plans

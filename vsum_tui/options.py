@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
-from vsum.errors import UsageError
-from vsum.inputs import LIST_EXTENSIONS
-from vsum.settings import Request, Settings, Wishes, WriteSettings
+from vsum.base.errors import UsageError
+from vsum.model.file_kinds import LIST_EXTENSIONS
+from vsum.model.settings import Request, Settings, WriteSettings
 from vsum_tui.config import load_config
 from vsum_tui.console import Verbosity, reporting_json
+from vsum_tui.plugin_options import take_wishes
 
 Callback = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
@@ -35,14 +36,11 @@ def _group(take: Callable[[dict[str, Any]], dict[str, Any]], *options: Callback)
 
 
 def _take_request(values: dict[str, Any]) -> dict[str, Any]:
-    wishes = Wishes(*(values.pop(name) for name in ("like", "unlike", "person", "profile")))
-    length, variant, keep, drop = (
-        values.pop(name) for name in ("length", "variant", "keep", "drop")
-    )
+    length, variant, keep, drop = map(values.pop, ("length", "variant", "keep", "drop"))
     is_list = any(path.suffix.lower() in LIST_EXTENSIONS for path in values.get("inputs", ()))
     if length is None and not is_list:
         length = load_config().get("length")
-    return {"request": Request(length, variant, keep, drop, wishes)}
+    return {"request": Request(length, variant, keep, drop)}
 
 
 request_options = _group(
@@ -54,7 +52,7 @@ request_options = _group(
         help="The most that the summary may last: 90, 2m, 1:30 or 15%. "
         "[default: 15%, from 10 s to 3 min]",
     ),
-    option("--variant", type=int, default=0, metavar="N", help="The Nth alternative summary."),
+    option("--variant", type=int, metavar="N", help="The Nth alternative summary."),
     option(
         "--keep",
         multiple=True,
@@ -64,15 +62,6 @@ request_options = _group(
     option(
         "--drop", multiple=True, metavar="RANGE", help="Force a range or a file out. Repeatable."
     ),
-    option(
-        "--like",
-        multiple=True,
-        metavar="X",
-        help="More of what a time (2:31) or a picture file shows. Repeatable.",
-    ),
-    option("--unlike", multiple=True, metavar="X", help="Less of it. Repeatable."),
-    option("--person", multiple=True, metavar="PHOTO", help="Favour the person in the photo."),
-    option("--profile", metavar="NAME", help="Rank by the taste learned under this name."),
 )
 
 
@@ -80,7 +69,7 @@ def _take_engine(values: dict[str, Any]) -> dict[str, Any]:
     verbosity = Verbosity(values.pop("quiet"), values.pop("verbose"), values.pop("progress"))
     if verbosity.progress == "json":
         reporting_json.set()
-    config, defaults = load_config(), Settings()
+    config = load_config()
     options = {name: dict(own) for name, own in config.get("options", {}).items()}
     for text in values.pop("assignments"):
         target, equals, value = text.partition("=")
@@ -90,11 +79,13 @@ def _take_engine(values: dict[str, Any]) -> dict[str, Any]:
         options.setdefault(name, {})[key] = value
     rankers = values.pop("rankers")
     settings = Settings(
-        rankers=rankers or config.get("ranker") or defaults.rankers,
-        segmenter=values.pop("segmenter") or config.get("segmenter", defaults.segmenter),
-        selector=values.pop("selector") or config.get("selector", defaults.selector),
+        rankers=rankers or config.get("ranker", ()),
+        segmenter=values.pop("segmenter") or config.get("segmenter"),
+        selector=values.pop("selector") or config.get("selector"),
         plugins=(*config.get("plugins", ()), *values.pop("plugins")),
+        disable=(*config.get("disable", ()), *values.pop("disable")),
         options=options,
+        wishes=take_wishes(values),
         # The configured model belongs to the configured ranker.
         model=values.pop("model") or (None if rankers else config.get("model")),
         jobs=values.pop("jobs") or config.get("jobs"),
@@ -122,6 +113,7 @@ engine_options = _group(
         metavar="FILE.py",
         help="Load a file with any other hooks. Repeatable.",
     ),
+    option("--disable", multiple=True, metavar="NAME", help="Switch a plugin off. Repeatable."),
     option(
         "--set",
         "assignments",

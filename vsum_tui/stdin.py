@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from vsum.errors import UsageError, VsumError
+from vsum.base.errors import UsageError, VsumError
 
 DASH = Path("-")
 

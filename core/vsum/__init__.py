@@ -6,53 +6,75 @@ Names are imported on first use, so that `vsum --help` does not wait for numpy.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from vsum.version import __version__ as __version__
+from vsum.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from vsum.api import summarize as summarize
-    from vsum.arrays import Array as Array
-    from vsum.arrays import Floats as Floats
-    from vsum.arrays import Ints as Ints
-    from vsum.arrays import Mask as Mask
-    from vsum.arrays import Pixels as Pixels
-    from vsum.atomic import replacing as replacing
-    from vsum.compiled import kernel as kernel
-    from vsum.cutlist import cut_list_text as cut_list_text
-    from vsum.errors import Cancelled as Cancelled
-    from vsum.errors import UsageError as UsageError
-    from vsum.errors import VsumError as VsumError
+    from vsum.base.arrays import Array as Array
+    from vsum.base.arrays import Columns as Columns
+    from vsum.base.arrays import Floats as Floats
+    from vsum.base.arrays import Ints as Ints
+    from vsum.base.arrays import Mask as Mask
+    from vsum.base.arrays import Pixels as Pixels
+    from vsum.base.atomic import replacing as replacing
+    from vsum.base.compiled import kernel as kernel
+    from vsum.base.errors import Cancelled as Cancelled
+    from vsum.base.errors import UsageError as UsageError
+    from vsum.base.errors import VsumError as VsumError
+    from vsum.base.locks import locked as locked
+    from vsum.base.monitor import Monitor as Monitor
+    from vsum.base.statistics import percentiles as percentiles
+    from vsum.base.stored import read_document as read_document
+    from vsum.base.stored import require_file as require_file
+    from vsum.base.times import format_time as format_time
+    from vsum.base.times import parse_time as parse_time
+    from vsum.cutlists.json_list import cut_list_text as cut_list_text
     from vsum.hookspecs import hookimpl as hookimpl
-    from vsum.likeness import looks as looks
-    from vsum.monitor import Monitor as Monitor
-    from vsum.output import Format as Format
-    from vsum.output import Output as Output
-    from vsum.samples import Samples as Samples
-    from vsum.segment import Segment as Segment
-    from vsum.settings import Options as Options
-    from vsum.settings import WriteSettings as WriteSettings
-    from vsum.source import Source as Source
-    from vsum.statistics import percentiles as percentiles
-    from vsum.summary import Summary as Summary
-    from vsum.times import format_time as format_time
+    from vsum.interfaces import Call as Call
+    from vsum.interfaces import Footage as Footage
+    from vsum.interfaces import Output as Output
+    from vsum.model.cut_list import CutList as CutList
+    from vsum.model.flags import Flag as Flag
+    from vsum.model.formats import Format as Format
+    from vsum.model.likeness import looks as looks
+    from vsum.model.likeness import unit_length as unit_length
+    from vsum.model.opinions import Opinion as Opinion
+    from vsum.model.ranges import Range as Range
+    from vsum.model.ranges import find_source as find_source
+    from vsum.model.samples import Samples as Samples
+    from vsum.model.segment import Segment as Segment
+    from vsum.model.settings import Option as Option
+    from vsum.model.settings import Options as Options
+    from vsum.model.settings import WriteSettings as WriteSettings
+    from vsum.model.source import EDGE as EDGE
+    from vsum.model.source import Source as Source
+    from vsum.output.summary import Summary as Summary
 
 _NAMES_BY_MODULE = {
     "api": ["summarize"],
-    "arrays": ["Array", "Floats", "Ints", "Mask", "Pixels"],
-    "atomic": ["replacing"],
-    "compiled": ["kernel"],
-    "cutlist": ["cut_list_text"],
-    "errors": ["Cancelled", "UsageError", "VsumError"],
+    "base.arrays": ["Array", "Columns", "Floats", "Ints", "Mask", "Pixels"],
+    "base.atomic": ["replacing"],
+    "base.compiled": ["kernel"],
+    "base.errors": ["Cancelled", "UsageError", "VsumError"],
+    "base.locks": ["locked"],
+    "base.monitor": ["Monitor"],
+    "base.statistics": ["percentiles"],
+    "base.stored": ["read_document", "require_file"],
+    "base.times": ["format_time", "parse_time"],
+    "cutlists.json_list": ["cut_list_text"],
     "hookspecs": ["hookimpl"],
-    "likeness": ["looks"],
-    "monitor": ["Monitor"],
-    "output": ["Format", "Output"],
-    "samples": ["Samples"],
-    "segment": ["Segment"],
-    "settings": ["Options", "WriteSettings"],
-    "source": ["Source"],
-    "statistics": ["percentiles"],
-    "summary": ["Summary"],
-    "times": ["format_time"],
+    "interfaces": ["Call", "Footage", "Output"],
+    "model.cut_list": ["CutList"],
+    "model.flags": ["Flag"],
+    "model.formats": ["Format"],
+    "model.likeness": ["looks", "unit_length"],
+    "model.opinions": ["Opinion"],
+    "model.ranges": ["Range", "find_source"],
+    "model.samples": ["Samples"],
+    "model.segment": ["Segment"],
+    "model.settings": ["Option", "Options", "WriteSettings"],
+    "model.source": ["EDGE", "Source"],
+    "output.summary": ["Summary"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 

@@ -2,21 +2,25 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from vsum.csvlist import read_csv_list
-from vsum.cutlist import read_cut_list
+from vsum.analysis.footage import AnalysedFootage
+from vsum.base.errors import UsageError
+from vsum.base.monitor import Monitor
+from vsum.base.times import parse_length
+from vsum.cutlists.csv_list import read_csv_list
+from vsum.cutlists.json_list import read_cut_list
 from vsum.engine import Engine
-from vsum.errors import UsageError
-from vsum.inputs import LIST_EXTENSIONS
-from vsum.monitor import Monitor
-from vsum.proposal import Proposer
-from vsum.settings import Request, Settings, Wishes
-from vsum.shortlist import inspect_shortlist
-from vsum.summary import Summary
-from vsum.times import parse_length
+from vsum.model.cut_list import CutList
+from vsum.model.file_kinds import LIST_EXTENSIONS
+from vsum.model.settings import Request, Settings
+from vsum.output.summary import Summary
+from vsum.picking.keep_drop import with_pins
+from vsum.picking.proposal import LAST_VARIANT, Proposer
+from vsum.picking.request import read_request
+from vsum.picking.shortlist import inspect_shortlist
 
 Input = str | os.PathLike[str]
 
@@ -30,15 +34,13 @@ def summarize(
 ) -> Summary:
     """Propose a summary of files and folders, or read one cut list.
 
-    `choices` are the fields of `Request`, `Wishes` and `Settings`, such as `variant=1`,
-    `keep=["1:10-1:25"]`, `rankers=["semantic"]` or `cache=False`. Raises `VsumError`.
+    `choices` are the fields of `Request` and `Settings`, such as `variant=1`, `keep=["1:10-1:25"]`
+    or `cache=False`, and the options that plugins add. Raises `VsumError`.
     """
     paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    settings, wishes = Settings(**_take(choices, Settings)), Wishes(**_take(choices, Wishes))
-    request = Request(length, **_take(choices, Request), wishes=wishes)
-    if choices:
-        raise TypeError(f"summarize() got an unexpected keyword argument {min(choices)!r}")
-    with Engine(settings, monitor) as engine:
+    request, settings = Request(length, **_take(choices, Request)), _take(choices, Settings)
+    wishes = {name: value for name, value in choices.items() if value not in (None, (), [])}
+    with Engine(Settings(**settings, wishes=wishes), monitor) as engine:
         return make_summary(engine, paths, request)
 
 
@@ -55,12 +57,15 @@ def _take(choices: dict[str, Any], kind: type) -> dict[str, Any]:
     return taken
 
 
-def given_files(
-    inputs: Iterable[Path], settings: Settings, request: Request | None = None
-) -> tuple[Path, ...]:
-    """Return every file and folder that a run is given. No output may replace them."""
-    named = *inputs, *settings.files, *(request.wishes.files if request else ())
-    return tuple(path.absolute() for path in named)
+def check_request(engine: Engine, inputs: Iterable[Path], request: Request) -> tuple[Path, ...]:
+    """Refuse, before any analysis, what is mistyped or missing.
+
+    Return every file and folder that the run is given. No output may replace them.
+    """
+    parse_length(request.length, 1.0)
+    if not 0 <= (request.variant or 0) <= LAST_VARIANT:
+        raise UsageError(f"the variant must be from 0 to {LAST_VARIANT}")
+    return *(path.absolute() for path in inputs), *engine.files
 
 
 def cut_list_among(inputs: Sequence[Path]) -> Path | None:
@@ -73,26 +78,13 @@ def cut_list_among(inputs: Sequence[Path]) -> Path | None:
     return lists[0] if lists else None
 
 
-def open_list(engine: Engine, inputs: Sequence[Path]) -> Summary | None:
+def open_list(engine: Engine, inputs: Sequence[Path]) -> CutList | None:
     """Read the inputs' cut list, of whatever kind. Return None if they are plain footage."""
     if not (path := cut_list_among(inputs)):
         return None
     if path.suffix.lower() == ".json":
-        summary = read_cut_list(path, engine.probe, engine.monitor)
-    else:
-        summary = read_csv_list(path, [one for one in inputs if one != path], engine)
-    return replace(
-        summary, other_inputs=given_files(inputs, engine.settings), registry=engine.registry
-    )
-
-
-def check_request(engine: Engine, request: Request) -> None:
-    """Refuse now what is mistyped or missing, so that it does not wait for the analysis."""
-    parse_length(request.length, 1.0)
-    if request.wishes != Wishes():
-        from vsum.personal import check_wishes
-
-        check_wishes(engine, request.wishes)
+        return read_cut_list(path, engine.probe, engine.monitor)
+    return read_csv_list(path, [one for one in inputs if one != path], engine)
 
 
 def make_summary(
@@ -101,14 +93,36 @@ def make_summary(
     """With `shortlist`, a first run also readies the cache for other lengths and variants."""
     if not inputs:
         raise UsageError("there is no input")
-    if (path := cut_list_among(inputs)) and request != Request():
+    if (path := cut_list_among(inputs)) and _shapes_picks(engine, request):
         raise UsageError(f"{path}: a cut list is written as it stands; edit it, or review it")
+    given = check_request(engine, inputs, request)
     if listed := open_list(engine, inputs):
-        return listed
-    check_request(engine, request)
-    proposer = Proposer(engine, engine.analyse(inputs))
-    summary = proposer.propose(request)
-    if shortlist and engine.cache.enabled and not proposer.footage.was_cached:
-        inspect_shortlist(proposer, summary, request.variant)
+        return Summary(listed.sources, listed.length, listed.segments, given, engine)
+    footage = AnalysedFootage(engine, engine.open(inputs))
+    is_first_run = engine.cache.enabled and not footage.was_cached
+    summary = summary_of_footage(footage, request, given, shortlist=shortlist and is_first_run)
     engine.close_readers()  # each holds a long file's whole index, and writing opens its own
-    return replace(summary, other_inputs=given_files(inputs, engine.settings, request))
+    return summary
+
+
+def summary_of_footage(
+    footage: AnalysedFootage,
+    request: Request,
+    given: Sequence[Path] = (),
+    *,
+    shortlist: bool = False,
+) -> Summary:
+    pins, budget, opinions = read_request(footage, request)
+    proposer, variant = Proposer(footage, opinions), request.variant or 0
+    segments = proposer.propose(with_pins(proposer.segments, pins), budget, variant)
+    proposer.remark_on(segments, budget)
+    if shortlist:
+        inspect_shortlist(proposer, budget, variant)
+    return proposer.finish(segments, budget, given)
+
+
+def _shapes_picks(engine: Engine, request: Request) -> bool:
+    writers = (call.plugin for call in engine.hooks.of("vsum_write"))
+    for_writing = {option.name for plugin in writers for option in plugin.added_options}
+    typed = request.length, request.variant, request.keep, request.drop
+    return any(typed) or not for_writing.issuperset(engine.settings.wishes)

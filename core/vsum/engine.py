@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from functools import cached_property
+from copy import copy
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, Self
 
-from vsum.cache import Cache
-from vsum.errors import UsageError
-from vsum.inputs import open_inputs
-from vsum.memory import release_freed_memory
-from vsum.monitor import Monitor
-from vsum.probing import cached_probe
-from vsum.registry import Registry, split_weight
-from vsum.settings import Settings, usable_cores
-from vsum.source import Source
+from vsum.base.cache import Cache
+from vsum.base.errors import UsageError
+from vsum.base.memory import release_freed_memory
+from vsum.base.monitor import Monitor
+from vsum.base.threads import Item, Result, parallel_map
+from vsum.host.model_files import load_model
+from vsum.host.registry import Hooks, Registry
+from vsum.inputs.files import open_inputs
+from vsum.inputs.probing import cached_probe
+from vsum.model.settings import Settings, usable_cores
+from vsum.model.source import Source
 
 if TYPE_CHECKING:
-    from vsum.footage import Footage
-    from vsum.media.pool import ReaderPool
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+    from vsum.media import ReaderPool
 
 
 class Engine:
@@ -36,16 +33,15 @@ class Engine:
         self.jobs = settings.jobs or usable_cores()
         self.cache = Cache(enabled=settings.cache)
         self.registry = Registry(settings)
-        self.segmenter = self.registry.choose(settings.segmenter, "vsum_segment")
-        self.selector = self.registry.choose(settings.selector, "vsum_select")
-        if not settings.rankers:
-            raise UsageError("at least one ranker is needed")
-        for ranker in settings.rankers:
-            self.registry.choose(split_weight(ranker)[0], "vsum_rank")
-        known = {plugin.name for plugin in self.registry.loaded.values()}
-        known |= {broken.name for broken in self.registry.broken}
-        for name in settings.options.keys() - known:
-            raise UsageError(f"options are set for {name!r}, but there is no such plugin")
+        self.hooks = Hooks(self.registry, settings.rankers)
+        self.registry.check_names()
+        self.models = dict([load_model(settings.model)] if settings.model else [])
+        """The user's model, by the name of its ranker."""
+        for owner in self.models.keys() - {ranker.name for ranker, _ in self.hooks.rankers}:
+            advice = f"add --ranker {owner}"
+            raise UsageError(f"{settings.model}: is a model for the ranker {owner}; {advice}")
+        self.readers = cache(self._new_readers)
+        """Return the pool of open readers. A run that is all cached never imports PyAV."""
 
     def __enter__(self) -> Self:
         return self
@@ -53,21 +49,33 @@ class Engine:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def with_rankers(self, rankers: Sequence[str]) -> Self:
+        """Return an engine that shares all but the plugins that are switched on."""
+        other = copy(self)
+        other.hooks = Hooks(self.registry, rankers)
+        return other
+
     def close(self) -> None:
         """Close the footage and trim the cache. The engine reopens whatever it needs later."""
         self.close_readers()
         self.cache.prune()
 
     def close_readers(self) -> None:
-        if readers := vars(self).pop("readers", None):
-            readers.close()
+        if self.readers.cache_info().currsize:
+            self.readers().close()
+            self.readers.cache_clear()
             release_freed_memory()
 
     @cached_property
-    def readers(self) -> ReaderPool:
-        from vsum.media.pool import ReaderPool
-
-        return ReaderPool(self.jobs)
+    def files(self) -> list[Path]:
+        """The files that the settings name. Asking lets each plugin refuse its options."""
+        named: list[str | Path] = [
+            *self.settings.plugin_files,
+            *filter(None, [self.settings.model]),
+        ]
+        for call in self.hooks.of("vsum_check"):
+            named += call.objects(call(self.monitor, calls=self.hooks.of), Path)
+        return [Path(name).expanduser().absolute() for name in named]
 
     def probe(self, path: Path) -> Source:
         def on_bytes(position: int) -> None:
@@ -79,32 +87,10 @@ class Engine:
         """Probe files and folders, in playing order."""
         return open_inputs(inputs, self.probe, self.jobs, self.monitor)
 
-    def analyse(self, inputs: Sequence[Path]) -> Footage:
-        """Survey, label and segment files and folders."""
-        from vsum.footage import Footage
-
-        return Footage(self, self.open(inputs))
-
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Apply a function on all cores, keeping the order. The first failure stops the rest."""
-        waiting = list(items)
-        if self.jobs == 1 or len(waiting) < 2:
-            return [function(item) for item in waiting]
-        failures: list[BaseException] = []
-        context = copy_context()  # which says whose cancellation the work obeys
+        return parallel_map(function, items, self.jobs, self.monitor)
 
-        def attempt(item: Item) -> Result:
-            try:
-                if failures:
-                    raise failures[0]
-                return context.copy().run(function, item)
-            except BaseException as failure:
-                failures.append(failure)
-                raise
+    def _new_readers(self) -> ReaderPool:
+        from vsum.media import ReaderPool
 
-        with ThreadPoolExecutor(self.jobs, "vsum") as pool:
-            try:
-                return list(pool.map(attempt, waiting))
-            except KeyboardInterrupt:
-                self.monitor.cancel()
-                raise
+        return ReaderPool(self.jobs)

@@ -4,35 +4,70 @@ A plugin is a module with functions of these names, marked `@vsum.hookimpl`. A f
 the arguments that it needs. Every hook may also take `options`, the plugin's own options, and
 `monitor`, for notices and progress.
 
-A plugin's name is that of its entry point in the group `vsum`, or the stem of its file. It may set
-`VERSION`, a string, and `OPTIONS`, a dict of defaults. Its results are cached under its name,
-version, options and source text; a lone file with no `VERSION` is never cached.
+A plugin's name is that of its entry point in the group `vsum`, or the stem of its file. Its results
+are cached under its name, version, options and source text. It may set these constants:
+
+- `VERSION`, a string. A lone file with none is never cached.
+- `OPTIONS`, a dict of defaults, which `--set` overrides.
+- `FLAGS`, a list of `Flag`: what its labels mean.
+- `FEATURES`, the names of its features. It then runs only when one of those is read.
+- `WHOLE_RUN = True`, if those depend on all the footage. It is then called once, with every segment
+  on offer, only when one is read by name, and caches what it needs itself.
+- `LIKENESS`, the names of vectors by which to tell how alike segments are, the best first.
 
 Segmenters, rankers and selectors are alternatives: a plugin with one of those hooks runs, with all
 its other hooks, only when it is chosen by name. Writers are chosen by format. Every other
-installed plugin always runs.
+installed plugin runs unless `--disable` names it.
+
+Plugins are called in the order of loading: vsum's own, then those installed, then files. Pluggy's
+`tryfirst` and `trylast` change that. A `wrapper` is run around each plugin's call.
 """
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from numpy.typing import ArrayLike
 
-    from vsum.arrays import Floats, Mask, Pixels
-    from vsum.monitor import Monitor
-    from vsum.output import Format, Output
-    from vsum.samples import Samples
-    from vsum.segment import Segment
-    from vsum.settings import Options
-    from vsum.summary import Summary
+    from vsum.base.arrays import Floats, Mask, Pixels
+    from vsum.base.monitor import Monitor
+    from vsum.interfaces import Call, Footage, Output
+    from vsum.model.cut_list import CutList
+    from vsum.model.formats import Format
+    from vsum.model.opinions import Opinion
+    from vsum.model.ranges import Range
+    from vsum.model.samples import Samples
+    from vsum.model.segment import Segment
+    from vsum.model.settings import Option, Options
 
-hookspec = pluggy.HookspecMarker("vsum")
+# The host calls one plugin at a time, so each call has one result.
+hookspec = pluggy.HookspecMarker("vsum")(firstresult=True)
 hookimpl = pluggy.HookimplMarker("vsum")
+
+
+@hookspec
+def vsum_options(options: Options, monitor: Monitor) -> Sequence[Option]:
+    """List the options that this plugin adds to the command line and to `vsum.summarize`.
+
+    Their values join its `options`. `vsum --help` calls this, so import nothing slow at the top.
+    """
+
+
+@hookspec
+def vsum_check(
+    calls: Callable[[str], Sequence[Call]], options: Options, monitor: Monitor
+) -> Sequence[Path] | None:
+    """Refuse wrong options, with `UsageError`, before any footage is read.
+
+    Return the files that they name: no output may replace those, and a batch is redone when one
+    changes. `calls` is as in `Footage`.
+    """
 
 
 @hookspec
@@ -45,7 +80,6 @@ def vsum_describe_frames(
     decoding pass, so a picture's result must depend on that picture alone. Later stages read the
     results as `samples[name]`.
     """
-    raise NotImplementedError
 
 
 @hookspec
@@ -57,7 +91,6 @@ def vsum_label_frames(
     Called for each source's survey, and again for the closer samples of each inspected segment.
     `survey` always covers the whole source, so that a label can be relative to the footage.
     """
-    raise NotImplementedError
 
 
 @hookspec
@@ -71,7 +104,6 @@ def vsum_detect_cuts(
     frames themselves. Elsewhere a guess will do: it only parts two segments, and is asked for again
     before either is picked.
     """
-    raise NotImplementedError
 
 
 @hookspec
@@ -80,7 +112,6 @@ def vsum_segment(samples: Samples, options: Options, monitor: Monitor) -> Sequen
 
     One segmenter runs, chosen with `--segmenter`.
     """
-    raise NotImplementedError
 
 
 @hookspec
@@ -99,21 +130,19 @@ def vsum_refine(
     those with a cut after them. Each refiner gets the result of the one before. What is left out
     stays in the list, flagged.
     """
-    raise NotImplementedError
 
 
 @hookspec
 def vsum_features(
-    segments: Sequence[Segment], options: Options, monitor: Monitor
+    segments: Sequence[Segment], footage: Footage, options: Options, monitor: Monitor
 ) -> Mapping[str, ArrayLike]:
     """Compute features. Return, by name, one number or vector for each segment.
 
     Called only for segments that survive refinement, and only once something reads
     `segment.features` (the numbers) or `segment.vectors` and no earlier plugin has that name.
     Batches from one source arrive on several threads, so a segment's result must depend on that
-    segment and its source alone.
+    segment and its source alone. It may read the features of earlier plugins.
     """
-    raise NotImplementedError
 
 
 @hookspec
@@ -123,7 +152,6 @@ def vsum_embed(pictures: Pixels, options: Options, monitor: Monitor) -> ArrayLik
     For a plugin whose `vsum_features` gives the vector `embedding`, which then serves to spot
     repeats: this puts any other picture in the same space.
     """
-    raise NotImplementedError
 
 
 @hookspec
@@ -137,7 +165,6 @@ def vsum_find_faces(
     plugin loaded last answers. Its options `height` and `frames`, if it has them, say how large
     the pictures are, and how many come from each segment.
     """
-    raise NotImplementedError
 
 
 @hookspec
@@ -149,7 +176,6 @@ def vsum_rank(
     `segments` holds everything on offer, from all sources, in playing order. `model` is what this
     plugin's `vsum_train` returned, or None for its own. Chosen with `--ranker`.
     """
-    raise NotImplementedError
 
 
 @hookspec
@@ -157,7 +183,6 @@ def vsum_explain(
     segments: Sequence[Segment], model: Mapping[str, Any] | None, options: Options, monitor: Monitor
 ) -> Sequence[str]:
     """Say, in a few words for each segment, why this ranker scored it as it did."""
-    raise NotImplementedError
 
 
 @hookspec
@@ -172,7 +197,47 @@ def vsum_train(
     `targets[v][s]` says how much people liked `videos[v][s]`. Only targets of the same video can be
     compared.
     """
-    raise NotImplementedError
+
+
+@hookspec
+def vsum_opinions(footage: Footage, options: Options, monitor: Monitor) -> Sequence[Opinion] | None:
+    """Turn this plugin's options into opinions of moments in the footage.
+
+    A review saves them, and adds those given in the app. The hooks below get every plugin's.
+    """
+
+
+@hookspec
+def vsum_learn(
+    pinned: Sequence[Segment],
+    opinions: Sequence[Opinion],
+    footage: Footage,
+    options: Options,
+    monitor: Monitor,
+) -> None:
+    """Take note of all that the user has decided so far. A review calls this after its edits."""
+
+
+@hookspec
+def vsum_offer(
+    opinions: Sequence[Opinion], footage: Footage, options: Options, monitor: Monitor
+) -> Sequence[Range] | None:
+    """Return ranges to offer as segments of their own, whatever flags the footage has there."""
+
+
+@hookspec
+def vsum_favour(
+    segments: Sequence[Segment],
+    opinions: Sequence[Opinion],
+    footage: Footage,
+    options: Options,
+    monitor: Monitor,
+) -> ArrayLike | None:
+    """Say how much this viewer wants each segment on offer, from -1 to 1; or return None.
+
+    At 0.93 or more, room is made for a segment. At -0.7 or less, it is left out. Between those,
+    each plugin's favour fills the room that those before it left.
+    """
 
 
 @hookspec
@@ -188,20 +253,48 @@ def vsum_select(
     `kept` is in the summary already and paid for. One selector runs, chosen with `--selector`. It
     is called again whenever an inspection changes a pick, so it should be quick.
     """
-    raise NotImplementedError
+
+
+@hookspec
+def vsum_veto(
+    picks: Sequence[Segment],
+    opinions: Sequence[Opinion],
+    footage: Footage,
+    options: Options,
+    monitor: Monitor,
+) -> ArrayLike | None:
+    """Check the picks more closely than all the footage could be. Return true for each to refuse.
+
+    Others are then selected in their place, and checked in turn.
+    """
+
+
+@hookspec
+def vsum_adjust(
+    picks: Sequence[Segment],
+    segments: Sequence[Segment],
+    room: float,
+    footage: Footage,
+    options: Options,
+    monitor: Monitor,
+) -> Sequence[tuple[float, float]] | None:
+    """Move the ends of the picks. Return a start and an end in seconds for each, or None.
+
+    Each adjuster gets the result of the one before. Picks whose ends the user chose are only among
+    `segments`. An end stops at another pick, at a dropped range and at the end of the file. Picks
+    may grow by `room` seconds in all, plus what others lose; a move that needs more is not made.
+    """
 
 
 @hookspec
 def vsum_formats(options: Options, monitor: Monitor) -> Sequence[Format]:
     """List the formats that this plugin's `vsum_write` writes."""
-    raise NotImplementedError
 
 
 @hookspec
-def vsum_write(summary: Summary, output: Output, options: Options, monitor: Monitor) -> str | None:
+def vsum_write(summary: CutList, output: Output, options: Options, monitor: Monitor) -> str | None:
     """Write `summary.picks` in `output.format`. Return a few words about the result, or None.
 
     Write to the path from `output.file()`, or to several; vsum moves them into place when all are
     whole. A format that declares `streams` writes to `output.stream` when there is one.
     """
-    raise NotImplementedError

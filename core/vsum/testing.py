@@ -16,17 +16,17 @@ from typing import Any
 import numpy as np
 
 from vsum.api import Input, summarize
-from vsum.arrays import Floats, Pixels
+from vsum.base.arrays import Floats, Pixels
 from vsum.engine import Engine
-from vsum.monitor import Monitor
-from vsum.plugin import ALTERNATIVES
-from vsum.ranking import explain
-from vsum.registry import Registry
-from vsum.samples import Samples, pack_picture
-from vsum.segment import Segment
-from vsum.settings import Settings
-from vsum.source import PacketIndex, Source
-from vsum.summary import Summary
+from vsum.host.plugin import ALTERNATIVES
+from vsum.host.registry import Registry
+from vsum.model.samples import Samples, pack_picture
+from vsum.model.segment import Segment
+from vsum.model.settings import Settings
+from vsum.model.source import PacketIndex, Source
+from vsum.output.summary import Summary
+from vsum.output.writing import formats
+from vsum.scoring.ranking import explain
 
 __all__ = ["check", "footage", "segment"]
 
@@ -73,6 +73,10 @@ class _Given:
     vectors: Mapping[str, Floats]
     given: Samples
 
+    @property
+    def likeness(self) -> Floats | None:
+        return self.vectors.get("embedding")
+
     def samples(self, start: float, end: float) -> Samples:
         return self.given.between(start, end)
 
@@ -86,22 +90,20 @@ def check(
     `AssertionError` if its results are not repeatable. Leaves the cache alone.
     """
     handle = os.fspath(plugin)
-    loaded = Registry(Settings()).choose(handle)
+    loaded = Registry(Settings(plugins=(handle,))).find(handle)
     roles = {ALTERNATIVES[hook]: handle for hook in loaded.hooks if hook in ALTERNATIVES}
-    rankers = (roles.pop("ranker", "baseline"),)
+    rankers = (roles.pop("ranker"),) if "ranker" in roles else ()
     chosen: dict[str, Any] = {"rankers": rankers, "plugins": (handle,), "cache": False, **roles}
     chosen["options"] = {loaded.name: options}
     first, second = (summarize(inputs or footage(), length, jobs=n, **chosen) for n in (1, 3))
-    names = getattr(loaded.module, "FEATURES", None) if "vsum_features" in loaded.hooks else ()
+    names = loaded.declares("FEATURES") if "vsum_features" in loaded.hooks else ()
     if _results(first, names) != _results(second, names):
         raise AssertionError(f"plugin {loaded.name} gave other results on a second run")
-    with Engine(Settings(**chosen)) as engine:
-        explain(engine, first.segments)
+    explain(first.segments)
     with tempfile.TemporaryDirectory(prefix="vsum-testing-") as folder:
-        for format in loaded.call("vsum_formats", Monitor()) or ():
-            first.write(
-                Path(folder, format.name + "".join(format.extensions[:1])), format=format.name
-            )
+        for one, writer in formats(first.engine or Engine()):
+            if (writer.name, writer.plugin.origin) == (loaded.name, loaded.origin):
+                first.write(Path(folder, one.name + "".join(one.extensions[:1])), format=one.name)
     return first
 
 

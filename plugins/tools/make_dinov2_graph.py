@@ -1,7 +1,7 @@
 """Write the ONNX graph of DINOv2-small, without weights, that the `semantic` ranker runs.
 
     pip install onnx
-    python plugins/tools/make_dinov2_graph.py plugins/vsum_plugins/ranking/semantic/dinov2.onnx
+    python plugins/tools/make_dinov2_graph.py plugins/vsum_plugins/rankers/semantic/dinov2.onnx
 
 Each weight is an external tensor, which `semantic/weights.py` supplies under the same name.
 """

@@ -22,17 +22,33 @@ import av
 import numpy as np
 from PIL import Image, ImageOps
 
+import vsum
 from tests.videos import make_video
+from vsum.analysis.footage import AnalysedFootage
 from vsum.engine import Engine
 from vsum.media import Painter, Reader, draw_demo
-from vsum.proposal import Proposer
-from vsum.settings import Request, Settings, Wishes
+from vsum.model.settings import Request, Settings
+from vsum.picking.proposal import Proposer
+from vsum.review import open_review
+from vsum_plugins.personal import LIKES
+from vsum_plugins.personal.people import cast_of
 
 
 def still(source, at):
     with Reader(source) as reader:
         frame = next(reader.frames(at, source.duration))
         return Image.fromarray(Painter(source, max(source.width, source.height)).paint(frame))
+
+
+def analysed(engine, paths):
+    return AnalysedFootage(engine, engine.open(paths))
+
+
+def summarize(engine, inputs, length=None, **choices):
+    settings = engine.settings
+    return vsum.summarize(
+        inputs, length, rankers=settings.rankers, options=settings.options, **choices
+    )
 
 
 def seconds_in(summary, spans):
@@ -47,11 +63,11 @@ def likes(engine, arguments, work):
     """Like, and unlike, a cropped still of each clip. VIDEO.truth.json lists the `stretches`."""
     rng, tally, shares = np.random.default_rng(arguments.seed), Counter(), []
     for path in arguments.videos or [demo(work)]:
-        proposer = Proposer(engine, engine.analyse([path]))
-        (source,) = proposer.footage.sources
-        sampled = np.concatenate([segment.samples.times for segment in proposer.segments])
-        plain = proposer.propose(Request(15))
-        for takes, spans in clips(path, proposer.footage):
+        footage = analysed(engine, [path])
+        (source,) = footage.sources
+        sampled = np.concatenate([segment.samples.times for segment in footage.segments])
+        plain = summarize(engine, path, 15)
+        for takes, spans in clips(path, footage):
             start, end = takes[rng.integers(len(takes))]
             moments = rng.uniform(start + 0.1, end - 0.1, 100)
             picture = still(source, next(t for t in moments if abs(sampled - t).min() > 0.2))
@@ -59,7 +75,7 @@ def likes(engine, arguments, work):
             corner = (picture.size - size) * rng.random(2)
             picture.crop((*corner, *(corner + size))).save(file := str(work / "still.jpg"))
             liked, unliked = (
-                seconds_in(proposer.propose(Request(15, wishes=Wishes(**{name: (file,)}))), spans)
+                seconds_in(summarize(engine, path, 15, **{name: file}), spans)
                 for name in ("like", "unlike")
             )
             was = "in" if seconds_in(plain, spans) > 0.5 else "out"
@@ -93,7 +109,6 @@ def people(engine, arguments, work):
     clips = [*seconds, *arguments.others]
     order = [clips[n] for n in np.random.default_rng(arguments.seed).permutation(len(clips))]
     spans = join(order, joined := work / "joined.mp4", tuple(arguments.size), arguments.gop)
-    proposer = Proposer(engine, engine.analyse([joined]))
 
     def clip_of(segment):
         return next(c for c in order if (segment.start + segment.end) / 2 < spans[c][1])
@@ -104,20 +119,20 @@ def people(engine, arguments, work):
             still(source, share * source.duration).save(
                 photo := str(work / f"{first.stem} {share}.jpg")
             )
-            summary = proposer.propose(Request(10, wishes=Wishes(person=(photo,))))
+            summary = summarize(engine, joined, 10, person=photo)
             top = clip_of(max(summary.segments, key=lambda segment: segment.score))
             wrong = {clip_of(s).name for s in summary.segments if s.favour > 0} - {second.name}
             print(
                 f"{first.name} at {share:.0%}: on top {top == second}, "
                 f"{seconds_in(summary, [spans[second]]):.1f} s picked, mistaken {sorted(wrong)}"
             )
-    proposer = Proposer(engine, engine.analyse([*firsts, joined]))
-    for person in proposer.viewer.people():
-        proposer.viewer.favour_person(person, 1)
-        seen = [s for s in proposer.viewer.single_out(proposer.segments) if s.favour]
+    cast = cast_of(footage := analysed(engine, [*firsts, joined]))
+    for person in cast.listed(()):
+        seen = [
+            s for s in Proposer(footage, cast.with_opinion((), person.id, 1)).segments if s.favour
+        ]
         names = {(clip_of(s) if s.source.path == joined else s.source.path).name for s in seen}
         print(f"person {person.id}, {person.seconds:.1f} s: {', '.join(sorted(names))}")
-        proposer.viewer.favour_person(person, 0)
 
 
 def join(clips, path, size, gop):
@@ -153,10 +168,10 @@ def taste(engine, arguments, work):
         own = [[name for name in kinds if kinds[name] == category] for category in categories]
         seen = {name for names in own for name in rng.choice(names, 2, replace=False)}
         teacher, other = (
-            Proposer(engine, engine.analyse([arguments.folder / n for n in rng.permutation(names)]))
+            [arguments.folder / name for name in rng.permutation(names)]
             for names in (sorted(seen), sorted(kinds.keys() - seen))
         )
-        plain, offered = other.propose(Request()), teacher.footage.offered
+        plain, offered = summarize(engine, other), analysed(engine, teacher).offered
         for column, category in enumerate(categories):
             is_own = np.array([kinds[s.source.path.name] == category for s in offered])
             keep, drop = (
@@ -166,9 +181,9 @@ def taste(engine, arguments, work):
                 )
                 for rows in (is_own, ~is_own)
             )
-            wishes = Wishes(profile=f"viewer {turn} {category}")
-            teacher.start(Request(keep=keep, drop=drop, wishes=wishes))
-            personal = other.propose(Request(wishes=wishes))
+            profile = f"viewer {turn} {category}"
+            summarize(engine, teacher, keep=keep, drop=drop, profile=profile)
+            personal = summarize(engine, other, profile=profile)
             shares[turn, column] = share(plain, category), share(personal, category)
     for category, (before, after) in zip(categories, shares.mean(axis=0), strict=True):
         print(f"{category}: {before:4.0%} to {after:4.0%}")
@@ -182,16 +197,14 @@ def speed(engine, arguments, work):
     """Time a like on an hour of the video over and over and, with --photo, a run with faces."""
     video = arguments.video or demo(work)
     copies = math.ceil(3600 / engine.probe(video).duration)
-    proposer = Proposer(engine, engine.analyse([video] * copies))
-    segments, budget = proposer.start(Request())
-    segments, viewer, times = proposer.choose(segments, budget), proposer.viewer, []
-    for liked in proposer.footage.offered[:: len(proposer.footage.offered) // copies // 5 or 1][:9]:
+    review = open_review(engine, [video] * copies, Request(), resume=False, saving=False)
+    offered, times = review.footage.offered, []
+    for liked in offered[:: len(offered) // copies // 5 or 1][:9]:
         began = np.array([time.perf_counter(), time.process_time()])
-        viewer.like(liked)
-        segments = proposer.choose(viewer.apply(segments), budget)
+        review.propose(review.with_opinion(liked, LIKES, 1), "liked")
         times.append(1000 * ([time.perf_counter(), time.process_time()] - began))
     (wall, cpu), (slowest, most) = np.median(times, axis=0), np.max(times, axis=0)
-    print(f"a like, on {len(segments)} segments: {wall:.0f} ms, at most {slowest:.0f} ms")
+    print(f"a like, on {len(review.rows)} segments: {wall:.0f} ms, at most {slowest:.0f} ms")
     print(f"  of CPU: {cpu:.0f} ms, at most {most:.0f} ms")
     if arguments.photo:
         command = [sys.executable, "-m", "vsum_tui", video, "-o", work / "out.mp4", "-yq"]

@@ -15,11 +15,12 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import spearmanr
 
+from vsum.analysis.footage import AnalysedFootage
 from vsum.engine import Engine
-from vsum.inputs import footage_files
+from vsum.inputs.files import footage_files
 from vsum.media import draw_demo
-from vsum.ranking import rank
-from vsum.settings import Settings
+from vsum.model.settings import Settings
+from vsum.scoring.ranking import rank
 
 ENCODINGS = {"360g2": (360, 2), "1080g2": (1080, 2), "360g05": (360, 0.5)}
 
@@ -39,7 +40,7 @@ def copy(clip, folder, height, interval):
 def scores(ranker, paths):
     """Return each clip's mean score, that of its part on offer, and the score of each second."""
     with Engine(Settings(rankers=(ranker,))) as engine:
-        segments = rank(engine, engine.analyse(paths).segments)
+        segments = rank(AnalysedFootage(engine, engine.open(paths)))
     clips, offered, seconds = [], [], []
     for number in range(len(paths)):
         own = [s for s in segments if s.source.number == number]

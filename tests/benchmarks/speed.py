@@ -16,7 +16,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from vsum.inputs import footage_files
+from vsum.inputs.files import footage_files
 from vsum.media import draw_demo
 
 DECODE = """

@@ -4,8 +4,10 @@ import shlex
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from tests.videos import frame_numbers, make_video
 from vsum_tui.cli import COMMANDS
@@ -167,11 +169,13 @@ def test_completion(vsum_command, words, offered):
     [("--like", "a.png"), ("--person", "a.png"), ("--plugin", "a.py"), ("--model", "a.json")],
 )
 def test_no_kind_of_input_is_replaced(vsum_command, clip, option, name):
-    text = "import vsum\n@vsum.hookimpl\ndef vsum_features(): return {}"
-    clip.with_name(name).write_text(text)
-    result = vsum_command(clip, option, name, "-o", name, "--format", "json", "-y")
-    assert "never replaced" in result.err
-    assert clip.with_name(name).read_text() == text
+    Image.new("RGB", (64, 64)).save("a.png")
+    Path("a.json").write_text('{"format": 1, "ranker": "default", "model": {}}')
+    face = "def vsum_find_faces(): return [((0, 0, 500, 500), [1])]"
+    Path("a.py").write_text(f"import vsum\n@vsum.hookimpl\n{face}")
+    before, more = Path(name).read_bytes(), ("--plugin", "a.py", "--format", "json", "-y")
+    assert "never replaced" in vsum_command(clip, option, name, "-o", name, *more).err
+    assert Path(name).read_bytes() == before
 
 
 @pytest.mark.parametrize("line", ["- -o {0} -y < {0}", "{0} -o - >> {0}"])

@@ -1,4 +1,4 @@
-from vsum.personal.profiles import Profile
+from vsum_plugins.personal.profile.store import Profile
 
 
 def test_a_profile_is_learned_listed_inspected_and_deleted(vsum_command, demo):

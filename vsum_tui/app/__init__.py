@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from vsum.errors import Cancelled, VsumError
-from vsum.settings import Request, Settings, WriteSettings
+from vsum.base.errors import Cancelled, VsumError
+from vsum.model.settings import Request, Settings, WriteSettings
 from vsum_tui.app.app import AppOptions, VsumApp
 from vsum_tui.app.loading import LoadingScreen
 from vsum_tui.config import load_config

@@ -11,9 +11,9 @@ from textual import events
 from textual.driver import Driver
 from textual.screen import Screen
 
-from vsum.errors import Cancelled, UsageError, VsumError
-from vsum.monitor import Monitor
-from vsum.settings import Request, Settings, WriteSettings
+from vsum.base.errors import Cancelled, UsageError, VsumError
+from vsum.base.monitor import Monitor
+from vsum.model.settings import Request, Settings, WriteSettings
 from vsum_tui.app.jobs import JobMonitor, stop_threads, threads_paused
 from vsum_tui.app.keys import COMMANDS, NO_KEY, checked_keymap, key_label, key_name
 from vsum_tui.app.terminal.app import TerminalApp

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from rich.filesize import decimal
 from textual.widget import Widget
 
-from vsum.errors import VsumError
-from vsum.inputs import LIST_EXTENSIONS, VIDEO_EXTENSIONS
+from vsum.base.errors import VsumError
+from vsum.model.file_kinds import LIST_EXTENSIONS, VIDEO_EXTENSIONS
 from vsum_tui.app.loading import LoadingScreen
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.screens.dialogs import Prompt, Step

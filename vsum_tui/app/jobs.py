@@ -11,8 +11,8 @@ from typing import TypeVar
 from textual.dom import DOMNode
 from textual.worker import Worker
 
-from vsum.errors import Cancelled, VsumError, message_of
-from vsum.monitor import Monitor
+from vsum.base.errors import Cancelled, VsumError, message_of
+from vsum.base.monitor import Monitor
 
 Result = TypeVar("Result")
 LONGEST_PAUSE, TIME_TO_PAINT, POLL = 0.4, 0.025, 0.01  # seconds

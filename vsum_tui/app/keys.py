@@ -10,7 +10,7 @@ from textual.binding import Binding
 from textual.events import Key
 from textual.keys import Keys, format_key, key_to_character
 
-from vsum.errors import UsageError
+from vsum.base.errors import UsageError
 from vsum_tui.app.terminal.textual_internals import character_to_key
 
 GROUPS = {

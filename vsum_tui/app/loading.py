@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from vsum.errors import VsumError
-from vsum.monitor import Monitor
+from vsum.base.errors import VsumError
+from vsum.base.monitor import Monitor
 from vsum_tui.app.jobs import in_thread, start_job
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.widgets.hints import KeyHint
@@ -57,13 +57,13 @@ class LoadingScreen(BaseScreen):
 
     def _open_review(self, monitor: Monitor) -> "Review":
         from vsum.engine import Engine
+        from vsum.output.writing import find_format
         from vsum.review import open_review
-        from vsum.writing import find_format
 
         options = self.app.options
         engine = self.app.resources.enter_context(Engine(options.settings, monitor))
         if options.writing.format:  # fail on a wrong name before the analysis, not after it
-            find_format(engine.registry, None, options.writing.format)
+            find_format(engine, None, options.writing.format)
         return open_review(engine, self._inputs, options.request, resume=options.resume)
 
     def _show_progress(self, stage: str, share: float) -> None:

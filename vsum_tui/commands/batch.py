@@ -11,16 +11,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vsum.errors import UsageError
-from vsum.settings import Request, Settings, WriteSettings
+from vsum.base.errors import UsageError
+from vsum.model.settings import Request, Settings, WriteSettings
 from vsum_tui import options
 from vsum_tui.console import Verbosity, report, say, terminal_monitor
+from vsum_tui.plugin_options import SummaryCommand
 
 if TYPE_CHECKING:
     from vsum.batch import Outcome
 
 
-@click.command()
+@click.command(cls=SummaryCommand)
 @click.argument("inputs", nargs=-1, required=True, type=options.PATH, metavar="INPUT...")
 @click.option(
     "-o", "--output", required=True, type=options.PATH, metavar="DIR", help="Where to write."

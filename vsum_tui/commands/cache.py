@@ -9,7 +9,7 @@ from vsum_tui.console import say
 @click.option("--clear", is_flag=True, help="Remove it all, face data too. Reviews are kept.")
 def command(clear: bool) -> None:
     """Show where the cache is and how large, or clear it."""
-    from vsum.cache import cache_folder, cache_size, clear_cache
+    from vsum.base.cache import cache_folder, cache_size, clear_cache
 
     size = f"{cache_size() / 1e6:.1f} MB"
     if clear:

@@ -9,9 +9,10 @@ import click
 from vsum_tui import options
 from vsum_tui.commands import summarize
 from vsum_tui.console import Verbosity, terminal_monitor
+from vsum_tui.plugin_options import SummaryCommand
 
 
-@click.command()
+@click.command(cls=SummaryCommand)
 @options.output_option
 @options.request_options
 @options.resume_option
@@ -30,8 +31,8 @@ def command(outputs: Sequence[Path], verbosity: Verbosity, **choices: Any) -> No
 
 def _recording(verbosity: Verbosity) -> Path:
     """Draw it once, and keep it, so that a cut list of it can be written later."""
-    from vsum.atomic import replacing
-    from vsum.cache import cache_folder
+    from vsum.base.atomic import replacing
+    from vsum.base.cache import cache_folder
 
     path = cache_folder() / "demo.mp4"
     if not path.exists():

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from vsum.settings import Settings
+from vsum.model.settings import Settings
 from vsum_tui import options
 from vsum_tui.console import Verbosity, say, terminal_monitor
 
@@ -53,8 +53,8 @@ def command(
 
     with terminal_monitor(verbosity) as monitor, Engine(settings, monitor) as engine:
         examples = find_examples(engine, inputs)
-        outcomes = evaluate(engine, examples, by_category=by == "category", seed=seed)
-    document = report(outcomes, settings.rankers, by)
+        results = evaluate(engine, examples, by_category=by == "category", seed=seed)
+    document = report(results, settings.rankers or [engine.hooks.rankers[0][0].name], by)
     for line in json.dumps(document, indent=2).splitlines() if as_json else _table(document):
         say(line)
 

@@ -9,17 +9,18 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vsum.settings import Request, Settings
-from vsum.times import format_time
+from vsum.base.times import format_time
+from vsum.model.settings import Request, Settings
 from vsum_tui import options
 from vsum_tui.console import Verbosity, say, terminal_monitor
+from vsum_tui.plugin_options import SummaryCommand
 from vsum_tui.stdin import spooled
 
 if TYPE_CHECKING:
-    from vsum.summary import Summary
+    from vsum.output.summary import Summary
 
 
-@click.command()
+@click.command(cls=SummaryCommand)
 @click.argument("inputs", nargs=-1, required=True, type=options.PATH, metavar="INPUT...")
 @click.option("--json", "as_json", is_flag=True, help="Print the cut list, not a table.")
 @options.request_options
@@ -34,9 +35,9 @@ def command(
     verbosity: Verbosity,
 ) -> None:
     """Print every segment: whether it is picked, its score, and why."""
-    from vsum.cutlist import cut_list_text
+    from vsum.cutlists.json_list import cut_list_text
     from vsum.engine import Engine
-    from vsum.ranking import explain
+    from vsum.scoring.ranking import explain
     from vsum_tui.headless import summary_of
 
     with (
@@ -45,7 +46,7 @@ def command(
         spooled(inputs) as paths,
     ):
         summary = summary_of(engine, paths, request, resume)
-        reasons = explain(engine, summary.segments)
+        reasons = explain(summary.segments)
     if as_json:
         sys.stdout.buffer.write(cut_list_text(summary, reasons).encode())
         return

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from vsum.errors import VsumError
-from vsum.times import format_time
+from vsum.base.errors import VsumError
+from vsum.base.times import format_time
 from vsum_tui.console import say
 
 if TYPE_CHECKING:
-    from vsum.personal.profiles import Example, Profile
+    from vsum_plugins.personal.profile.store import Example, Profile
 
 
 @click.group(invoke_without_command=True)
@@ -26,7 +26,7 @@ def command(context: click.Context) -> None:
 @command.command("list")
 def list_profiles() -> None:
     """List the profiles."""
-    from vsum.personal.profiles import Profile, profile_folder, profile_names
+    from vsum_plugins.personal.profile.store import Profile, profile_folder, profile_names
 
     if not (names := profile_names()):
         say(f"no profiles in {profile_folder()}; --profile NAME starts one")
@@ -42,7 +42,7 @@ def list_profiles() -> None:
 @click.argument("name")
 def inspect(name: str) -> None:
     """Show what a profile has learned, and from what."""
-    from vsum.personal.learning import leanings, trust
+    from vsum_plugins.personal.profile.learning import leanings, trust
 
     profile = _existing(name)
     examples = profile.load()
@@ -67,7 +67,7 @@ def delete(name: str) -> None:
 
 
 def _existing(name: str) -> Profile:
-    from vsum.personal.profiles import Profile, profile_names
+    from vsum_plugins.personal.profile.store import Profile, profile_names
 
     if not (profile := Profile(name)).path.exists():
         known = ", ".join(profile_names()) or "none"

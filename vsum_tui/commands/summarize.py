@@ -7,14 +7,15 @@ from typing import Any
 
 import click
 
-from vsum.errors import UsageError
-from vsum.settings import Request, Settings, WriteSettings
-from vsum.version import __version__
+from vsum.base.errors import UsageError
+from vsum.base.version import __version__
+from vsum.model.settings import Request, Settings, WriteSettings
 from vsum_tui import options
 from vsum_tui.console import Verbosity
+from vsum_tui.plugin_options import SummaryCommand
 
 
-@click.command()
+@click.command(cls=SummaryCommand)
 @click.argument("inputs", nargs=-1, type=options.PATH, metavar="INPUT...")
 @options.output_option
 @options.request_options

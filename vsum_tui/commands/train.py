@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
-from vsum.errors import UsageError
-from vsum.monitor import Monitor
-from vsum.settings import Settings
+from vsum.base.errors import UsageError
+from vsum.base.monitor import Monitor
+from vsum.model.settings import Settings
 from vsum_tui import options
 from vsum_tui.console import Verbosity, say, terminal_monitor
 
@@ -41,8 +41,8 @@ def command(
     DIR holds videos, each with NAME.csv (start, end, score) or NAME.npz beside it, or reviewed cut
     lists. A cut list may also be given by name.
     """
-    from vsum.models import save_model
-    from vsum.protection import guard
+    from vsum.host.model_files import save_model
+    from vsum.output.protection import guard
 
     if shipped and len(inputs) > 1:
         raise UsageError("--shipped takes one DIR, which holds the folders aesthetics and tvsum")
@@ -78,7 +78,7 @@ def _shipped_models(
     folder: Path, settings: Settings, monitor: Monitor, outputs: Sequence[Path]
 ) -> dict[str, Mapping[str, Any]]:
     """Train aesthetics first, as the rankers read it. Only the user's paths and cores count."""
-    from vsum_plugins.ranking.picture.photos import train_on_photos
+    from vsum_plugins.features.picture.photos import train_on_photos
 
     aesthetics = train_on_photos(folder / "aesthetics")
     own = {"picture": {"model": aesthetics}, "semantic": settings.options.get("semantic", {})}

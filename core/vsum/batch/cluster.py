@@ -7,9 +7,9 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from vsum.base.errors import VsumError
+from vsum.base.monitor import Monitor
 from vsum.batch.job import Job, Outcome, failure, run_job
-from vsum.errors import VsumError
-from vsum.monitor import Monitor
 
 CONNECT_TIMEOUT = 10
 

@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Literal
 
 from vsum.api import make_summary
-from vsum.atomic import put_in_place
-from vsum.batch.ledger import Ledger, Made, Record, Stamp
+from vsum.base.atomic import put_in_place
+from vsum.base.errors import Cancelled, VsumError, message_of
+from vsum.base.monitor import Monitor
+from vsum.base.version import __version__
+from vsum.batch.ledger import FileStamp, Ledger, Product, Record
 from vsum.engine import Engine
-from vsum.errors import Cancelled, VsumError, message_of
-from vsum.monitor import Monitor
-from vsum.protection import guard
-from vsum.settings import Request, Settings, WriteSettings
-from vsum.summary import Summary
-from vsum.version import __version__
-from vsum.writing import write
+from vsum.model.settings import Request, Settings, WriteSettings
+from vsum.output.protection import guard
+from vsum.output.summary import Summary
+from vsum.output.writing import write
 
 PRUNE_EVERY = 60.0
 """Seconds. Pruning lists the whole cache, which is too slow to do after every short clip."""
 
 
 @dataclass(frozen=True)
-class Order:
+class SharedSettings:
     """What all the jobs of a run share. Its paths are absolute."""
 
     run: str
@@ -38,7 +38,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Target:
+class WantedFile:
     format: str
     file: str
     key: str
@@ -46,11 +46,11 @@ class Target:
 
 @dataclass(frozen=True)
 class Job:
-    order: Order
+    shared: SharedSettings
     input: Path
     """Its real path."""
     name: str
-    targets: tuple[Target, ...]
+    targets: tuple[WantedFile, ...]
     size: int
     """Bytes of footage."""
     threads: int = 1
@@ -65,7 +65,7 @@ class Outcome:
     notices: tuple[str, ...] = ()
 
 
-class _Bench(threading.local):
+class _Worker(threading.local):
     """A worker's engine, kept from job to job so that plugins and models load only once."""
 
     run = ""
@@ -73,7 +73,7 @@ class _Bench(threading.local):
     pruned = 0.0
 
 
-_bench = _Bench()
+_worker = _Worker()
 
 
 def run_job(job: Job, monitor: Monitor | None = None) -> Outcome:
@@ -82,11 +82,11 @@ def run_job(job: Job, monitor: Monitor | None = None) -> Outcome:
     try:
         engine = _engine(job, monitor)
         try:
-            summary = make_summary(engine, [job.input], job.order.request, shortlist=False)
+            summary = make_summary(engine, [job.input], job.shared.request, shortlist=False)
             for target in job.targets:
-                outputs += _deliver(job, target, summary, engine)
+                outputs += _write_and_record(job, target, summary, engine)
         finally:
-            _tidy(engine)
+            _release(engine)
     except Cancelled:
         raise
     except Exception as error:
@@ -99,38 +99,38 @@ def failure(input: Path, error: BaseException, notices: tuple[str, ...] = ()) ->
 
 
 def _engine(job: Job, monitor: Monitor) -> Engine:
-    order = job.order
-    if order.version != __version__:
-        raise VsumError(f"the worker has vsum {__version__}, not {order.version}")
-    if not Ledger(order.outputs).work.is_dir():
-        raise VsumError(f"the worker cannot see {order.outputs}; it must be on shared storage")
-    if _bench.run != order.run:
-        _bench.engine = Engine(order.settings)
-        _bench.run = order.run
-    _bench.engine.monitor, _bench.engine.jobs = monitor, job.threads
-    return _bench.engine
+    shared = job.shared
+    if shared.version != __version__:
+        raise VsumError(f"the worker has vsum {__version__}, not {shared.version}")
+    if not Ledger(shared.outputs).work.is_dir():
+        raise VsumError(f"the worker cannot see {shared.outputs}; it must be on shared storage")
+    if _worker.run != shared.run:
+        _worker.engine = Engine(shared.settings)
+        _worker.run = shared.run
+    _worker.engine.monitor, _worker.engine.jobs = monitor, job.threads
+    return _worker.engine
 
 
-def _tidy(engine: Engine) -> None:
-    if time.monotonic() - _bench.pruned > PRUNE_EVERY:
-        _bench.pruned = time.monotonic()
+def _release(engine: Engine) -> None:
+    if time.monotonic() - _worker.pruned > PRUNE_EVERY:
+        _worker.pruned = time.monotonic()
         engine.close()
     engine.close_readers()  # the next job may have more threads
 
 
-def _deliver(job: Job, target: Target, summary: Summary, engine: Engine) -> list[Path]:
-    """Write aside, record, then move into place: wherever a kill falls, a rerun knows its files."""
-    ledger, writing = Ledger(job.order.outputs), job.order.writing
-    inputs = [*summary.protected, *job.order.protected]
+def _write_and_record(job: Job, target: WantedFile, summary: Summary, engine: Engine) -> list[Path]:
+    """Record the files before they are moved into place, so that a killed run can be resumed."""
+    ledger, writing = Ledger(job.shared.outputs), job.shared.writing
+    inputs = [*summary.protected, *job.shared.protected]
     with tempfile.TemporaryDirectory(dir=ledger.work, ignore_cleanup_errors=True) as folder:
         settings = replace(writing, format=target.format)
-        aside = write(summary, Path(folder, target.file), settings, engine.registry, engine.monitor)
+        aside = write(summary, Path(folder, target.file), settings, engine, engine.monitor)
         record = ledger.record(str(job.input)) or Record(str(job.input), job.name)
-        own = record.made.get(target.format, Made()).own(ledger.outputs)
-        files = {path.name: Stamp.of(path) for path in aside.paths}
+        own = record.made.get(target.format, Product()).own(ledger.outputs)
+        files = {path.name: FileStamp.of(path) for path in aside.paths}
         for name in files:
             guard(ledger.outputs / name, inputs, overwrite=writing.overwrite or name in own)
-        made = Made(target.key, files, own)
+        made = Product(target.key, files, own)
         ledger.save(replace(record, made=record.made | {target.format: made}))
         for name in own.keys() - files.keys():  # such as the last clips of a longer summary
             (ledger.outputs / name).unlink(missing_ok=True)

@@ -6,21 +6,22 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from vsum.atomic import replacing
-from vsum.errors import VsumError
-from vsum.stored import read_document
+from vsum.base.atomic import replacing
+from vsum.base.errors import VsumError
+from vsum.base.locks import locked
+from vsum.base.stored import read_document
 
 FORMAT = 1
 FOLDER = ".vsum-batch"
 
 
-class Stamp(NamedTuple):
-    """A file as it was written. The digest still knows it after a copy that lost its date."""
+class FileStamp(NamedTuple):
+    """A file as it was written. The digest recognises it after a copy that changed its date."""
 
     size: int
     modified: int
@@ -36,20 +37,20 @@ class Stamp(NamedTuple):
     def fits(self, path: Path) -> bool:
         if not path.is_file() or (status := path.stat()).st_size != self.size:
             return False
-        return status.st_mtime_ns == self.modified or Stamp.of(path).digest == self.digest
+        return status.st_mtime_ns == self.modified or FileStamp.of(path).digest == self.digest
 
 
 @dataclass(frozen=True)
-class Made:
+class Product:
     """One input's summary in one format."""
 
     key: str = ""
     """Everything that it depends on."""
-    files: dict[str, Stamp] = field(default_factory=dict)
-    replaced: dict[str, Stamp] = field(default_factory=dict)
-    """What stood there before, and still does if the run died as it moved the files into place."""
+    files: dict[str, FileStamp] = field(default_factory=dict)
+    replaced: dict[str, FileStamp] = field(default_factory=dict)
+    """The earlier outputs. They are still there if the run was killed before replacing them."""
 
-    def own(self, folder: Path) -> dict[str, Stamp]:
+    def own(self, folder: Path) -> dict[str, FileStamp]:
         """Return the files that a batch wrote and nobody has touched since."""
         stamps = [*self.replaced.items(), *self.files.items()]
         return {name: stamp for name, stamp in stamps if stamp.fits(folder / name)}
@@ -61,7 +62,7 @@ class Record:
     """Its real path."""
     name: str
     """What its outputs' names begin with. An input keeps it for good."""
-    made: dict[str, Made] = field(default_factory=dict)
+    made: dict[str, Product] = field(default_factory=dict)
     """By format."""
 
 
@@ -89,29 +90,22 @@ class Ledger:
     @contextmanager
     def opened(self) -> Iterator[None]:
         """Hold the folder against other batches, and clear up after any that was killed."""
-        try:
-            self.outputs.mkdir(parents=True, exist_ok=True)
-            self.folder.mkdir(0o700, exist_ok=True)
-            lock = (self.folder / "lock").open("a")
-        except OSError as error:
-            raise VsumError(f"{self.outputs}: {error.strerror}") from error
-        with lock:
+        with ExitStack() as held:
+            try:
+                self.outputs.mkdir(parents=True, exist_ok=True)
+                self.folder.mkdir(0o700, exist_ok=True)
+                held.enter_context(locked(self.folder / "lock", wait=False))
+            except TimeoutError as error:
+                raise VsumError(f"{self.outputs}: another batch is writing there") from error
+            except OSError as error:
+                raise VsumError(f"{self.outputs}: {error.strerror}") from error
             with suppress(OSError):  # the records name the footage: only writers may read them
                 is_shared = self.outputs.stat().st_mode & stat.S_IWGRP
                 self.folder.chmod(0o2770 if is_shared else 0o700)
-            with suppress(ImportError, OSError):  # not every system or network share has locks
-                import fcntl
-
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except BlockingIOError as error:
-                    raise VsumError(f"{self.outputs}: another batch is writing there") from error
             shutil.rmtree(self.work, ignore_errors=True)
             self.work.mkdir(exist_ok=True)
-            try:
-                yield
-            finally:
-                shutil.rmtree(self.work, ignore_errors=True)
+            held.callback(shutil.rmtree, self.work, ignore_errors=True)
+            yield
 
     def _path(self, input: str) -> Path:
         return self.folder / f"{hashlib.sha256(os.fsencode(input)).hexdigest()[:24]}.json"
@@ -121,7 +115,7 @@ def _read(path: Path) -> Record:
     document = read_document(path, "batch record", FORMAT)
     try:
         made = {
-            format: Made(one["key"], _stamps(one["files"]), _stamps(one["replaced"]))
+            format: Product(one["key"], _stamps(one["files"]), _stamps(one["replaced"]))
             for format, one in document["made"].items()
         }
         return Record(str(document["input"]), _plain(document["name"]), made)
@@ -129,8 +123,8 @@ def _read(path: Path) -> Record:
         raise VsumError(f"{path}: this batch record is damaged; delete it") from error
 
 
-def _stamps(stored: dict[str, tuple[int, int, str]]) -> dict[str, Stamp]:
-    return {_plain(name): Stamp(*stamp) for name, stamp in stored.items()}
+def _stamps(stored: dict[str, tuple[int, int, str]]) -> dict[str, FileStamp]:
+    return {_plain(name): FileStamp(*stamp) for name, stamp in stored.items()}
 
 
 def _plain(name: str) -> str:

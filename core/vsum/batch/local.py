@@ -12,17 +12,17 @@ from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
+from vsum.base.errors import VsumError
+from vsum.base.monitor import Monitor
 from vsum.batch.job import Job, Outcome, failure, run_job
-from vsum.errors import VsumError
-from vsum.monitor import Monitor
 
 ATTEMPTS = 2
-"""A worker may die of one file, or be killed for memory that another used."""
+"""A file may crash its worker, but a worker may also be killed for memory that another used."""
 
 
 def run_locally(jobs: Sequence[Job], cores: int, monitor: Monitor) -> Generator[Outcome]:
     """Yield outcomes as they come. A job gets threads in proportion to its share of the footage."""
-    if len(jobs) == 1:  # with nothing to carry on to, a worker would only cost time
+    if len(jobs) == 1:  # a worker would only add its start-up time
         yield run_job(replace(jobs[0], threads=cores), Monitor(monitor.progress))
         return
     total = max(sum(job.size for job in jobs), 1)
@@ -62,7 +62,7 @@ def _start(workers: dict[Connection, BaseProcess]) -> Connection:
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe()
     worker = context.Process(target=_serve, args=(theirs,), daemon=True)
-    with _inheritance():
+    with _isolated_start():
         worker.start()
     theirs.close()
     workers[ours] = worker
@@ -70,8 +70,8 @@ def _start(workers: dict[Connection, BaseProcess]) -> Connection:
 
 
 @contextmanager
-def _inheritance() -> Iterator[None]:
-    """Keep a worker that is still starting from the working folder's modules, and from Ctrl-C."""
+def _isolated_start() -> Iterator[None]:
+    """Make a new worker ignore Ctrl-C, and any modules in the working folder, from its start."""
     with ExitStack() as undo:
         if "PYTHONSAFEPATH" not in os.environ:
             os.environ["PYTHONSAFEPATH"] = "1"
@@ -99,7 +99,7 @@ def _serve(line: Connection) -> None:
 
 
 def _follow_parent() -> None:
-    """End at once when the batch is killed, rather than write on behind the next one's back."""
+    """Exit when the batch is killed. Otherwise this worker could write during the next batch."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

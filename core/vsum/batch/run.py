@@ -7,17 +7,17 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from vsum.api import check_request
+from vsum.base.errors import UsageError
+from vsum.base.monitor import Monitor
 from vsum.batch.cluster import run_on_cluster
-from vsum.batch.job import Order, Outcome
+from vsum.batch.job import Outcome, SharedSettings
 from vsum.batch.ledger import Ledger
 from vsum.batch.local import run_locally
-from vsum.batch.plan import absolute_settings, absolute_wishes, plan, recipes
+from vsum.batch.plan import absolute_settings, plan, recipes
 from vsum.engine import Engine
-from vsum.errors import UsageError
-from vsum.inputs import footage_files
-from vsum.monitor import Monitor
-from vsum.settings import Request, Settings, Wishes, WriteSettings
-from vsum.times import parse_length
+from vsum.inputs.files import footage_files
+from vsum.model.settings import Request, Settings, WriteSettings
 
 
 def run_batch(
@@ -37,24 +37,21 @@ def run_batch(
     `writing.format` may name several formats, with commas. Returns an outcome for each input.
     """
     monitor, outputs = monitor or Monitor(), Path(os.path.realpath(outputs))
-    given = list(map(_real, inputs))
-    given = [path for path in given if path != outputs or footage_files([path])]  # as `*` gives it
+    given = list(map(_canonical, inputs))
+    given = [path for path in given if path != outputs or footage_files([path])]  # `*` includes it
     if not given:
         raise UsageError("there is no input")
     paths = [one for path in given for one in (each and footage_files([path])) or [path]]
     paths = list(dict.fromkeys(paths))
-    parse_length(request.length, 1.0)
-    request = replace(request, wishes=absolute_wishes(request.wishes))
-    writing = replace(writing, media_root=_anchored(writing.media_root, given))
-    order = Order(secrets.token_hex(8), outputs, request, absolute_settings(settings), writing)
-    with Engine(order.settings, monitor) as engine:
-        if request.wishes != Wishes():
-            from vsum.personal import check_wishes
-
-            check_wishes(engine, request.wishes)
-        wanted = recipes(engine, order)
+    writing = replace(writing, media_root=_absolute_media_root(writing.media_root, given))
+    with Engine(settings, monitor) as engine:
+        check_request(engine, (), request)
+        shared = SharedSettings(
+            secrets.token_hex(8), outputs, request, absolute_settings(engine), writing
+        )
+        wanted = recipes(engine, shared)
         with Ledger(outputs).opened():
-            jobs, known = plan(engine, order, paths, wanted)
+            jobs, known = plan(engine, shared, paths, wanted)
             for outcome in known:
                 on_outcome(outcome)
             if scheduler and jobs:
@@ -73,14 +70,14 @@ def run_batch(
     return [by_input[path] for path in paths if path in by_input]
 
 
-def _real(path: Path) -> Path:
-    """Spell a path in one way. A link to a file keeps its name, which may be the only good one."""
+def _canonical(path: Path) -> Path:
+    """Resolve links, but keep a linked file's own name: its target may have a meaningless one."""
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         return Path(os.path.realpath(path))
     return Path(os.path.realpath(path.parent), path.name)
 
 
-def _anchored(media_root: str | None, inputs: Sequence[Path]) -> str | None:
+def _absolute_media_root(media_root: str | None, inputs: Sequence[Path]) -> str | None:
     """Make a media root stand for the same folder in every job."""
     if not media_root:
         return None

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vsum.arrays import Floats
+from vsum.base.arrays import Floats
 from vsum.evaluation.labels import Labels
 from vsum.evaluation.metrics import f1, kendall_tau, spearman_rho, summary_of
-from vsum.segment import Segment
+from vsum.model.segment import Segment
 
 
 class Agreement(NamedTuple):
@@ -40,7 +40,7 @@ def among_people(labels: Labels) -> Agreement | None:
 
 
 Judgement = tuple[Floats, Floats]
-"""For each stretch, its score and how much of it is in the summary."""
+"""For each interval, its score and how much of it is in the summary."""
 
 
 def _judgement(scores: Floats, lengths: Floats) -> Judgement:

@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from vsum.cutlist import read_cut_list
+from vsum.base.errors import VsumError
+from vsum.base.tables import read_table
+from vsum.cutlists.json_list import read_cut_list
 from vsum.engine import Engine
-from vsum.errors import VsumError
 from vsum.evaluation.labels import Labels, Rating, read_frame_scores
 from vsum.evaluation.sheets import read_sheet
-from vsum.inputs import VIDEO_EXTENSIONS
-from vsum.source import Source
-from vsum.tables import read_table
+from vsum.model.file_kinds import VIDEO_EXTENSIONS
+from vsum.model.source import Source
 
 CATALOGUE = "videos.csv"
 """Optional, with the columns `name` and `category`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class LabelledFootage:
     """Footage that is ranked in one run, and its labels."""
 
     path: Path
@@ -33,9 +33,9 @@ class Example:
         return self.path.stem
 
 
-def find_examples(engine: Engine, inputs: Sequence[Path]) -> list[Example]:
+def find_examples(engine: Engine, inputs: Sequence[Path]) -> list[LabelledFootage]:
     """Read folders, with those inside them, and cut lists or videos that are given by name."""
-    examples: dict[Path, Example] = {}
+    examples: dict[Path, LabelledFootage] = {}
     for given in inputs:
         if given.is_dir():
             folders = [given, *(p for p in sorted(given.rglob("*")) if p.is_dir())]
@@ -56,7 +56,7 @@ def find_examples(engine: Engine, inputs: Sequence[Path]) -> list[Example]:
     return list(examples.values())
 
 
-def with_videos(engine: Engine, examples: Sequence[Example]) -> list[Example]:
+def with_videos(engine: Engine, examples: Sequence[LabelledFootage]) -> list[LabelledFootage]:
     """Leave out the labels whose videos are missing, and say so."""
     present = [example for example in examples if example.sources]
     for example in examples:
@@ -71,7 +71,7 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".")
 
 
-def _in_folder(engine: Engine, folder: Path, only: Path | None = None) -> Iterator[Example]:
+def _in_folder(engine: Engine, folder: Path, only: Path | None = None) -> Iterator[LabelledFootage]:
     files = [p for p in sorted(folder.iterdir()) if p.is_file() and not _is_hidden(p.name)]
     videos = [path for path in files if path.suffix.lower() in VIDEO_EXTENSIONS]
     categories, used = _categories(folder / CATALOGUE, videos), set()
@@ -95,18 +95,18 @@ def _in_folder(engine: Engine, folder: Path, only: Path | None = None) -> Iterat
         engine.monitor.notice(f"{folder}: skipped {rest[0]}{more}, for lack of labels")
 
 
-def _beside(engine: Engine, path: Path, videos: list[Path]) -> Example:
+def _beside(engine: Engine, path: Path, videos: list[Path]) -> LabelledFootage:
     if len(videos) > 1:
         names, better = " and ".join(v.name for v in videos), videos[0].name + path.suffix
         raise VsumError(f"{path}: fits both {names}; name it like {better}")
     sources = tuple(map(engine.probe, videos))
     if path.suffix.lower() == ".csv":
-        return Example(path, sources, read_sheet(path, sources[0].duration))
+        return LabelledFootage(path, sources, read_sheet(path, sources[0].duration))
     labels = read_frame_scores(path)
     if sources and abs(labels.edges[-1] - sources[0].duration) > 1 + 0.02 * labels.edges[-1]:
         lengths = f"{labels.edges[-1]:.0f} s, but {videos[0].name} lasts {sources[0].duration:.0f}"
         raise VsumError(f"{path}: covers {lengths} s")
-    return Example(path, sources, labels)
+    return LabelledFootage(path, sources, labels)
 
 
 def _is_cut_list(path: Path) -> bool:
@@ -116,12 +116,12 @@ def _is_cut_list(path: Path) -> bool:
     return b'"sources"' in start or b'"segments"' in start
 
 
-def _reviewed(engine: Engine, path: Path) -> Example:
+def _reviewed(engine: Engine, path: Path) -> LabelledFootage:
     """What a cut list includes scores 1, and the rest of its footage 0."""
     summary = read_cut_list(path, engine.probe, engine.monitor)
     rest = Rating(0.0, sum(source.duration for source in summary.sources), 0.0)
     picks = [Rating(pick.position, pick.position + pick.duration, 1.0) for pick in summary.picks]
-    return Example(path, summary.sources, Labels.of([[rest, *picks]]))
+    return LabelledFootage(path, summary.sources, Labels.of([[rest, *picks]]))
 
 
 def _categories(path: Path, videos: list[Path]) -> dict[str, str]:

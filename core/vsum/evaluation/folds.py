@@ -3,13 +3,15 @@
 import random
 from collections.abc import Sequence
 
-from vsum.errors import UsageError, VsumError
-from vsum.evaluation.examples import CATALOGUE, Example
+from vsum.base.errors import UsageError, VsumError
+from vsum.evaluation.examples import CATALOGUE, LabelledFootage
 
 FOLDS = 5
 
 
-def deal(examples: Sequence[Example], *, by_category: bool = False, seed: int = 0) -> list[int]:
+def deal(
+    examples: Sequence[LabelledFootage], *, by_category: bool = False, seed: int = 0
+) -> list[int]:
     """Return each example's fold. A video, or a whole category, is never split between two."""
     _refuse_copies(examples)
     groups = [_category(one) if by_category else one.sources[0].fingerprint for one in examples]
@@ -22,15 +24,15 @@ def deal(examples: Sequence[Example], *, by_category: bool = False, seed: int = 
     return [folds[group] for group in groups]
 
 
-def _category(example: Example) -> str:
+def _category(example: LabelledFootage) -> str:
     if not example.category:
         where = example.path.with_name(CATALOGUE)
         raise UsageError(f"{example.name} has no category; list its name and category in {where}")
     return example.category
 
 
-def _refuse_copies(examples: Sequence[Example]) -> None:
-    owners: dict[str, Example] = {}
+def _refuse_copies(examples: Sequence[LabelledFootage]) -> None:
+    owners: dict[str, LabelledFootage] = {}
     for example in examples:
         for source in example.sources:
             if (owner := owners.setdefault(source.fingerprint, example)) is not example:

@@ -1,4 +1,4 @@
-"""What people thought of each stretch of some footage."""
+"""What people thought of each interval of some footage."""
 
 import zipfile
 from collections.abc import Sequence
@@ -8,9 +8,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from vsum.arrays import Floats
-from vsum.errors import VsumError
-from vsum.segment import Segment
+from vsum.base.arrays import Floats
+from vsum.base.errors import VsumError
+from vsum.model.segment import Segment
 
 
 class Rating(NamedTuple):
@@ -22,9 +22,9 @@ class Rating(NamedTuple):
 @dataclass(frozen=True)
 class Labels:
     edges: Floats
-    """Stretch `n` lasts from `edges[n]` to `edges[n + 1]`, in seconds into all the footage."""
+    """Interval `n` lasts from `edges[n]` to `edges[n + 1]`, in seconds into all the footage."""
     scores: Floats
-    """Shaped (people, stretches). NaN where a person gave no score."""
+    """Shaped (people, intervals). NaN where a person gave no score."""
 
     @classmethod
     def of(cls, people: Sequence[Sequence[Rating]]) -> Self:
@@ -45,8 +45,8 @@ class Labels:
         end = min(self.edges[-1], starts[-1] + segments[-1].duration)
         edges = np.unique(np.append(starts, self.edges).clip(self.edges[0], end))
         owners = np.searchsorted(starts, edges[:-1], "right") - 1
-        stretches = np.searchsorted(self.edges, edges[:-1], "right") - 1
-        return owners.clip(0), self.scores[:, stretches], np.diff(edges)
+        intervals = np.searchsorted(self.edges, edges[:-1], "right") - 1
+        return owners.clip(0), self.scores[:, intervals], np.diff(edges)
 
     def means(self, segments: Sequence[Segment]) -> Floats:
         """Return each segment's mean score, or NaN where less than half of it has one."""

@@ -1,12 +1,12 @@
-"""Agreement between two judgements of the same stretches of time.
+"""Agreement between two judgements of the same intervals of time.
 
-Each stretch counts by its length, which gives the per-frame figures of the literature without a
+Each interval counts by its length, which gives the per-frame figures of the literature without a
 row for every frame.
 """
 
 import numpy as np
 
-from vsum.arrays import Floats, Ints
+from vsum.base.arrays import Floats, Ints
 
 SUMMARY_SHARE = 0.15
 
@@ -40,15 +40,15 @@ def spearman_rho(first: Floats, second: Floats, lengths: Floats) -> float:
 
 
 def f1(first: Floats, second: Floats, lengths: Floats) -> float:
-    """Return the F1 of two summaries, each given as how much of every stretch it holds."""
+    """Return the F1 of two summaries, each given as how much of every interval it holds."""
     total = lengths @ first + lengths @ second
     return float(2 * lengths @ (first * second) / total) if total else 0.0
 
 
 def summary_of(scores: Floats, lengths: Floats) -> Floats:
-    """Return how much of each stretch is in a person's summary.
+    """Return how much of each interval is in a person's summary.
 
-    Scores of 0 and 1 are a summary already. Ratings give their best 15% of the time, and stretches
+    Scores of 0 and 1 are a summary already. Ratings give their best 15% of the time, and intervals
     that tie for the last place share it, as they would on average if lots were drawn.
     """
     if np.isin(scores, (0, 1)).all():

@@ -6,33 +6,33 @@ from typing import Any
 import numpy as np
 
 from vsum.evaluation.agreement import Agreement
-from vsum.evaluation.trial import Outcome
+from vsum.evaluation.trial import VideoScores
 
 FORMAT = 1
 
 
-def report(outcomes: Sequence[Outcome], rankers: Sequence[str], by: str) -> dict[str, Any]:
+def report(results: Sequence[VideoScores], rankers: Sequence[str], by: str) -> dict[str, Any]:
     """Return means over the videos, their standard errors, and each video's own figures."""
-    folds = {outcome.fold for outcome in outcomes} - {None}
+    folds = {result.fold for result in results} - {None}
     videos = [
         {
-            "name": outcome.example.name,
-            "category": outcome.example.category,
-            "fold": outcome.fold,
-            **_figures(outcome.ranker),
-            "random": _figures(outcome.random),
-            "human": _figures(outcome.human),
+            "name": result.example.name,
+            "category": result.example.category,
+            "fold": result.fold,
+            **_figures(result.ranker),
+            "random": _figures(result.random),
+            "human": _figures(result.human),
         }
-        for outcome in outcomes
+        for result in results
     ]
     return {
         "format": FORMAT,
         "ranker": " + ".join(rankers),
         "folds": len(folds),
         "by": by if folds else None,
-        **_overall([outcome.ranker for outcome in outcomes]),
-        "random": _overall([outcome.random for outcome in outcomes]),
-        "human": _overall([outcome.human for outcome in outcomes]),
+        **_overall([result.ranker for result in results]),
+        "random": _overall([result.random for result in results]),
+        "human": _overall([result.human for result in results]),
         "videos": videos,
     }
 

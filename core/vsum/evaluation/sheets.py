@@ -4,10 +4,10 @@ import math
 from itertools import pairwise
 from pathlib import Path
 
-from vsum.errors import VsumError
+from vsum.base.errors import VsumError
+from vsum.base.tables import Table, read_table
+from vsum.base.times import format_time, parse_time
 from vsum.evaluation.labels import Labels, Rating
-from vsum.tables import Table, read_table
-from vsum.times import format_time, parse_time
 
 COLUMNS = ("start", "end", "score")
 SLACK = 1.0

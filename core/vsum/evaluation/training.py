@@ -8,31 +8,29 @@ from typing import Any, Self
 
 import numpy as np
 
-from vsum.arrays import Floats
+from vsum.analysis.footage import AnalysedFootage
+from vsum.base.arrays import Floats
+from vsum.base.errors import UsageError, VsumError
+from vsum.base.monitor import Monitor
 from vsum.engine import Engine
-from vsum.errors import UsageError, VsumError
-from vsum.evaluation.examples import Example, with_videos
-from vsum.footage import Footage
-from vsum.plugin import Plugin
-from vsum.protection import guard
-from vsum.registry import split_weight
-from vsum.segment import Segment
-
-HOOK = "vsum_train"
+from vsum.evaluation.examples import LabelledFootage, with_videos
+from vsum.host.calls import HookCall
+from vsum.model.segment import Segment
+from vsum.output.protection import guard
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingVideo:
     """An example after analysis: the segments on offer that have a label, and those labels."""
 
-    example: Example
-    footage: Footage
+    example: LabelledFootage
+    footage: AnalysedFootage
     segments: list[Segment]
     targets: Floats
 
     @classmethod
-    def of(cls, engine: Engine, example: Example) -> Self:
-        footage = Footage(engine, example.sources)
+    def of(cls, engine: Engine, example: LabelledFootage) -> Self:
+        footage = AnalysedFootage(engine, example.sources)
         means, offered = example.labels.means(footage.segments), set(map(id, footage.offered))
         rows = np.flatnonzero(~np.isnan(means) & [id(s) in offered for s in footage.segments])
         return cls(example, footage, [footage.segments[n] for n in rows], means[rows].round(9))
@@ -42,39 +40,39 @@ class Lesson:
         return len(set(self.targets.tolist())) > 1
 
 
-def chosen_rankers(engine: Engine) -> list[Plugin]:
-    names = (split_weight(ranker)[0] for ranker in engine.settings.rankers)
-    return [engine.registry.choose(name, "vsum_rank") for name in names]
-
-
-def train(engine: Engine, ranker: Plugin, lessons: Sequence[Lesson]) -> Mapping[str, Any]:
+def train(ranker: HookCall, videos: Sequence[TrainingVideo], monitor: Monitor) -> Mapping[str, Any]:
     """Return the ranker's model, as it will be after a trip through a file."""
-    useful = [lesson for lesson in lessons if lesson.has_contrast]
-    flat = "every usable segment has the same score; label the dull stretches too"
-    for lesson in lessons:
+    useful = [video for video in videos if video.has_contrast]
+    flat = "every usable segment has the same score; label the dull parts too"
+    for video in videos:
         if not useful:
-            raise VsumError(f"{lesson.example.path}: nothing to learn from: {flat}")
-        if not lesson.has_contrast:
-            engine.monitor.notice(f"{lesson.example.path}: not trained on: {flat}")
-    videos, targets = [one.segments for one in useful], [one.targets.copy() for one in useful]
-    model = ranker.call(HOOK, engine.monitor, videos=videos, targets=targets)
+            raise VsumError(f"{video.example.path}: nothing to learn from: {flat}")
+        if not video.has_contrast:
+            monitor.notice(f"{video.example.path}: not trained on: {flat}")
+    segments, targets = [one.segments for one in useful], [one.targets.copy() for one in useful]
+    model = ranker(monitor, videos=segments, targets=targets)
     try:
         stored: Mapping[str, Any] = json.loads(json.dumps({**model}, allow_nan=False))
     except (TypeError, ValueError) as error:
-        raise ranker.fault(HOOK, f"did not return a dict that fits in JSON: {error}") from error
+        raise ranker.fault(f"did not return a dict that fits in JSON: {error}") from error
     return stored
 
 
+def trainable(engine: Engine) -> list[HookCall]:
+    """Return the `vsum_train` of each chosen ranker that has one."""
+    hooks = engine.hooks
+    return [call for ranker, _ in hooks.rankers for call in hooks.own(ranker.plugin, "vsum_train")]
+
+
 def train_chosen(
-    engine: Engine, examples: Sequence[Example], outputs: Sequence[Path]
+    engine: Engine, examples: Sequence[LabelledFootage], outputs: Sequence[Path]
 ) -> dict[str, Mapping[str, Any]]:
     """Return each chosen ranker's model, by name. The `outputs` are checked before any work."""
-    rankers = chosen_rankers(engine)
-    for ranker in rankers:
-        if HOOK not in ranker.hooks:
-            raise UsageError(f"the ranker {ranker.name} cannot be trained: it has no {HOOK}")
+    for ranker, _ in engine.hooks.rankers:
+        if "vsum_train" not in ranker.plugin.hooks:
+            raise UsageError(f"the ranker {ranker.name} cannot be trained: it has no vsum_train")
     inputs = [Path(path) for one in examples for path in (one.path, *one.sources)]
     for path in outputs:
-        guard(path, [*inputs, *engine.settings.files], overwrite=True)
-    lessons = [Lesson.of(engine, example) for example in with_videos(engine, examples)]
-    return {ranker.name: train(engine, ranker, lessons) for ranker in rankers}
+        guard(path, [*inputs, *engine.files], overwrite=True)
+    videos = [TrainingVideo.of(engine, example) for example in with_videos(engine, examples)]
+    return {call.name: train(call, videos, engine.monitor) for call in trainable(engine)}

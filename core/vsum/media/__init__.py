@@ -1,18 +1,20 @@
 """The only code that touches PyAV. Plugins may use what is named here."""
 
-from vsum.media.bars import within_bars
 from vsum.media.cut import copied_seconds, lossless_end, write_video
+from vsum.media.decode.interleaving import read_ahead
+from vsum.media.decode.picture import Painter
+from vsum.media.decode.pool import ReaderPool
+from vsum.media.decode.reader import Reader
+from vsum.media.decode.sound import read_sound
 from vsum.media.demo import draw_demo
-from vsum.media.interleaving import read_ahead
-from vsum.media.matching import mismatch
-from vsum.media.picture import Painter
-from vsum.media.probe import probe
-from vsum.media.reader import Reader
-from vsum.media.sound import read_sound
+from vsum.media.measure.bars import within_bars
+from vsum.media.measure.matching import mismatch
+from vsum.media.sources import probe
 
 __all__ = [
     "Painter",
     "Reader",
+    "ReaderPool",
     "copied_seconds",
     "draw_demo",
     "lossless_end",

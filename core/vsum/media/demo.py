@@ -8,7 +8,7 @@ import av
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
-from vsum.arrays import Floats, Pixels
+from vsum.base.arrays import Floats, Pixels
 
 WIDTH, HEIGHT, FPS, SOUND_RATE = 480, 270, 24, 48000
 Colour = tuple[int, int, int]

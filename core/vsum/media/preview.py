@@ -5,18 +5,18 @@ from collections.abc import Callable, Generator, Sequence
 
 import numpy as np
 
-from vsum.arrays import Floats, Mask, Pixels
-from vsum.errors import VsumError
+from vsum.base.arrays import Floats, Mask, Pixels
+from vsum.base.errors import VsumError
+from vsum.base.times import format_time
 from vsum.media.cut import copied_seconds
 from vsum.media.cut.target import Footage, copying_target, lead_footage
 from vsum.media.cut.write import joined_picks
-from vsum.media.picture import Painter
-from vsum.media.pool import ReaderPool
-from vsum.media.reader import Reader
-from vsum.segment import Segment
-from vsum.settings import WriteSettings
-from vsum.source import EDGE, Source
-from vsum.times import format_time
+from vsum.media.decode.picture import Painter
+from vsum.media.decode.pool import ReaderPool
+from vsum.media.decode.reader import Reader
+from vsum.model.segment import Segment
+from vsum.model.settings import WriteSettings
+from vsum.model.source import EDGE, Source
 
 Check = Callable[[], None]
 Shot = tuple[float, Pixels]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from vsum.arrays import Floats, Mask
-from vsum.segment import Segment
-from vsum.source import EDGE
+from vsum.base.arrays import Floats, Mask
+from vsum.model.segment import Segment
+from vsum.model.source import EDGE
 
 REACH = 30.0
 """How many seconds beyond the segment a handle can go in one edit."""

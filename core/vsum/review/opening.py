@@ -1,23 +1,25 @@
 """Starting a review: from footage, from a cut list, or from where it was left."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from vsum.api import check_request, cut_list_among, given_files, make_summary
+from vsum.analysis.footage import AnalysedFootage
+from vsum.api import check_request, open_list
+from vsum.base.errors import Cancelled, VsumError
+from vsum.base.times import parse_length
 from vsum.engine import Engine
-from vsum.errors import Cancelled, VsumError
-from vsum.footage import Footage
-from vsum.review.ground import span
+from vsum.model.opinions import joined
+from vsum.model.settings import Request
+from vsum.output.summary import Summary
+from vsum.picking.keep_drop import with_pins
+from vsum.picking.request import read_request
 from vsum.review.rankings import Rankings
 from vsum.review.review import Review
-from vsum.review.state import Mark, State
-from vsum.review.store import Saved, Store
-from vsum.settings import Request, Settings, Wishes
-from vsum.summary import Summary
-from vsum.times import parse_length
+from vsum.review.state import Mark, State, span
+from vsum.review.store import Store
 
 
 def open_review(
@@ -29,29 +31,31 @@ def open_review(
     saving: bool = True,
 ) -> Review:
     """Analyse the inputs and return their review. Nothing is saved before the first edit."""
-    check_request(engine, request)
-    listed = make_summary(engine, inputs, Request()) if cut_list_among(inputs) else None
+    given, listed = check_request(engine, inputs, request), open_list(engine, inputs)
     sources = listed.sources if listed else engine.open(inputs)
     store = Store(sources, repr(list(map(span, listed.picks))) if listed else "")
     saved = store.load(engine.monitor, resume=resume)
-    store.asked = _asked(request, engine.settings)
-    rankings = Rankings(Footage(engine, sources), request.wishes)
-    kept, others = store if saving else None, given_files(inputs, engine.settings, request)
+    store.typed = before = _typed(engine, request)
+    rankings = Rankings(AnalysedFootage(engine, sources))
     if saved and saved.is_same_footage:
-        before, state = saved.asked, rankings.checked(usable(saved.state, rankings))
+        before, state = saved.typed, rankings.checked(usable(saved.state, rankings))
     elif listed:
         picks = tuple(Mark(*span(pick), True, True, True) for pick in listed.picks)
-        before = _asked(Request(), engine.settings)
+        before = {**_typed(engine, Request()), "wishes": {}}
         state = State(listed.length, picks, ordered=list(picks) != sorted(picks))
     else:
-        before, state = store.asked, _first_proposal(rankings, request, store.asked, saved)
-    review = Review(rankings, state, kept, others)
+        state = State(parse_length(request.length, rankings.footage.duration))
+        if saved:
+            own = tuple(mark for mark in saved.state.marks if mark.is_own)
+            state = State(state.budget, own, opinions=saved.state.opinions)
+            state = replace(state, ordered=saved.state.ordered)
+            engine.monitor.notice("kept your edits from earlier reviews of these files")
+        state = _with_request(rankings, state, request, {"length", *store.typed})
+    review = Review(rankings, state, store if saving else None, given)
     review.is_resumed = saved is not None
     # Only options that are new count, so that the same command line resumes the same review.
-    unset = _asked(Request(), Settings())
-    new = {k: v for k, v in store.asked.items() if v != before.get(k) and v != unset[k]}
-    if new:
-        state = _settled(rankings, _with_request(rankings, state, request, new))
+    if new := [name for name, value in store.typed.items() if value != before.get(name)]:
+        state = _with_request(rankings, state, request, new)
         review.push(replace(state, label="applied the command line's options"))
     return review
 
@@ -67,57 +71,42 @@ def resumed_summary(engine: Engine, inputs: Sequence[Path], request: Request) ->
 def usable(state: State, rankings: Rankings) -> State:
     """Drop a saved ranker that no longer works. A file is never loaded on a saved review's word."""
     try:
-        if missing := set(state.rankers) - set(rankings.names()):
-            raise VsumError(f"there is no ranker named {min(missing)!r}")
-        rankings.ground(state)
+        rankings.of(state)
     except Cancelled:
         raise
     except VsumError as error:
         if not state.rankers:
             raise
-        rankings.engine.monitor.notice(
-            f"{error}; the picks are kept, and scored by the usual ranker"
-        )
-        return replace(state, rankers=())
+        cause = str(error).partition("; choose from")[0]
+        rankings.engine.monitor.notice(f"{cause}; the picks are kept, and scored as usual")
+        return replace(state, rankers=(), draft=state.draft and replace(state.draft, rankers=()))
     return state
 
 
-def _asked(request: Request, settings: Settings) -> dict[str, Any]:
-    return dict(json.loads(json.dumps({**asdict(request), "rankers": settings.rankers})))
-
-
-def _first_proposal(
-    rankings: Rankings, request: Request, asked: Mapping[str, Any], related: Saved | None
-) -> State:
-    state = State(parse_length(request.length, rankings.footage.duration))
-    if related:
-        own = tuple(mark for mark in related.state.marks if mark.is_own)
-        state = replace(
-            state, marks=own, ordered=related.state.ordered, tastes=related.state.tastes
-        )
-        rankings.engine.monitor.notice("kept your edits from earlier reviews of these files")
-    return _settled(rankings, _with_request(rankings, state, request, asked))
+def _typed(engine: Engine, request: Request) -> Mapping[str, Any]:
+    """Return the options that were given, as they will be after a trip through a saved review."""
+    options = {"rankers": engine.settings.rankers, "wishes": engine.settings.wishes}
+    options = json.loads(json.dumps(asdict(request) | options, default=str))
+    return {name: value for name, value in options.items() if value not in (None, [], {})}
 
 
 def _with_request(
-    rankings: Rankings, state: State, request: Request, new: Mapping[str, Any]
+    rankings: Rankings, state: State, request: Request, new: Collection[str]
 ) -> State:
-    if "rankers" in new:
-        state = replace(state, rankers=())
-    if "wishes" in new:
-        state = rankings.with_wishes(state)
-    segments, budget = rankings.ground(state).proposer.start(replace(request, wishes=Wishes()))
-    if "length" in new:
-        state = replace(state, budget=budget)
-    if "variant" in new:
-        state = replace(state, variant=request.variant)
-    forced = [
-        Mark(*span(segment), segment.included, pinned=True, shaped=True)
-        for segment in segments
-        if segment.pinned and ("keep" if segment.included else "drop") in new
-    ]
-    return state.overlaid(forced)
-
-
-def _settled(rankings: Rankings, state: State) -> State:
-    return state.with_marks(rankings.ground(state).settle(state))
+    """Apply the options named in `new`, and choose the picks afresh."""
+    pins, budget, opinions = read_request(rankings.footage, request)
+    changes: dict[str, dict[str, Any]] = {
+        "length": {"budget": budget},
+        "variant": {"variant": request.variant},
+        "rankers": {"rankers": ()},
+        "wishes": {"opinions": joined(state.opinions + opinions)},
+    }
+    for name in changes.keys() & new:
+        state = replace(state, **changes[name])
+    ranking, typed = rankings.of(state), []
+    for one in with_pins(ranking.segments, pins):
+        if one.pinned and ("keep" if one.included else "drop") in new:
+            typed.append(Mark(*span(one), one.included, True, True, one.flags))
+            ranking.note(typed[-1], one.score, one.favour)
+    state = state.overlaid(typed)
+    return state.with_marks(ranking.settle(state))

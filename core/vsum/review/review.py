@@ -1,26 +1,20 @@
 """The review object: what the user sees and every edit, with undo. Use it from one thread."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from vsum.errors import UsageError
-from vsum.proposal import LAST_VARIANT
-from vsum.review.ground import span
-from vsum.review.rankings import Rankings, with_tastes
-from vsum.review.state import Mark, State
+from vsum.base.errors import UsageError
+from vsum.base.times import format_time, parse_length
+from vsum.model.opinions import Opinion
+from vsum.model.segment import Segment
+from vsum.model.source import EDGE
+from vsum.output.summary import Summary
+from vsum.picking.proposal import LAST_VARIANT
+from vsum.review.rankings import Rankings
+from vsum.review.state import Mark, State, span
 from vsum.review.store import Store
-from vsum.segment import Segment
-from vsum.source import EDGE
-from vsum.summary import Summary
-from vsum.times import format_time, parse_length
-
-if TYPE_CHECKING:
-    from vsum.personal import Person
 
 UNDO_STEPS = 2000
 
@@ -65,13 +59,14 @@ class Review:
     def summary(self, state: State | None = None) -> Summary:
         """Return what a state shows once its picks are checked. That may be done on any thread."""
         state = self.rankings.checked(state or self.state)
-        rows, places = self.rankings.ground(state).lay_out(state.marks)
+        rows, places = (ranking := self.rankings.of(state)).lay_out(state.marks)
         picks = [row for row, mark in zip(places, state.marks, strict=True) if mark.included]
         segments = list(rows)
         for slot, row in zip(sorted(picks), picks, strict=True):
             segments[slot] = rows[row]
-        sources, registry = self.footage.sources, self.footage.engine.registry
-        return Summary(sources, state.budget, tuple(segments), self.other_inputs, registry)
+        if state.place is None and not all(mark.is_own for mark in state.marks):  # as proposed
+            ranking.proposer.remark_on(segments, state.budget)
+        return ranking.proposer.finish(segments, state.budget, self.other_inputs)
 
     def row_at(self, source: int, time: float) -> int:
         after = bisect_right(self.rows, (source, time + EDGE), key=lambda row: span(row)[:2])
@@ -146,43 +141,28 @@ class Review:
         """This may read footage, unless `rankings.prepare` has been called with them."""
         self.propose(replace(self.state, rankers=tuple(rankers)), f"ranker {' + '.join(rankers)}")
 
-    def opinion(self, segment: Segment) -> int:
-        """Return 1 if a segment is liked, -1 if it is unliked, and else 0."""
-        return self.rankings.viewer(self.state).opinion(segment) if self.state.tastes else 0
+    def opinion(self, segment: Segment, topic: str) -> int:
+        """Return 1 if more like this very segment is wanted, -1 if less, and else 0."""
+        given = (one for one in self.state.opinions[::-1] if one.topic == topic)
+        return next((one.sign for one in given if one.is_in(segment)), 0)
 
-    def with_opinion(self, segment: Segment, sign: int) -> State:
-        viewer = self.rankings.viewer(self.state)
-        (viewer.like if sign > 0 else viewer.unlike)(segment)
-        return with_tastes(self.state, viewer.tastes)
-
-    def like(self, segment: Segment, sign: int) -> None:
-        """Ask for more (1) or less (-1) like a segment or, if that was asked, withdraw it."""
-        verb = "no longer " * (self.opinion(segment) == sign) + ("more" if sign > 0 else "less")
-        label = f"{verb} like the segment at {format_time(segment.start)}"
-        self.propose(self.with_opinion(segment, sign), label)
-
-    def people(self) -> list[Person]:
-        """This is slow, unless `rankings.find_people` has been called."""
-        return self.rankings.viewer(self.state).people()
-
-    def with_wish(self, person: Person, favour: int) -> State:
-        viewer = self.rankings.viewer(self.state)
-        viewer.favour_person(person, favour)
-        return with_tastes(self.state, viewer.tastes)
-
-    def favour_person(self, person: Person, favour: int) -> None:
-        """This may read footage, unless `rankings.prepare` has been called `with_wish`."""
-        verb = {1: "more of", 0: "no wish about", -1: "none of"}[favour]
-        self.propose(self.with_wish(person, favour), f"{verb} person {person.id + 1}")
+    def with_opinion(self, segment: Segment, topic: str, sign: int) -> State:
+        """Return a state, to `propose`, with an opinion of a segment given or else withdrawn."""
+        rest = [one for one in self.state.opinions if one.topic != topic or not one.is_in(segment)]
+        rest += [Opinion.on(segment, topic, sign)] * (self.opinion(segment, topic) != sign)
+        return replace(self.state, opinions=tuple(rest))
 
     def propose(self, state: State, label: str) -> None:
-        """Go on from a state, with picks chosen afresh around its pins."""
-        draft = state.with_marks(self.rankings.ground(state).draft(state))
+        """Go on from a state, with picks chosen afresh around its pins.
+
+        This may read footage, unless `rankings.prepare` has been called with that state.
+        """
+        draft = state.with_marks(self.rankings.of(state).draft(state))
         self.push(replace(draft, label=label, place=None, draft=replace(draft, draft=None)))
 
     def inspect(self, draft: State) -> list[Mark]:
-        """Look closely at a draft's picks, and choose others for those that do not hold up."""
-        return self.rankings.ground(draft).settle(draft)
+        """Inspect a draft's picks, and choose others in place of those that hide a fault."""
+        return self.rankings.of(draft).settle(draft)
 
     def accept(self, draft: State, marks: Sequence[Mark]) -> None:
         """Put inspected picks in place of a draft's, in every step of the history that has it."""
@@ -240,8 +220,9 @@ class Review:
             self.unsaved = f"{error.filename or 'the review'}: {error.strerror}"
 
     def _lay_out(self) -> None:
-        marks = self.state.marks
-        self.rows, places = self.rankings.ground(self.state).lay_out(marks)
+        marks, ranking = self.state.marks, self.rankings.of(self.state)
+        rows, places = ranking.lay_out(marks)
+        self.rows = ranking.shown(rows)
         self._marked = {row: number for number, row in enumerate(places)}
         self.picks = [row for row, mark in zip(places, marks, strict=True) if mark.included]
 

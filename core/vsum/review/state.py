@@ -7,11 +7,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from vsum.source import EDGE
+from vsum.model.opinions import Opinions
+from vsum.model.segment import Segment
+from vsum.model.source import EDGE
+
+
+def span(segment: Segment) -> tuple[int, float, float]:
+    return segment.source.number, segment.start, segment.end
 
 
 class Mark(NamedTuple):
-    """A stretch that differs from the bare analysis: a pick, or something that the user touched."""
+    """A range that differs from the bare analysis: a pick, or something that the user touched."""
 
     source: int
     start: float
@@ -50,8 +56,7 @@ class State:
     variant: int = 0
     rankers: tuple[str, ...] = ()
     """Those chosen during the review, in place of the engine's."""
-    tastes: str = ""
-    """Likes and favoured people, as JSON."""
+    opinions: Opinions = ()
     ordered: bool = False
     """Whether the user has put the picks in an order of their own."""
     label: str = field(default="", compare=False)
@@ -81,7 +86,7 @@ class State:
         return replace(self.with_marks([*mine, *fresh]), draft=None)
 
     def overlaid(self, marks: Sequence[Mark], within: Sequence[Mark] = ()) -> State:
-        """Put marks in place of whatever lies under them, or within some other stretches."""
+        """Put marks in place of whatever lies under them, or within some other ranges."""
         rest = list(self.marks)
         for cleared in (*within, *marks):
             rest = [piece for mark in rest for piece in mark.without(cleared)]

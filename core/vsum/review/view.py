@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from vsum.errors import UsageError
-from vsum.ranges import find_source
+from vsum.base.errors import UsageError
+from vsum.base.times import format_time, parse_time
+from vsum.model.ranges import find_source
+from vsum.model.segment import Segment
 from vsum.review.review import Review
-from vsum.segment import Segment
-from vsum.times import format_time, parse_time
 
 FILTERS: dict[str, Callable[[Segment], bool]] = {
     "all": lambda segment: True,

@@ -1,5 +1,5 @@
 import pytest
-from vsum_example import greedy, vivid
+from vsum_example import colour, greedy, seconds, vivid
 
 from vsum import testing
 
@@ -14,6 +14,15 @@ def test_greedy_skips_what_does_not_fit():
     assert greedy.vsum_select(segments, budget=5) == [0]
 
 
-@pytest.mark.parametrize("name", ["glare", "vivid", "even", "greedy", "srt"])
+def test_red_is_favoured():
+    segments = [testing.segment(colour=(200, 30, 30)), testing.segment(colour=(30, 30, 200))]
+    assert colour.vsum_favour(segments, {"colour": "red"}) == [1, 0]
+
+
+def test_a_pick_ends_on_a_whole_second():
+    assert seconds.vsum_adjust([testing.segment(1.5, 4.7)]) == [(1.5, 4)]
+
+
+@pytest.mark.parametrize("name", ["glare", "vivid", "even", "greedy", "srt", "colour", "seconds"])
 def test_it_keeps_its_contract(name):
     assert testing.check(name).picks

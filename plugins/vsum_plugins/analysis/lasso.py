@@ -7,6 +7,7 @@ import numpy as np
 
 import vsum
 
+DEFAULT = True
 OPTIONS = {"seconds": 5.0}
 WINDOW, MARGIN = 96, 12
 """Samples. Fixed windows keep the time linear, and their margins hide the seams."""

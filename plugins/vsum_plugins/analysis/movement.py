@@ -5,6 +5,10 @@ import numpy as np
 import vsum
 
 COLUMNS, ROWS = 64, 36
+FLAGS = [
+    vsum.Flag("shaky", "the camera shakes", mild=True),
+    vsum.Flag("still", "nothing happens", mild=True, idle=True),
+]
 JOLT = 0.8
 """Picture widths a second, gained or lost between frames."""
 WHIP = 1.4

@@ -6,6 +6,7 @@ import numpy as np
 
 import vsum
 
+FLAGS = [vsum.Flag("no-signal", "snow or a test pattern")]
 FLAT = 10
 """Levels by which the colour of a generated bar or screen may vary."""
 BARS = [[1, 1, 0], [0, 1, 1], [0, 1, 0], [1, 0, 1], [1, 0, 0], [0, 0, 1]]

@@ -4,8 +4,9 @@ import numpy as np
 
 import vsum
 
+FLAGS = [vsum.Flag("uniform", "nearly one colour")]
 DARK, UNIFORM = 0.097, 0.2
-"""The thesis's thresholds."""
+"""The thresholds in Taylor's thesis."""
 FEATURELESS = 0.12
 """The range of brightness, as a share of the full one, below which there is no subject."""
 BLURRY = 0.2, 0.26

@@ -1,4 +1,4 @@
-"""The thesis's refinement: split, trim, drop and merge. Then no segment is left too long."""
+"""Refinement as in Taylor's thesis: split, trim, drop and merge. Long segments are divided."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -16,7 +16,7 @@ OPTIONS = {"split_at": 0.0, "bad_share": 0.3, "bridge": 0.0, "remnant": 3.3}
 OPTIONS |= {"shortest": 1.55, "longest": 8.0}
 
 
-@vsum.hookimpl
+@vsum.hookimpl(tryfirst=True)  # other refiners start from the spans that are fit to show
 def vsum_refine(
     spans: Sequence[Span],
     samples: vsum.Samples,

@@ -1,1 +1,1 @@
-"""Selectors: stages that fill the budget."""
+"""Plugins that fill the budget, and adjust the picks."""

@@ -6,13 +6,14 @@ import numpy as np
 
 import vsum
 
+DEFAULT = True
 OPTIONS = {"repeats": 0.93, "spread": 0.4}
 """How much of its value a segment loses by looking like a better one, and by lying next to one."""
-REPEATS_BY_LOOK, REPEATS_BY_MEANING = (0.5, 0.8), (0.25, 0.5)
+REPEATS_BY_COLOUR, REPEATS_BY_MEANING = (0.5, 0.8), (0.25, 0.5)
 """The likeness at which the discount on repeats begins, and at which it is full."""
-WEAR = 0.5
+FURTHER_REPEATS = 0.5
 """The further discount for each repeat after the first, so that scenes take turns."""
-ONE_SCENE = 0.8
+SAME_SCENE = 0.8
 SAME_MOMENT, MOMENT = 0.4, 15.0
 """Likeness added within this many seconds: one action looks different as it unfolds."""
 FLOOR = 0.2
@@ -22,7 +23,7 @@ COST_OF_A_CUT = 1.2
 """Seconds that a viewer needs to find their bearings: one long pick beats two short ones."""
 WANTED = 6.0
 """What full favour adds to a second's value, whatever it repeats. Half favour adds a sixteenth."""
-ONE_SHOT = 0.5
+MOST_OF_ONE_SCENE = 0.5
 """The share of the summary up to which favour adds that value to views of one scene."""
 NEARLY_FULL, SHORTFALL = 0.96, 0.05
 """A brief summary that uses less than this share of its length loses this share of its value."""
@@ -88,7 +89,7 @@ def _discounted(
     everything = [*segments, *kept]
     looks = vsum.looks(everything)
     by_meaning = any("embedding" in segment.vectors for segment in segments[:1])
-    begins, full = REPEATS_BY_MEANING if by_meaning else REPEATS_BY_LOOK
+    begins, full = REPEATS_BY_MEANING if by_meaning else REPEATS_BY_COLOUR
     middles = np.array([segment.position + segment.duration / 2 for segment in everything])
     reach = max(np.ptp(middles) * durations.mean() / budget / 2, durations.mean())
     base = np.array([FLOOR + segment.score**2 for segment in everything])
@@ -96,10 +97,10 @@ def _discounted(
     base *= np.maximum((1 + favour) ** 2, 1e-3)
     base[len(segments) :] = 0
     base[: len(segments)][durations > budget + 1e-6] = 0
-    repeat, worn, crowding = np.zeros((3, len(base)))
+    repeat, further, crowding = np.zeros((3, len(base)))
     wanted = WANTED * favour.clip(0) ** 4 * (base > 0)
     lengths = np.array([segment.duration for segment in everything])
-    allowance = ONE_SHOT * (budget + lengths[len(segments) :].sum()) - lengths
+    allowance = MOST_OF_ONE_SCENE * (budget + lengths[len(segments) :].sum()) - lengths
     is_personal = wanted.any()
 
     def account_for(row: int) -> None:
@@ -107,12 +108,12 @@ def _discounted(
         alike = looks @ looks[row]
         likeness = alike + SAME_MOMENT * (1 - apart / MOMENT).clip(0)
         resemblance = ((likeness - begins) / (full - begins)).clip(0, 1)
-        np.add(worn, np.minimum(repeat, resemblance), out=worn)
+        np.add(further, np.minimum(repeat, resemblance), out=further)
         np.maximum(repeat, resemblance, out=repeat)
         np.maximum(crowding, 1 - apart / reach, out=crowding)
         base[row] = wanted[row] = 0
         if is_personal:
-            same_scene = alike > ONE_SCENE
+            same_scene = alike > SAME_SCENE
             allowance[same_scene] -= lengths[row]
             wanted[same_scene & (allowance < 0)] = 0
 
@@ -123,7 +124,7 @@ def _discounted(
     discounts = np.clip([options["repeats"], options["spread"]], 0, 0.99)
     while base.any() and (seconds < CONTENDING_BUDGETS * budget or len(contenders) < 24):
         current = base * (1 - discounts[0] * repeat) * (1 - discounts[1] * crowding)
-        current /= 1 + WEAR * discounts[0] * worn
+        current /= 1 + FURTHER_REPEATS * discounts[0] * further
         contenders.append(row := int((current + wanted).argmax()))
         worth.append(current[row])
         bonus.append(wanted[row])

@@ -1,1 +1,1 @@
-"""Output formats."""
+"""Output formats: video, cut lists, timelines, playlists and pictures."""

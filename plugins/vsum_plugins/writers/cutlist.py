@@ -1,7 +1,7 @@
 """The JSON cut list."""
 
 import vsum
-from vsum_plugins.exports.paths import media_paths
+from vsum_plugins.writers.paths import media_paths
 
 
 @vsum.hookimpl

@@ -9,7 +9,8 @@ import numpy as np
 
 import vsum
 from tests.videos import grey, number_in, warble
-from vsum.media import nal, probe, write_video
+from vsum.media import probe, write_video
+from vsum.media.bitstream import nal
 
 RATE = 8000
 

@@ -1,8 +1,8 @@
 import pytest
 
 from vsum.engine import Engine
+from vsum.model.settings import Request, Settings
 from vsum.review import open_review
-from vsum.settings import Request, Settings
 
 
 @pytest.fixture(scope="session")

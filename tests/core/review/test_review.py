@@ -6,10 +6,11 @@ import pytest
 
 import vsum
 from tests.videos import frame_numbers, make_video
-from vsum.errors import UsageError
+from vsum.base.errors import UsageError
 from vsum.media.preview import Previewer
 from vsum.review.handles import Handles
 from vsum.review.view import View, row_for_time
+from vsum_plugins.personal import LIKES
 
 
 def picks(review):
@@ -170,19 +171,61 @@ def test_a_change_of_ranker_is_undone_with_its_scores(opener, tmp_path):
     assert [row.score for row in review.rows] == scores
 
 
+def like(review, segment, sign):
+    review.propose(review.with_opinion(segment, LIKES, sign), "liked")
+
+
 def test_likes_steer_the_picks_and_are_saved_and_undone(review, opener):
     before, liked = (
         picks(review),
         min((r for r in review.rows if not r.flags), key=lambda r: r.score),
     )
-    review.like(liked, 1)
+    like(review, liked, 1)
     assert review.rows[review.row_at(0, liked.start)].included
-    assert opener(length="20").opinion(liked) == 1
-    review.like(liked, -1)
+    assert opener(length="20").opinion(liked, LIKES) == 1
+    like(review, liked, -1)
     assert not review.rows[review.row_at(0, liked.start)].included
     review.undo()
     review.undo()
-    assert (review.opinion(liked), picks(review)) == (0, before)
+    assert (review.opinion(liked, LIKES), picks(review)) == (0, before)
+    like(review, liked, 1)
+    like(review, liked, 1)
+    assert review.state.opinions == ()
+
+
+def test_a_review_scores_and_remarks_as_a_headless_run_does(opener, demo):
+    review = opener(length="100%", settings={"wishes": {"like": "0:30"}})
+    headless = vsum.summarize(demo, "100%", like="0:30", rankers="baseline")
+    scores = [segment.score for segment in headless.segments]
+    assert [row.score for row in review.rows] == scores
+    assert [segment.score for segment in review.summary().segments] == scores
+    assert "no more worth showing" in review.footage.monitor.notices[-1]
+
+
+@pytest.mark.parametrize("hook", ["vsum_features", "vsum_describe_frames", "vsum_label_frames"])
+def test_a_ranker_that_fails_leaves_the_review_as_it_was(opener, hook, installed):
+    installed(
+        "failing",
+        "import vsum\n"
+        f"@vsum.hookimpl\ndef {hook}(): raise vsum.VsumError('no weights')\n"
+        "@vsum.hookimpl\ndef vsum_rank(segments): return [s.features['x'] for s in segments]\n",
+    )
+    review = opener(length="20")
+    with pytest.raises(vsum.VsumError, match="no weights"):
+        review.set_rankers(["failing"])
+    review.regenerate()
+    like(review, review.rows[0], 1)
+    assert review.summary().picks
+
+
+def test_an_option_counts_on_resuming_even_if_it_is_the_default(opener, demo):
+    review = opener(length="20", settings={"rankers": ()})
+    first = picks(review)
+    review.regenerate()
+    review.set_rankers(["baseline"])
+    assert opener(length="20", settings={"rankers": ()}).state.variant == 1
+    resumed = opener(length="20", variant=0, settings={"rankers": ("default",)})
+    assert (resumed.state.variant, resumed.state.rankers, picks(resumed)) == (0, (), first)
 
 
 def test_a_cut_list_opens_as_it_stands_with_overlaps_and_repeats(opener, demo, tmp_path):

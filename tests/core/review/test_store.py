@@ -6,11 +6,11 @@ import pytest
 
 from tests.scenes import film, pan, seconds_within, spoil
 from tests.videos import make_video
+from vsum.base.errors import VsumError
 from vsum.engine import Engine
-from vsum.errors import VsumError
+from vsum.model.settings import Request, Settings
 from vsum.review import has_saved_review, resumed_summary
 from vsum.review.store import KEPT_FILES, reviews_folder
-from vsum.settings import Request, Settings
 
 
 def picks(summary):
@@ -177,12 +177,12 @@ def test_edits_and_likes_outlast_the_growth_of_their_recording(opener, tmp_path)
     (growing := tmp_path / "growing.ts").write_bytes(whole[: len(whole) // 376 * 188 + 50])
     review = opener(growing)
     review.toggle(0)
-    review.like(review.rows[1], 1)
+    review.propose(review.with_opinion(review.rows[1], "likes", 1), "liked")
     growing.write_bytes(whole)
     grown = opener(growing)
     assert grown.footage.duration > review.footage.duration + 5
     assert pins(grown) == pins(review)
-    assert 1 in map(grown.opinion, grown.rows)
+    assert 1 in (grown.opinion(row, "likes") for row in grown.rows)
     film(growing, 24, lambda time: pan(time, 1))
     assert not opener(growing).is_resumed
 

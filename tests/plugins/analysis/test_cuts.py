@@ -6,15 +6,16 @@ import pytest
 import vsum
 from tests.scenes import SIZE, film, pan, seconds_within, spoil, view
 from tests.videos import make_video
-from vsum import probes, stops
-from vsum.media import Reader, shots
+from vsum.media import Reader
+from vsum.media.measure import shots
+from vsum.model import probes, stops
 
 
 @pytest.fixture
 def long_footage(monkeypatch):
     """Analyse as in hours of footage: a sparse survey, and only the probes that packets ask for."""
     monkeypatch.setattr(stops, "survey_spacing", lambda footage: 3.0)
-    monkeypatch.setattr(probes, "ALLOWANCE", 0)
+    monkeypatch.setattr(probes, "PIXEL_BUDGET", 0)
 
 
 def summarize(path, **choices):

@@ -7,7 +7,7 @@ import pytest
 
 import vsum
 from tests.scenes import film, pan, seconds_within, spoil, view, with_subject
-from vsum import stops
+from vsum.model import stops
 
 
 @pytest.fixture(params=[1.0, 3.0], ids=["dense", "as in hours of footage"])

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from textual.events import Key
 
-from vsum.settings import Request, Settings, WriteSettings
+from vsum.model.settings import Request, Settings, WriteSettings
 from vsum_tui.app import make_app
 from vsum_tui.app.app import AppOptions
 from vsum_tui.app.review.screen import ReviewScreen

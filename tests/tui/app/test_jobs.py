@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from vsum.review.ground import Ground
+from vsum.review.ranking import Ranking
 from vsum.review.rankings import Rankings
 
 SMALL = 50, 10  # which is quick to paint
@@ -86,14 +86,14 @@ def test_opinions_count_in_the_order_given(use, gate, monkeypatch):
         await user.rush("-")
         await user.pilot.pause(0.1)
         await gate.open(user)
-        assert user.review.opinion(segment) == -1
+        assert user.review.opinion(segment, "likes") == -1
 
     use(scene, size=SMALL)
 
 
 def test_an_earlier_review_that_opens_slowly_does_not_wipe_out_a_later_edit(use, gate, monkeypatch):
     async def scene(user):
-        held_back(monkeypatch, gate, Rankings, "ground")
+        held_back(monkeypatch, gate, Rankings, "of")
         await user.rush("O", "enter")
         await user.wait(lambda: gate.threads)
         await user.rush("home", "space")
@@ -133,11 +133,11 @@ def test_cancelling_a_job_stops_the_engines_threads(use, gate, monkeypatch):
 
 
 def test_writing_at_once_after_regenerating_writes_the_checked_picks(use, monkeypatch):
-    def find_a_fault_in_the_first_pick(ground, draft):
+    def find_a_fault_in_the_first_pick(ranking, draft):
         return [mark for mark in draft.marks if mark != draft.picks[0]]
 
     async def scene(user):
-        monkeypatch.setattr(Ground, "settle", find_a_fault_in_the_first_pick)
+        monkeypatch.setattr(Ranking, "settle", find_a_fault_in_the_first_pick)
         await user.rush("r", "w")
         unchecked = [(pick.start, pick.end) for pick in user.review.state.picks]
         await user.press(*"cuts.json", "enter")

@@ -7,8 +7,8 @@ import pytest
 from textual.events import Paste
 
 from tests.videos import frame_numbers, make_video
-from vsum.errors import UsageError
-from vsum.times import format_time, parse_time
+from vsum.base.errors import UsageError
+from vsum.base.times import format_time, parse_time
 from vsum_tui.app.keys import COMMANDS, checked_keymap
 
 PICK = re.compile(r"● (\d+) +(?:pin)? +(\d+:\d\d\.\d) +(\d+\.\d)s")

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from vsum.engine import Engine
+from vsum.model.settings import Request, Settings
 from vsum.review import resumed_summary
-from vsum.settings import Request, Settings
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX terminal")
 PICTURE = "▀|▄".encode()

@@ -4,9 +4,10 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from vsum.errors import UsageError
+from vsum.base.errors import UsageError
+from vsum.base.times import format_time, parse_length
 from vsum.review.state import State
-from vsum.times import format_time, parse_length
+from vsum_plugins.personal import LIKES
 from vsum_tui.app.review.facts import counted
 from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.review.panes import ReviewPanes
@@ -72,12 +73,19 @@ class ReviewEditor:
         self._app.push_screen(Menu("Rank by", items))
 
     def action_like(self, sign: int) -> None:
-        segment = self._review.rows[self._panes.row]
-        change = partial(self._review.like, segment, sign)
-        if self._review.rankings.knows_tastes and not self._jobs.queued_edits:
+        review, segment = self._review, self._review.rows[self._panes.row]
+        review.footage.engine.registry.require(LIKES)
+
+        def change() -> None:
+            verb = "no longer " * (review.opinion(segment, LIKES) == sign)
+            verb += "more" if sign > 0 else "less"
+            label = f"{verb} like the segment at {format_time(segment.start)}"
+            review.propose(review.with_opinion(segment, LIKES, sign), label)
+
+        if review.rankings.is_prepared(review.state, LIKES) and not self._jobs.queued_edits:
             self._jobs.edit(change)
         else:  # likes add up, so none may cancel another
-            subject, after = f"like {id(change)}", self._review.with_opinion(segment, sign)
+            subject, after = f"like {id(change)}", review.with_opinion(segment, LIKES, sign)
             self._jobs.queue_rescoring(subject, "comparing the segments", after, change)
 
     def action_saved(self) -> None:

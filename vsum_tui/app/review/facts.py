@@ -1,18 +1,13 @@
 """The lines of the header, and of the pane about the current segment."""
 
+from vsum.base.times import format_time
 from vsum.review import Review
-from vsum.times import format_time
+from vsum_plugins.personal import LIKES
 from vsum_tui.app.widgets.lines import Line, bar, fitted, width_of, wrapped
 
 LABEL_WIDTH = 7
 BUDGET_TOLERANCE = 0.05  # seconds
 OPINIONS = {1: "liked", -1: "unliked"}
-FLAG_MEANINGS = {
-    "cut": "it holds a hard cut",
-    "short": "too short to offer",
-    "still": "nothing happens",
-    "uniform": "nearly one colour",
-}
 NOTABLE_FAVOUR = 0.1
 
 
@@ -53,8 +48,9 @@ def details(review: Review, row: int, lossless: float | None, width: int) -> lis
     length = f"{segment.duration:.1f} s"
     if segment.included and lossless is not None:
         length += f", {int(100 * lossless / segment.duration + 1e-3)}% lossless"
-    why = "; ".join(FLAG_MEANINGS[flag] for flag in segment.flags if flag in FLAG_MEANINGS)
-    taste = OPINIONS.get(review.opinion(segment), "")
+    declared = review.footage.engine.hooks.flags
+    why = "; ".join(declared[flag].meaning for flag in segment.flags if flag in declared)
+    taste = OPINIONS.get(review.opinion(segment, LIKES), "")
     if not taste and abs(segment.favour) >= NOTABLE_FAVOUR:
         taste = f"{'wanted' if segment.favour > 0 else 'unwanted'}, {segment.favour:+.2f}"
     fields = [

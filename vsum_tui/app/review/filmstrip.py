@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 
-from vsum.errors import VsumError
-from vsum.monitor import Monitor
-from vsum.review.ground import span
-from vsum.segment import Segment
-from vsum.times import format_time
+from vsum.base.errors import VsumError
+from vsum.base.monitor import Monitor
+from vsum.base.times import format_time
+from vsum.model.segment import Segment
+from vsum.review.state import span
 from vsum_tui.app.jobs import POLL, in_thread, start_job, wait_until
 from vsum_tui.app.terminal.canvas import Canvas, Drawing
 from vsum_tui.app.widgets.picture import Picture

@@ -10,11 +10,10 @@ from typing import TypeVar
 
 from textual.worker import Worker
 
-from vsum.errors import VsumError
-from vsum.review.ground import span
+from vsum.base.errors import VsumError
+from vsum.model.segment import Segment
 from vsum.review.opening import usable
-from vsum.review.state import State
-from vsum.segment import Segment
+from vsum.review.state import State, span
 from vsum_tui.app.jobs import in_thread, start_job
 from vsum_tui.app.review.panes import ReviewPanes
 

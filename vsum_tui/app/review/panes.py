@@ -7,13 +7,12 @@ from typing import cast
 from textual.containers import Horizontal
 from textual.widget import Widget
 
-from vsum.errors import UsageError, VsumError
+from vsum.base.errors import UsageError, VsumError
+from vsum.base.times import format_time
+from vsum.model.segment import Segment
 from vsum.review import Review
-from vsum.review.ground import span
-from vsum.review.state import State
+from vsum.review.state import State, span
 from vsum.review.view import View
-from vsum.segment import Segment
-from vsum.times import format_time
 from vsum_tui.app.review import facts
 from vsum_tui.app.review.filmstrip import Filmstrip
 from vsum_tui.app.review.table import SegmentTable

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from typing import TYPE_CHECKING
 
 from textual.widget import Widget
 
+from vsum.base.times import format_time
 from vsum.review import Review
-from vsum.times import format_time
+from vsum.review.state import State
+from vsum_plugins.personal import PEOPLE
+from vsum_plugins.personal.people import cast_of
 from vsum_tui.app.review.facts import counted
 from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.screens.base import BaseScreen
@@ -15,7 +18,17 @@ from vsum_tui.app.widgets.hints import KeyHint
 from vsum_tui.app.widgets.lines import CursorList, Line, Lines
 from vsum_tui.app.widgets.picture import Picture
 
+if TYPE_CHECKING:
+    from vsum_plugins.personal.people.cast import Person
+
+VERBS = {1: "more of", 0: "no wish about", -1: "none of"}
 FAVOURS = {1: ("+ favoured", "good"), 0: ("", ""), -1: ("- left out", "warning")}
+
+
+def people_of(review: Review) -> list["Person"]:
+    """The first call searches the footage for faces."""
+    review.footage.engine.registry.require(PEOPLE)
+    return cast_of(review.footage).listed(review.state.opinions)
 
 
 class PeopleScreen(BaseScreen):
@@ -23,8 +36,9 @@ class PeopleScreen(BaseScreen):
     action_stop = action_play = action_people = action_quit = BaseScreen.action_close
 
     def __init__(self, review: Review, jobs: ReviewJobs) -> None:
+        """Call `people_of` first, on another thread."""
         super().__init__()
-        self._review, self._jobs, self._people = review, jobs, review.people()
+        self._review, self._jobs, self._people = review, jobs, people_of(review)
         self._picture = Picture(self._draw_faces)
         self._list = CursorList(self._draw_person, id="list", double_click="in_or_out")
         self._list.count, self._list.after_move = len(self._people), self._draw_faces
@@ -54,10 +68,18 @@ class PeopleScreen(BaseScreen):
     def _set_favour(self, favour: int) -> None:
         person = self._people[self._list.cursor]
         self._people[self._list.cursor] = replace(person, favour=favour)
-        after = self._review.with_wish(person, favour)
-        change = partial(self._review.favour_person, person, favour)
-        name = f"person {person.id + 1}"
-        self._jobs.queue_rescoring(name, f"looking for {name}", after, change)
+        review, name = self._review, f"person {person.id + 1}"
+
+        def after() -> State:
+            opinions = cast_of(review.footage).with_opinion(
+                review.state.opinions, person.id, favour
+            )
+            return replace(review.state, opinions=opinions)
+
+        def change() -> None:
+            review.propose(after(), f"{VERBS[favour]} {name}")
+
+        self._jobs.queue_rescoring(name, f"looking for {name}", after(), change)
 
     def _draw_faces(self) -> None:
         canvas, cursor = self._picture.canvas(), self._list.cursor

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textual.widget import Widget
 
-from vsum.errors import UsageError, VsumError
+from vsum.base.errors import UsageError, VsumError
 from vsum.review import Review
 from vsum.review.view import FILTERS, ORDERS, View, row_for_time
 from vsum_tui.app.jobs import in_thread, start_job
@@ -16,7 +16,7 @@ from vsum_tui.app.review.editor import ReviewEditor
 from vsum_tui.app.review.help import help_lines
 from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.review.panes import ReviewPanes
-from vsum_tui.app.review.people import PeopleScreen
+from vsum_tui.app.review.people import PeopleScreen, people_of
 from vsum_tui.app.review.writing import ReviewWriter
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.screens.dialogs import CURRENT, Menu, MenuItem, Prompt, Step, TextDialog
@@ -61,7 +61,7 @@ class ReviewScreen(BaseScreen):
         self.panes.show_first()
         if notices := self.app.notices:
             more = f" ({self.app.keys_of('notices')} shows all {len(notices)} notices)"
-            self.panes.warn(notices[-1] + more * (len(notices) > 1))
+            self.panes.warn(notices[0] + more * (len(notices) > 1))
         elif self.review.is_resumed:
             self.panes.tell("resumed your review; vsum --fresh starts over", "quiet")
         else:
@@ -117,9 +117,9 @@ class ReviewScreen(BaseScreen):
 
     def action_people(self) -> None:
         async def find() -> None:
-            await in_thread(lambda _: self.review.rankings.find_people())
+            await in_thread(lambda _: people_of(self.review))
             await self.panes.until_rows_may_change()
-            self.panes.warn("" if (people := self.review.people()) else "no faces were found")
+            self.panes.warn("" if (people := people_of(self.review)) else "no faces were found")
             if people:
                 self.app.push_screen(PeopleScreen(self.review, self.jobs))
 

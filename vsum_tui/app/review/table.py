@@ -6,9 +6,10 @@ from rich.cells import set_cell_size
 from textual import events
 from textual.content import Content
 
+from vsum.base.times import format_time
 from vsum.review import Review
 from vsum.review.view import View
-from vsum.times import format_time
+from vsum_plugins.personal import LIKES
 from vsum_tui.app.review.facts import OPINIONS
 from vsum_tui.app.widgets.lines import CursorList, Line, fitted, width_of
 
@@ -74,7 +75,7 @@ class SegmentTable(CursorList):
             (f"{name}{start} {segment.duration:5.{int(segment.duration < 999)}f}s ", role),
         ]
         words = OPINIONS if has_reasons else {1: "+", -1: "-"}
-        opinion = words.get(self._review.opinion(segment), "")
+        opinion = words.get(self._review.opinion(segment, LIKES), "")
         if segment.flags:
             flags = ", ".join(filter(None, [opinion, *segment.flags]))
             line.append((" " * (6 + SCORE_BAR * has_bar) * has_reasons, ""))

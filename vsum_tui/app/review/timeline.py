@@ -6,9 +6,9 @@ import numpy as np
 from rich.cells import cell_len
 from textual import events
 
+from vsum.base.times import format_time
 from vsum.review import Review
 from vsum.review.view import row_for_time
-from vsum.times import format_time
 from vsum_tui.app.widgets.lines import Line, Lines, fitted, joined
 
 LEVELS = " ▁▂▃▄▅▆▇█"

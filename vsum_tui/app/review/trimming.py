@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 
 from textual.widget import Widget
 
-from vsum.errors import VsumError
-from vsum.monitor import Monitor
+from vsum.base.errors import VsumError
+from vsum.base.monitor import Monitor
+from vsum.base.times import format_time
+from vsum.model.segment import Segment
 from vsum.review.handles import REACH, Handles
-from vsum.segment import Segment
-from vsum.times import format_time
 from vsum_tui.app.review.filmstrip import CURSOR_REST
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.terminal.canvas import Drawing

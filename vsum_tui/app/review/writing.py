@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from vsum.errors import Cancelled, UsageError, VsumError
-from vsum.monitor import Monitor
-from vsum.times import format_time
-from vsum.writing import check_destination, find_format, write
+from vsum.base.errors import Cancelled, UsageError, VsumError
+from vsum.base.monitor import Monitor
+from vsum.base.times import format_time
+from vsum.output.writing import check_destination, find_format, write
 from vsum_tui.app.jobs import in_thread, start_job
 from vsum_tui.app.review.facts import counted
 from vsum_tui.app.review.panes import ReviewPanes
@@ -22,7 +22,7 @@ LONGEST_STEM = 200  # bytes, which leaves room within a file system's 255
 class ReviewWriter:
     def __init__(self, panes: ReviewPanes, first_input: Path) -> None:
         self._app, self._panes, self._review = panes.app, panes, panes.review
-        self._registry = self._review.footage.engine.registry
+        self._engine = self._review.footage.engine
         self._settings = self._app.options.writing
         self._name = self._proposed_name(first_input)
         self.monitor: Monitor | None = None
@@ -41,7 +41,7 @@ class ReviewWriter:
     def _proposed_name(self, first: Path) -> str:
         extension = ".mp4"
         if self._settings.format:
-            chosen = find_format(self._registry, None, self._settings.format)[0]
+            chosen = find_format(self._engine, None, self._settings.format)[0]
             extension = "".join(chosen.extensions[:1])
         stem = (first.resolve().name if first.is_dir() else first.stem) or "vsum"
         stem = os.fsencode(stem)[:LONGEST_STEM].decode(errors="ignore")
@@ -55,7 +55,7 @@ class ReviewWriter:
             path = path.with_name(path.name + ".mp4")
         inputs = [*(one.path for one in self._review.footage.sources), *self._review.other_inputs]
         try:
-            check_destination(self._registry, path, replace(self._settings, overwrite=True), inputs)
+            check_destination(self._engine, path, replace(self._settings, overwrite=True), inputs)
             exists = path.exists()
         except (OSError, ValueError) as error:
             raise VsumError(f"{name}: {getattr(error, 'strerror', error)}") from error
@@ -76,7 +76,7 @@ class ReviewWriter:
 
         def work(monitor: Monitor) -> str:
             summary = self._review.summary(state)
-            written = write(summary, path, settings, self._registry, monitor)
+            written = write(summary, path, settings, self._engine, monitor)
             first, count = written.paths[0], len(written.paths)
             name = f"{count} files like {first}" if count > 1 else first
             line = f"wrote {name}: {_describe(written.seconds, len(summary.picks))}"

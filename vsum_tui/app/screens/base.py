@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual import actions, getters
 from textual.screen import Screen
 
-from vsum.errors import VsumError
+from vsum.base.errors import VsumError
 from vsum_tui.app.app import VsumApp
 from vsum_tui.app.keys import COMMANDS
 from vsum_tui.app.widgets.hints import KeyHint, KeyHints

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input
 
-from vsum.errors import VsumError
+from vsum.base.errors import VsumError
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.widgets.hints import KeyHint
 from vsum_tui.app.widgets.lines import CursorList, Line, Lines, fitted, rows_for, width_of, wrapped

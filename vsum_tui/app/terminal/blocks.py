@@ -9,7 +9,7 @@ from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 
-from vsum.arrays import Pixels
+from vsum.base.arrays import Pixels
 
 Rgb = tuple[int, int, int]
 Cell = tuple[str, Rgb, Rgb]

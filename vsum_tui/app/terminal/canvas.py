@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 from rich.segment import Segment
 
-from vsum.arrays import Pixels
+from vsum.base.arrays import Pixels
 from vsum_tui.app.terminal import graphics
 from vsum_tui.app.terminal.blocks import half_blocks
 from vsum_tui.app.terminal.capabilities import Capabilities

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from vsum.errors import UsageError
+from vsum.base.errors import UsageError
 
 PICTURES = ("blocks", "kitty", "sixel")
 QUERIES = "\x1b[16t\x1b[c"  # the size of a cell, and the device attributes

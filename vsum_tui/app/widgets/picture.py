@@ -6,7 +6,7 @@ from rich.segment import Segment
 from textual import getters
 from textual.strip import Strip
 
-from vsum.monitor import Monitor
+from vsum.base.monitor import Monitor
 from vsum_tui.app.app import VsumApp
 from vsum_tui.app.jobs import in_thread, start_job, wait_until
 from vsum_tui.app.terminal.canvas import Canvas, Drawing

@@ -2,7 +2,7 @@
 
 import time
 
-from vsum.times import format_time
+from vsum.base.times import format_time
 from vsum_tui.app.widgets.lines import Line, bar, fitted
 
 

@@ -11,8 +11,8 @@ from itertools import islice
 from queue import Empty, Full, Queue
 from typing import Self, TypeVar
 
-from vsum.errors import Cancelled
-from vsum.monitor import Monitor
+from vsum.base.errors import Cancelled
+from vsum.base.monitor import Monitor
 
 Item = TypeVar("Item")
 POLL = 0.05  # seconds between looks at whether to stop

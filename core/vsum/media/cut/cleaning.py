@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from vsum.media import av1, nal
-from vsum.media.nal import Unit
+from vsum.media.bitstream import av1, nal
+from vsum.media.bitstream.nal import Unit
 
 PICTURE_UNITS = {
     "h264": {*range(1, 9), 10, 13, 19},

@@ -9,16 +9,16 @@ from typing import TypeAlias
 from av.packet import Packet
 from av.video.stream import VideoStream
 
-from vsum.media import av1, jpeg, nal
-from vsum.media.container import packet_of
-from vsum.media.cut.bitstream import Entry, is_broken
+from vsum.media.bitstream import av1, jpeg, nal
+from vsum.media.bitstream.h264 import IDR_SLICE
+from vsum.media.bitstream.parameter_sets import SetsInForce
 from vsum.media.cut.description import Description
+from vsum.media.cut.keyframes import Entry, is_broken
 from vsum.media.cut.plan import Copy
 from vsum.media.cut.recovery import SEEK_INTERVAL, Rewriter
 from vsum.media.cut.splicing import Splicer
-from vsum.media.h264 import IDR_SLICE
-from vsum.media.parameter_sets import SetsInForce
-from vsum.media.reader import Reader
+from vsum.media.decode.reader import Reader
+from vsum.media.probing.container import packet_of
 
 Marked: TypeAlias = "Iterable[tuple[bool, Packet[VideoStream]]]"
 """Packets, each with whether it is to be copied."""

@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from vsum.media import av1, h264, hevc, nal, parameter_sets
+from vsum.media.bitstream import av1, h264, hevc, nal, parameter_sets
+from vsum.media.bitstream.nal import Malformed, Unit
+from vsum.media.bitstream.parameter_sets import Chain, SetsInForce, id_of
 from vsum.media.cut import hosting
 from vsum.media.cut.cleaning import Cleaner
 from vsum.media.cut.plan import Copy
-from vsum.media.nal import Malformed, Unit
-from vsum.media.parameter_sets import Chain, SetsInForce, id_of
 
 # SEI messages that cannot be read with another SPS: buffering periods and active parameter sets,
 # which name it, and then those on timing, whose fields it defines.

@@ -15,19 +15,19 @@ from av.video.codeccontext import VideoCodecContext
 from av.video.frame import PictureType
 from av.video.stream import VideoStream
 
-from vsum.media import hevc, nal
-from vsum.media.container import packet_of
+from vsum.media.bitstream import hevc, nal
+from vsum.media.bitstream.hevc_syntax import settings_of
+from vsum.media.bitstream.parameter_sets import SetsInForce
 from vsum.media.cut.copy import Coded
 from vsum.media.cut.description import Description, shared_sets, without_messages
 from vsum.media.cut.fit import fitted, padded
 from vsum.media.cut.hosting import can_join, x265_tools
-from vsum.media.cut.look import FULL_RANGE, Look
+from vsum.media.cut.picture_format import FULL_RANGE, Look
 from vsum.media.cut.plan import Copy, Encode
 from vsum.media.cut.target import Target
-from vsum.media.hevc_syntax import settings_of
-from vsum.media.parameter_sets import SetsInForce
-from vsum.media.reader import Reader
-from vsum.source import EDGE
+from vsum.media.decode.reader import Reader
+from vsum.media.probing.container import packet_of
+from vsum.model.source import EDGE
 
 ENCODERS = {
     "h264": "libx264",

@@ -14,9 +14,9 @@ import av
 from av.filter import Graph
 from av.video.frame import VideoFrame
 
-from vsum.media.container import fraction
-from vsum.media.cut.look import BT709, FULL_RANGE, UNSPECIFIED, Colour, Look
-from vsum.media.reader import Reader
+from vsum.media.cut.picture_format import BT709, FULL_RANGE, UNSPECIFIED, Colour, Look
+from vsum.media.decode.reader import Reader
+from vsum.media.probing.container import fraction
 
 DEINTERLACE = ("bwdif", "mode=send_frame")
 _idle = threading.local()  # each thread's last graph: a table of HDR colours takes seconds to make

@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from vsum.media import hevc
-from vsum.media.hevc_syntax import Settings, read_header, settings_of, with_header
-from vsum.media.nal import Malformed, Unit
-from vsum.media.parameter_sets import Chain
+from vsum.media.bitstream import hevc
+from vsum.media.bitstream.hevc_syntax import Settings, read_header, settings_of, with_header
+from vsum.media.bitstream.nal import Malformed, Unit
+from vsum.media.bitstream.parameter_sets import Chain
 
 # What a slice's header can overrule, or what only names the sets.
 IN_HEADERS = {"pps_id", "sps_id", "references", "initial_qp", "has_deblocking"}

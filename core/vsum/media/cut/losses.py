@@ -9,15 +9,15 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from vsum.arrays import Ints
-from vsum.errors import Cancelled, VsumError
-from vsum.identity import is_recording, recording_id
-from vsum.media.probe import fingerprint_of, probe
-from vsum.media.reader import Reader
-from vsum.monitor import Monitor
-from vsum.segment import Segment
-from vsum.source import EDGE, Source, damage_notice
-from vsum.times import format_time
+from vsum.base.arrays import Ints
+from vsum.base.errors import Cancelled, VsumError
+from vsum.base.monitor import Monitor
+from vsum.base.times import format_time
+from vsum.media.decode.reader import Reader
+from vsum.media.probing.probe import describe_file, fingerprint_of
+from vsum.model.identity import is_recording, recording_id
+from vsum.model.segment import Segment
+from vsum.model.source import EDGE, Source, damage_notice
 
 # In other codecs, a sound packet may be a hidden picture or say only that nothing has changed.
 A_FRAME_IN_EVERY_PACKET = ("h264", "hevc", "av1", "mpeg2video")
@@ -52,7 +52,7 @@ def _check_unchanged(source: Source, monitor: Monitor) -> None:
             return
     except OSError as error:
         raise VsumError(f"{source.path}: {error.strerror}") from None
-    now, positions = probe(source.path), source.index.positions
+    now, positions = describe_file(source.path), source.index.positions
     if not (
         is_recording(now, recording_id(source))
         and len(now.index.sizes) >= len(source.index.sizes)

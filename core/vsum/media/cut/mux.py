@@ -18,14 +18,14 @@ from av.packet import Packet
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from vsum.inputs import SUMMARY_MARK
 from vsum.media.cut import sample_entry
 from vsum.media.cut.copy import Coded
 from vsum.media.cut.description import Description
 from vsum.media.cut.encode import ENCODERS, configure, describe
-from vsum.media.cut.look import UPRIGHT, Look
+from vsum.media.cut.picture_format import UPRIGHT, Look
 from vsum.media.cut.target import Target
 from vsum.media.cut.timeline import Timeline
+from vsum.model.file_kinds import SUMMARY_MARK
 
 MUXERS = {"mp4": "mp4", "mov": "mov", "mkv": "matroska", "webm": "webm"}
 QUICKTIME = ("mp4", "mov")

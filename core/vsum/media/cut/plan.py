@@ -10,17 +10,17 @@ from functools import cache
 import numpy as np
 from av.codec import Codec
 
-from vsum.arrays import Ints, Mask
-from vsum.media.cut.bitstream import Entry, Keyframe, classify, sound_start
-from vsum.media.cut.look import Look
+from vsum.base.arrays import Ints, Mask
+from vsum.media.bitstream.nal import Malformed
+from vsum.media.bitstream.parameter_sets import Chain
+from vsum.media.cut.keyframes import Entry, Keyframe, classify, sound_start
 from vsum.media.cut.losses import unreachable
+from vsum.media.cut.picture_format import Look
 from vsum.media.cut.recovery import SEEK_INTERVAL, can_enter
 from vsum.media.cut.target import CODECS
-from vsum.media.nal import Malformed
-from vsum.media.parameter_sets import Chain
-from vsum.media.reader import HIDDEN, Reader
-from vsum.segment import Segment
-from vsum.source import EDGE, Source
+from vsum.media.decode.reader import HIDDEN, Reader
+from vsum.model.segment import Segment
+from vsum.model.source import EDGE, Source
 
 LONGEST_ENCODED_RUN = 6.0  # seconds, after which one ends at the next keyframe, to share the work
 LONGEST_TRIM = 0.25  # seconds

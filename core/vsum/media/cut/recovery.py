@@ -15,13 +15,13 @@ import av
 import numpy as np
 from av.video.frame import VideoFrame
 
-from vsum.arrays import Mask
-from vsum.media import h264, nal
-from vsum.media.container import packet_of
-from vsum.media.cut.bitstream import Keyframe
-from vsum.media.h264 import B_SLICE, I_SLICE, SliceStart
-from vsum.media.nal import Bits, Malformed, Unit, code
-from vsum.media.reader import Reader
+from vsum.base.arrays import Mask
+from vsum.media.bitstream import h264, nal
+from vsum.media.bitstream.h264 import B_SLICE, I_SLICE, SliceStart
+from vsum.media.bitstream.nal import Bits, Malformed, Unit, code
+from vsum.media.cut.keyframes import Keyframe
+from vsum.media.decode.reader import Reader
+from vsum.media.probing.container import packet_of
 
 CHECKED_PACKETS = 16
 SEEK_INTERVAL = 8.0

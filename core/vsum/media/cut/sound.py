@@ -14,12 +14,12 @@ from av.container import OutputContainer
 from av.packet import Packet
 from av.stream import Disposition
 
-from vsum.media.audio import sound_frames
-from vsum.media.container import playable_audio
 from vsum.media.cut.timeline import Timeline
-from vsum.media.pool import ReaderPool
-from vsum.media.reader import Reader
-from vsum.media.sound import Sound, laid_out
+from vsum.media.decode.audio import sound_frames
+from vsum.media.decode.pool import ReaderPool
+from vsum.media.decode.reader import Reader
+from vsum.media.decode.sound import Sound, laid_out
+from vsum.media.probing.container import playable_audio
 
 FADE = 0.003  # seconds on each side of a join
 AAC_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000, 88200, 96000)

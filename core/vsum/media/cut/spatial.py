@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from av.stream import Disposition
 from av.video.frame import VideoFrame
 
-from vsum.media import nal
-from vsum.media.boxes import read_boxes
+from vsum.media.bitstream import nal
 from vsum.media.cut.sample_entry import box
-from vsum.media.reader import Reader
+from vsum.media.decode.reader import Reader
+from vsum.media.probing.boxes import read_boxes
 
 # FFmpeg's numbers for projections.
 EQUIRECTANGULAR, CUBEMAP, TILE, HEMISPHERE, RECTILINEAR = range(5)

@@ -7,8 +7,8 @@ picture's order is 0, so the order is shifted in every slice until the next real
 
 from __future__ import annotations
 
-from vsum.media import hevc, nal
-from vsum.media.hevc_syntax import (
+from vsum.media.bitstream import hevc, nal
+from vsum.media.bitstream.hevc_syntax import (
     IDR,
     Fields,
     Settings,
@@ -17,8 +17,8 @@ from vsum.media.hevc_syntax import (
     slice_start,
     with_header,
 )
-from vsum.media.nal import Bits, Malformed, Unit
-from vsum.media.parameter_sets import SetsInForce
+from vsum.media.bitstream.nal import Bits, Malformed, Unit
+from vsum.media.bitstream.parameter_sets import SetsInForce
 
 
 class Splicer:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from av.stream import Disposition
 
-from vsum.media import camera
-from vsum.media.container import playable_audio
 from vsum.media.cut.target import Footage, Target
-from vsum.media.reader import Reader
+from vsum.media.decode.reader import Reader
+from vsum.media.probing import camera
+from vsum.media.probing.container import playable_audio
 
 LOCATION = "the location (--keep-location keeps it)"
 SECOND_VIEW = "the second view of 3D video (only an MP4 or MOV that is all copied keeps it)"

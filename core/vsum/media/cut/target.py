@@ -8,14 +8,14 @@ from fractions import Fraction
 
 from av.video.format import VideoFormat
 
-from vsum.errors import VsumError
-from vsum.media.container import fraction
-from vsum.media.cut.look import ASPECT_TOLERANCE, BT709, LIMITED_RANGE, RGB, Look
+from vsum.base.errors import VsumError
+from vsum.media.bitstream.hevc_syntax import Settings
+from vsum.media.cut.picture_format import ASPECT_TOLERANCE, BT709, LIMITED_RANGE, RGB, Look
 from vsum.media.cut.spatial import FLAT, IN_HALVES, STEREO_MODES, Spatial, shared
-from vsum.media.hevc_syntax import Settings
-from vsum.media.reader import Reader
-from vsum.settings import WriteSettings
-from vsum.source import Source
+from vsum.media.decode.reader import Reader
+from vsum.media.probing.container import fraction
+from vsum.model.settings import WriteSettings
+from vsum.model.source import Source
 
 # What each container carries in a way that ordinary players take.
 CODECS = {

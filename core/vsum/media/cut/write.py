@@ -16,7 +16,10 @@ import av
 from av.packet import Packet
 from av.stream import Disposition
 
-from vsum.errors import VsumError
+from vsum.base.errors import VsumError
+from vsum.base.monitor import Monitor
+from vsum.base.times import format_time
+from vsum.media.bitstream.nal import Malformed
 from vsum.media.cut import losses, mux, sound, tags
 from vsum.media.cut.ahead import Ahead
 from vsum.media.cut.cleaning import Cleaner
@@ -33,13 +36,10 @@ from vsum.media.cut.target import (
     lead_footage,
 )
 from vsum.media.cut.timeline import Timeline
-from vsum.media.nal import Malformed
-from vsum.media.pool import ReaderPool
-from vsum.monitor import Monitor
-from vsum.segment import Segment
-from vsum.settings import WriteSettings, usable_cores
-from vsum.source import EDGE, Source
-from vsum.times import format_time
+from vsum.media.decode.pool import ReaderPool
+from vsum.model.segment import Segment
+from vsum.model.settings import WriteSettings, usable_cores
+from vsum.model.source import EDGE, Source
 
 STAGE = "Writing"
 PIXELS_AT_ONCE = 3840 * 2160  # over all encoders, each of which holds a dozen whole pictures

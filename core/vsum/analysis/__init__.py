@@ -1,0 +1,1 @@
+"""From sources to segments: sampling, labelling, segmenting, inspecting and measuring."""

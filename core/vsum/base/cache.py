@@ -1,0 +1,138 @@
+"""Results on disk, under keys that hold everything they depend on, so none can be stale."""
+
+import hashlib
+import json
+import os
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from vsum.base.arrays import Array, Columns
+from vsum.base.atomic import replacing
+from vsum.base.errors import VsumError
+from vsum.base.version import __version__
+
+ANALYSIS_VERSION = 2
+"""Raise this when the engine's own sampling or layout changes within a release."""
+LARGEST = 4 * 2**30
+OWN_NAMES = "analysis/*.npz", "analysis/.*.part", "demo.mp4"
+
+
+def cache_folder() -> Path:
+    return user_cache_path("vsum", appauthor=False)
+
+
+def cache_key(*parts: object) -> str | None:
+    """Join what a result depends on. With a part that is None, it must not be cached."""
+    if any(part is None for part in parts):
+        return None
+    digest = hashlib.blake2b(f"{__version__} {ANALYSIS_VERSION}".encode(), digest_size=20)
+    for part in parts:
+        data = part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode()
+        digest.update(len(data).to_bytes(8) + data)
+    return digest.hexdigest()
+
+
+def file_key(path: Path) -> str | None:
+    """Identify a file as it is now. The change time catches an edit that restores the date."""
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise VsumError(f"{path}: {error.strerror}") from error
+    stamps = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+    return cache_key(os.fsencode(path.resolve()), stamps)
+
+
+def as_array(value: Any) -> Array:
+    """Hold a JSON-plain value in an entry."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def from_array(array: Array) -> Any:
+    return json.loads(array.tobytes())
+
+
+class Cache:
+    """Entries of named arrays. A damaged entry is a miss, and a failure to store is ignored."""
+
+    def __init__(self, *, enabled: bool = True) -> None:
+        self.enabled = enabled
+        self._folder = cache_folder() / "analysis"
+        self._has_grown = False
+
+    def load(self, key: str | None) -> Columns | None:
+        if not key or not self.enabled:
+            return None
+        path = self._folder / f"{key}.npz"
+        try:
+            with zipfile.ZipFile(path) as archive:
+                entry = {name: _read(archive, name) for name in archive.namelist()}
+                if archive.comment != b"%d" % len(entry):
+                    return None
+        except Exception:  # damage can make the zip and array readers raise nearly anything
+            return None
+        with suppress(OSError):
+            path.touch()
+        return entry
+
+    def store(self, key: str | None, entry: Columns) -> None:
+        if not key or not self.enabled:
+            return
+        self._has_grown = True
+        with suppress(OSError):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)  # it holds pictures
+            path = self._folder / f"{key}.npz"
+            with (
+                replacing(path, durable=False) as partial,
+                zipfile.ZipFile(partial, "w") as archive,
+            ):
+                archive.comment = b"%d" % len(entry)
+                for name, array in entry.items():
+                    with archive.open(name, "w", force_zip64=True) as member:
+                        np.save(member, array, allow_pickle=False)
+
+    def remember(self, key: str | None, compute: Callable[[], Columns]) -> Columns:
+        if (entry := self.load(key)) is None:
+            self.store(key, entry := compute())
+        return entry
+
+    def prune(self, largest: int = LARGEST) -> None:
+        """Remove the entries that have gone unused the longest, until the rest fit."""
+        if not self._has_grown:
+            return
+        self._has_grown = False
+        with suppress(OSError):
+            files = [(path.stat(), path) for path in _own_files() if path.parent == self._folder]
+            total = 0
+            for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+                total += status.st_size
+                if total > largest:
+                    path.unlink()
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> Array:
+    with archive.open(name) as member:
+        array = np.lib.format.read_array(member)
+        if member.read(1):  # the checksum is checked only at the member's end
+            raise ValueError(name)
+    return array
+
+
+def _own_files() -> list[Path]:
+    """The folder may be a link to one that holds other things too."""
+    found = (path for name in OWN_NAMES for path in cache_folder().glob(name))
+    return [path for path in found if path.is_file()]
+
+
+def cache_size() -> int:
+    return sum(path.stat().st_size for path in _own_files())
+
+
+def clear_cache() -> None:
+    for path in _own_files():
+        path.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""From the files and folders that a user names to sources."""

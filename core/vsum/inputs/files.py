@@ -1,0 +1,144 @@
+"""From the files and folders that a user names to sources, in playing order."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from vsum.base.errors import Cancelled, VsumError
+from vsum.base.monitor import Monitor
+from vsum.base.threads import parallel_map
+from vsum.inputs.cameras import chapter_of, is_proxy, name_order
+from vsum.inputs.chronology import in_recording_order
+from vsum.model.file_kinds import (
+    PHOTO_EXTENSIONS,
+    UNSTITCHED_EXTENSIONS,
+    VIDEO_EXTENSIONS,
+    is_summary,
+)
+
+if TYPE_CHECKING:
+    from vsum.model.source import Source
+
+NAMES_IN_NOTICE = 3
+STITCHING = "stitch in Insta360's app first"
+
+# Hidden files, and folders of thumbnails or of what was deleted.
+_IGNORED = re.compile(r"\..*|@eaDir|\$RECYCLE\.BIN|#recycle|THMBNL", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class _Contents:
+    """What one input holds."""
+
+    footage: list[Path]
+    others: list[Path]
+
+
+def footage_files(inputs: Sequence[Path]) -> list[Path]:
+    """Expand folders into the videos in them, by name. Files given by name stay as they are."""
+    return [file for given in inputs for file in _contents(given).footage]
+
+
+def open_inputs(
+    inputs: Sequence[Path], probe: Callable[[Path], Source], jobs: int, monitor: Monitor
+) -> list[Source]:
+    """Probe every input. A bad file in a folder is named and skipped; one given by name fails."""
+    groups = [_contents(given) for given in inputs]
+    _name_skipped(
+        [path for group in groups for path in group.others if path not in inputs], monitor
+    )
+    named = {given for given in inputs if not os.path.isdir(given)}  # noqa: PTH112
+    advance = monitor.meter("Opening", sum(len(group.footage) for group in groups))
+
+    def attempt(path: Path) -> Source | VsumError:
+        monitor.check()
+        try:
+            if path.suffix.lower() in PHOTO_EXTENSIONS and os.path.isfile(path):  # noqa: PTH113
+                raise VsumError(f"{path}: is a photo; vsum reads only video")
+            return probe(path)
+        except Cancelled:
+            raise
+        except VsumError as error:
+            if path in named:
+                raise
+            return error
+        finally:
+            advance(1)
+
+    paths, sources = [path for group in groups for path in group.footage], list["Source"]()
+    results = iter(parallel_map(attempt, paths, jobs, monitor))
+    for given, group in zip(inputs, groups, strict=True):
+        own = islice(results, len(group.footage))
+        sources += in_recording_order(_readable(given, own, monitor))
+    for source in sources:
+        if source.path.suffix.lower() in UNSTITCHED_EXTENSIONS:
+            monitor.notice(f"{source.path}: is unstitched 360° video, used as it is; {STITCHING}")
+        for damage in source.damage:
+            monitor.notice(f"{source.path}: {damage}")
+    return list(_numbered(sources))
+
+
+def _contents(given: Path) -> _Contents:
+    if not os.path.isdir(given):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        return _Contents([given], [])
+    videos, others, unreadable = list[Path](), list[Path](), list[OSError]()
+    for folder, subfolders, names in os.walk(given, onerror=unreadable.append):
+        subfolders[:] = sorted(name for name in subfolders if not _IGNORED.fullmatch(name))
+        for path in (Path(folder, name) for name in sorted(names) if not _IGNORED.fullmatch(name)):
+            if path.suffix.lower() not in VIDEO_EXTENSIONS:
+                others.append(path)
+            elif not is_summary(path):
+                videos.append(path)
+    files: dict[str, Path] = {}
+    for path in [path for path in videos if not is_proxy(path, given)] or videos:
+        files.setdefault(os.path.realpath(path), path)  # a link and its target count once
+    folders = [Path(error.filename) for error in unreadable]  # listed, so that probing names them
+    return _Contents(sorted([*files.values(), *folders], key=name_order), others)
+
+
+def _name_skipped(paths: list[Path], monitor: Monitor) -> None:
+    """Name what someone may well have expected in the summary, in one notice for each kind."""
+    for extensions, kind, reason in (
+        (PHOTO_EXTENSIONS, "photo", "vsum reads only video"),
+        (UNSTITCHED_EXTENSIONS, "unstitched 360° video", STITCHING),
+    ):
+        found = sorted(
+            {path for path in paths if path.suffix.lower() in extensions}, key=name_order
+        )
+        if found:
+            names = ", ".join(path.name for path in found[:NAMES_IN_NOTICE])
+            more = f" and {rest} more" if (rest := len(found[NAMES_IN_NOTICE:])) else ""
+            kinds = kind if len(found) == 1 else f"{kind}s"
+            monitor.notice(f"skipped {len(found)} {kinds} ({names}{more}); {reason}")
+
+
+def _readable(
+    folder: Path, results: Iterator[Source | VsumError], monitor: Monitor
+) -> list[Source]:
+    sources = []
+    for result in results:
+        if not isinstance(result, VsumError):
+            sources.append(result)
+        else:
+            monitor.notice(f"{result}; skipped")
+    if not sources:
+        raise VsumError(f"{folder}: the folder holds no footage that can be read")
+    return sources
+
+
+def _numbered(sources: list[Source]) -> Iterator[Source]:
+    offset, before = 0.0, None
+    for number, source in enumerate(sources):
+        take, chapter = chapter_of(source.path)
+        for after in sources[number + 1 : number + 2]:  # a mark is pressed after its moment
+            if chapter_of(after.path) == (take, chapter + 1):
+                marks = [source.duration + mark for mark in after.highlights if mark < 5]
+                source = replace(source, highlights=(*source.highlights, *marks))
+        yield replace(source, number=number, offset=offset, continues=before == (take, chapter - 1))
+        offset, before = offset + source.duration, (take, chapter)

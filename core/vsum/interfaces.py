@@ -1,0 +1,112 @@
+"""The objects of the engine that hooks are handed, as far as a plugin may rely on them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar
+
+if TYPE_CHECKING:
+    from vsum.base.arrays import Array, Columns
+    from vsum.base.errors import VsumError
+    from vsum.base.monitor import Monitor
+    from vsum.media import Reader
+    from vsum.model.formats import Format
+    from vsum.model.segment import Segment
+    from vsum.model.settings import Options, WriteSettings
+    from vsum.model.source import Source
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class Footage(Protocol):
+    """All the inputs of a run, and the engine's services. Any thread may use it."""
+
+    sources: tuple[Source, ...]
+    segments: tuple[Segment, ...]
+    """Every second of every source, in order, not yet scored."""
+    offered: tuple[Segment, ...]
+    """Those that are ranked: the unflagged ones or, if there is none, all."""
+
+    @property
+    def monitor(self) -> Monitor:
+        """For notices, progress and cancellation."""
+
+    def once(
+        self, make: Callable[..., Result], *arguments: Hashable, any_ranker: bool = False
+    ) -> Result:
+        """Return `make(footage, *arguments)`, which is kept for the rest of the run.
+
+        It is made afresh when a review changes the ranker, unless it suits `any_ranker`.
+        """
+
+    def remember(self, key: Sequence[object], compute: Callable[[], Columns]) -> Columns:
+        """Return arrays from the cache, or else compute and store them.
+
+        `key` holds all that they depend on: plain values, sources and segments. With a None in it,
+        nothing is cached.
+        """
+
+    def scan(
+        self,
+        key: Sequence[object],
+        segments: Sequence[Segment],
+        stage: str,
+        measure: Callable[[Sequence[Segment]], list[Columns]],
+    ) -> Columns:
+        """Find any number of things in each segment, on all cores and through the cache.
+
+        `measure` gets neighbouring segments of one source, and returns arrays for each, with a row
+        for each thing. They are joined, and the array `row` says which segment a thing is in.
+        """
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Apply a function on all cores, keeping the order."""
+
+    def reader(self, source: Source) -> AbstractContextManager[Reader]:
+        """Borrow an open `vsum.media.Reader`, in a `with` block."""
+
+    def calls(self, hook: str) -> Sequence[Call]:
+        """Return the answers to a hook of the plugins that are switched on, in order."""
+
+
+class Call(Protocol):
+    """One plugin's answer to a hook, for another plugin to use."""
+
+    @property
+    def name(self) -> str:
+        """That plugin's."""
+
+    @property
+    def options(self) -> Options:
+        """That plugin's."""
+
+    @property
+    def key(self) -> str | None:
+        """Put this in the key of whatever is cached from its results."""
+
+    def __call__(self, monitor: Monitor, **arguments: Any) -> Any: ...
+
+    def rows(self, values: Any, count: int, *, vectors: bool = False) -> Array:
+        """Check a result: `count` finite numbers or, if allowed, vectors."""
+
+    def fault(self, what: str) -> VsumError:
+        """Return an error that blames that plugin."""
+
+
+class Output(Protocol):
+    """Where a writer writes."""
+
+    path: Path
+    """The name that the user gave. Never write to it: use `file`."""
+    format: Format
+    settings: WriteSettings
+    stream: BinaryIO | None
+    """The pipe, for a format that `streams`."""
+    seconds_short: float
+    """For the writer to set, if what it wrote is shorter than the picks."""
+
+    def file(self, name: str | None = None) -> Path:
+        """Return the path to write to, for the output or for a file `name` beside it."""

@@ -1,0 +1,1 @@
+"""The syntax of coded video, as far as cutting it needs."""

@@ -1,0 +1,1 @@
+"""Reading packets, frames and sound on the clock of their source."""

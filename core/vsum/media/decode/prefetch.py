@@ -1,0 +1,33 @@
+"""Asking the system for the coming samples' bytes, so that decoding never waits for a disk."""
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from vsum.media.decode.reader import Reader
+from vsum.media.probing.container import fraction, playable_audio
+
+PACKETS = 3
+SLACK = 16384  # bytes of sound between those packets
+
+
+def prefetch(reader: Reader, looks: Iterable[tuple[int, float, float]]) -> None:
+    """Announce, for each GOP with a start and an end, its first packets and that much sound."""
+    if not hasattr(os, "posix_fadvise") or reader.index.scanned:  # a scan has just read it all
+        return
+    with suppress(OSError), reader.source.path.open("rb", buffering=0) as file:
+        for look in looks:
+            for position, size in _ranges(reader, *look):
+                os.posix_fadvise(file.fileno(), position, size, os.POSIX_FADV_WILLNEED)
+
+
+def _ranges(reader: Reader, gop: int, start: float, end: float) -> Iterator[tuple[int, int]]:
+    index = reader.index
+    key = index.keys[gop]
+    yield int(index.positions[gop]), int(index.sizes[key : key + PACKETS].sum()) + SLACK
+    for audio in playable_audio(reader.container)[:1]:
+        entries, tick = audio.index_entries, float(fraction(audio.time_base))
+        stamps = (int((index.origin * reader.tick + time) / tick) for time in (start, end))
+        first, last = (entries.search_timestamp(stamp, any_frame=True) for stamp in stamps)
+        for entry in entries[max(first - 2, 0) : last + 3]:
+            yield entry.pos, max(entry.size, 1)  # a size of 0 would mean the whole file

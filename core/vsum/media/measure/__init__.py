@@ -1,0 +1,1 @@
+"""Measuring decoded frames and sound."""

@@ -1,0 +1,1 @@
+"""Opening a file, and finding out what it holds."""

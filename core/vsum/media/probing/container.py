@@ -1,0 +1,179 @@
+"""Opening footage: always as a plain local file, and never for writing."""
+
+from __future__ import annotations
+
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from io import FileIO
+from pathlib import Path
+from typing import Any
+
+import av
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+from av.index import IndexEntry
+from av.packet import Packet
+from av.stream import Discard, Disposition, Stream
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from vsum.base.errors import VsumError
+
+# Real containers and bare streams only: a playlist would open other files or URLs, and the
+# image and text demuxers would read `%d` as a pattern or draw a text file as video.
+DEMUXERS = (
+    "mov,matroska,mpegts,mpeg,avi,flv,asf,mxf,ogg,dv,nut,ivf,gif,rm,wtv,yuv4mpegpipe,dhav,"
+    "h264,hevc,obu,av1,m4v,mpegvideo,vc1,dnxhd,mjpeg,wav,mp3,flac,aac,aiff"
+)
+FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
+# An MP4's header says all that we need, so FFmpeg need not decode a frame to learn more.
+HEADER_ONLY = {"skip_frame": "all", "probesize": "32"}
+# PyAV 19 dropped this argument, and no longer fails on a tag that is not UTF-8.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+
+_ADDRESS = re.compile(r"(?:^|/)(?:[a-z][a-z0-9+]+:/|(?:concat|pipe|subfile|data|file|fd)[:,])")
+_PLAYLIST = re.compile(rb"#EXTM3U|ffconcat|\[playlist\]|<MPD|<asx|v=0\r?\n|^file |^\w+://", re.I)
+
+
+def open_container(path: Path, *, unedited: bool = False) -> InputContainer:
+    """An `unedited` MP4 has every packet once, on its track's own clock."""
+    head = _head(path)
+    limits = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
+    if b"GGG" in (head[::188], head[4::192]):  # MPEG-TS, which would end at a hole of 64 kB
+        limits["resync_size"] = str(2**31 - 1)
+    if unedited:
+        limits["ignore_editlist"] = "1"
+    try:
+        container: InputContainer = av.open(
+            f"file:{path}",
+            "r",
+            options=dict(HEADER_ONLY) if head[4:8] in FIRST_BOXES else {},
+            container_options=limits,
+            **ANY_TAGS,
+        )
+    except av.FFmpegError as error:
+        raise VsumError(f"{path}: {_why_unreadable(_head(path))}") from error  # it may be gone
+    return container
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[FileIO]:
+    """Open footage to read its bytes. It may have gone since it was probed, or go meanwhile."""
+    try:
+        with path.open("rb", buffering=0) as file:
+            yield file
+    except OSError as error:
+        raise VsumError(f"{path}: {error.strerror}") from error
+
+
+def _head(path: Path) -> bytes:
+    try:
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            next(path.iterdir(), None)  # being unreadable is the better cause
+        if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
+            kind = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
+            raise VsumError(f"{path}: is {kind}, not a video file")
+        with path.open("rb", buffering=0) as file:
+            return file.read(512)
+    except (OSError, ValueError) as error:
+        if _ADDRESS.search(path.as_posix()):
+            raise VsumError(f"{path}: is a URL or a protocol; an input is a local file") from error
+        raise VsumError(f"{path}: {getattr(error, 'strerror', error)}") from error
+
+
+def _why_unreadable(head: bytes) -> str:
+    if not head:
+        return "the file is empty"
+    if head[4:8] in FIRST_BOXES:
+        return "the MP4 index is missing or damaged; the recording or the copy was cut short"
+    if _PLAYLIST.search(head):
+        return "is a playlist; name the video files themselves, which must be local"
+    return "not a video file"
+
+
+def main_video(container: InputContainer, path: Path) -> VideoStream:
+    """Return the picture that a player shows: not cover art or a thumbnail track."""
+    extras = Disposition.attached_pic | Disposition.timed_thumbnails
+    streams = [stream for stream in container.streams.video if not stream.disposition & extras]
+    if not streams:
+        cause = "has sound but no video" if container.streams.audio else "has no video"
+        raise VsumError(f"{path}: {cause}")
+    streams = [stream for stream in streams if stream.codec_context]
+    if not streams:
+        raise VsumError(f"{path}: its video codec cannot be decoded")
+
+    def merit(stream: VideoStream) -> tuple[bool, bool, int]:
+        is_default = bool(stream.disposition & Disposition.default)
+        area = stream.codec_context.width * stream.codec_context.height
+        return stream.frames != 1, is_default, area
+
+    return max(streams, key=merit)
+
+
+def playable_audio(container: InputContainer) -> list[AudioStream]:
+    return [stream for stream in container.streams.audio if stream.codec_context]
+
+
+def fraction(value: Any, default: Fraction = Fraction(1)) -> Fraction:
+    """Convert a ratio: PyAV 18 gives a `Fraction` or None, and PyAV 19 a type of its own."""
+    if not value or not value.denominator:
+        return default
+    return Fraction(value.numerator, value.denominator)
+
+
+def pixel_aspect(stream: VideoStream) -> Fraction:
+    """Return a pixel's width over its height. Right only once a frame has been decoded."""
+    return fraction(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio)
+
+
+def read_only(container: InputContainer, *wanted: Stream) -> None:
+    """Make the demuxer skip the bytes of every other stream."""
+    numbers = {stream.index for stream in wanted}
+    for stream in container.streams:
+        stream.discard = Discard.default if stream.index in numbers else Discard.all
+
+
+def demux(container: InputContainer, *streams: Stream) -> Iterator[Packet[Any]]:
+    """Yield the real packets from here on, up to the end or to damage that stops the demuxer."""
+    try:
+        yield from (packet for packet in container.demux(*streams) if packet.size)
+    except (av.FFmpegError, IndexError):  # PyAV trips over a stream that damage has made up
+        return
+
+
+def listed_packets(
+    path: Path, stream: Stream, first: int
+) -> Iterator[tuple[IndexEntry, Packet[Any]]]:
+    """Read packets by an MP4's index alone, with their decoding times for `pts`.
+
+    The demuxer reads 32 kB around each small packet, and takes longer to seek the longer the file.
+    """
+    entries = stream.index_entries
+    with opened(path) as file:
+        for entry in map(entries.__getitem__, range(first, len(entries))):
+            packet: Packet[Any] = av.Packet(entry.size)
+            file.seek(entry.pos)
+            if entry.size and file.readinto(packet) < entry.size:
+                return
+            packet.pts = packet.dts = entry.timestamp
+            packet.is_keyframe = entry.is_keyframe
+            yield entry, packet
+
+
+def decode(stream: VideoStream, packet: Packet[VideoStream] | None) -> list[VideoFrame]:
+    """Decode a packet, or drain the decoder with None. A damaged packet gives no frames."""
+    try:
+        return stream.decode(packet)
+    except av.FFmpegError:
+        return []
+
+
+def packet_of(data: bytes) -> Packet[Any]:
+    """Copy bytes into a packet. One that only wrapped them would lack the padding decoders read."""
+    packet: Packet[Any] = av.Packet(len(data))
+    packet.update(data)
+    return packet

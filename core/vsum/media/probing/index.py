@@ -1,0 +1,232 @@
+"""Listing a file's video packets: from the container's index where it has a full one."""
+
+from array import array
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from vsum.base.arrays import Ints
+from vsum.base.errors import VsumError
+from vsum.media.bitstream import nal
+from vsum.media.probing import dav, reordering
+from vsum.media.probing.boxes import read_boxes
+from vsum.media.probing.container import demux, fraction, main_video, open_container, read_only
+from vsum.media.probing.fields import Parts, frame_parts, whole_frame
+from vsum.media.probing.reordering import LONGEST_REORDERING
+from vsum.model.source import PacketIndex
+
+# Their timestamps may jump or be absent, so only a file position finds a packet again.
+_BARE_STREAMS = {"h264", "hevc", "m4v", "mpegvideo", "vc1", "mjpeg", "dnxhd"}
+SEEK_BY_BYTES = {"mpegts", "mpeg", "dhav", *_BARE_STREAMS}
+MISSING = np.iinfo(np.int64).min
+B_FRAME_STRIDE = 31  # packets between those whose type is read; a prime, to fall in no pattern
+UNLISTED_TAIL = 0.2  # seconds that a full index may fall short of the stated duration
+HALF_MPEG_CLOCK = 1 << 32  # ticks; FFmpeg reads a step back of over a minute as a wrap-around
+PAUSE, SMALLEST_HOLE = 0.6, 4096  # seconds, bytes
+KEY_FLAG, HIDDEN_FLAG = 1, 2
+
+
+@dataclass(frozen=True)
+class Scan:
+    index: PacketIndex
+    last_duration: int
+    damaged: Ints
+    """The ticks of the packets that are plainly broken."""
+    gaps: Ints
+    """For each pause with many bytes in it: its tick, and the file positions around them."""
+    last_position: int
+
+
+def has_full_index(container: InputContainer, stream: VideoStream) -> bool:
+    """Whether every packet is listed. A fragmented MP4 may list its first fragment alone."""
+    entries = stream.index_entries
+    if "mp4" not in container.format.name or not len(entries):
+        return False
+    if stream.frames:  # the count is 0 for fragments
+        return True
+    unlisted = (stream.duration or 0) - (entries[len(entries) - 1].timestamp - entries[0].timestamp)
+    return unlisted * fraction(stream.time_base) <= UNLISTED_TAIL
+
+
+def listed_index(stream: VideoStream, origin: int, lead: int, path: Path) -> PacketIndex:
+    """Read the container's index. It has decoding times; `lead` is how far display lags them."""
+    fields = ((e.timestamp, e.size, e.pos, e.flags) for e in stream.index_entries)
+    table: Any = np.fromiter(fields, np.dtype((np.int64, 4)), len(stream.index_entries))
+    # A file cut short lists more than it holds, and an empty packet is never read.
+    table = table[(table[:, 2] + table[:, 1] <= path.stat().st_size) & (table[:, 1] > 0)]
+    stamps, sizes, positions, flags = table.T
+    keys = _keys_or_first(flags & KEY_FLAG)
+    exact = not (lead or stream.codec_context.has_b_frames or (flags & HIDDEN_FLAG).any())
+    return PacketIndex(
+        time_base=fraction(stream.time_base),
+        origin=origin,
+        ticks=stamps + lead - origin,
+        sizes=sizes.astype(np.int32),
+        keys=keys,
+        addresses=stamps[keys] + lead,
+        positions=positions[keys],
+        scanned=False,
+        by_bytes=False,
+        exact=exact,
+        direct=exact and len(table) == len(stream.index_entries) and _is_uniform(stream, path),
+    )
+
+
+def _is_uniform(stream: VideoStream, path: Path) -> bool:
+    """Whether packets need no side data, as they would to switch between sample descriptions."""
+    descriptions = read_boxes(path, "moov/trak/mdia/minf/stbl/stsd", 8)
+    counts = {int.from_bytes(one[4:]) for one in descriptions}
+    return stream.codec_context.name in nal.PARAMETER_SETS and counts == {1}
+
+
+def scan(
+    path: Path,
+    origin: int | None,
+    reorders: bool,
+    on_bytes: Callable[[int], None],
+    *,
+    unedited: bool = False,
+    misordered: bool = False,
+) -> Scan:
+    """Read every packet. A `misordered` file is already known to lack display times."""
+    with open_container(path, unedited=unedited) as container:
+        stream = main_video(container, path)
+        read_only(container, stream)
+        name, time_base = container.format.name, fraction(stream.time_base)
+        step = max(round(1 / (fraction(stream.guessed_rate or 25) * time_base)), 1)
+        if dav.is_dav(container):
+            table, origin = _dav_table(container, stream, path, on_bytes), 0
+        else:
+            table = _packet_table(container, stream, on_bytes)
+    if not len(table):
+        raise VsumError(f"{path}: no frame of its video can be decoded")
+    pts, dts, durations, sizes, positions, is_key, is_hidden, is_broken, is_b_frame = table.T
+
+    def display_order() -> Ints:
+        with open_container(path, unedited=unedited) as container:
+            return reordering.display_order(container, path, len(pts), on_bytes)
+
+    by_bytes = name in SEEK_BY_BYTES
+    clocks: Ints = np.zeros((0, 2), np.int64)
+    order: Ints = np.arange(len(pts))
+    if origin is None or name == "avi" or (pts == MISSING).any():
+        order = display_order() if reorders else order
+        if name == "avi":  # it stores a slot for each frame, and an empty one for a dropped frame
+            ticks, origin = np.where(order < 0, -step, dts[order] - dts[0]), int(dts[0])
+        else:
+            usual = int(np.median(durations)) or step
+            ticks = order * (step if abs(usual - step) <= 1 else usual)
+    else:
+        ticks, clocks = _on_one_clock(pts, dts, positions, origin, step, by_bytes)
+        if (misordered or is_b_frame.any()) and (np.diff(ticks) >= 0).all():
+            order = display_order()
+            ticks = ticks[reordering.places(order)]
+            first_shown = int(ticks[(order == 0).argmax()])
+            ticks, origin = ticks - first_shown, origin + first_shown
+    keys = _keys_or_first(is_key & (positions >= 0) if by_bytes else is_key)
+    index = PacketIndex(
+        time_base=time_base,
+        origin=origin or 0,
+        ticks=ticks,
+        sizes=sizes.astype(np.int32),
+        keys=keys,
+        addresses=(positions if by_bytes else dts if name in ("avi", "flv") else pts)[keys],
+        positions=positions[keys],
+        scanned=True,
+        by_bytes=by_bytes,
+        exact=not is_hidden.any(),
+        clocks=clocks,
+        reordering=reordering.depth(order),
+    )
+    ends = positions + sizes
+    paused = np.diff(np.maximum.accumulate(ticks)) * float(time_base) > PAUSE
+    rows = np.flatnonzero(paused & (positions[1:] - ends[:-1] > SMALLEST_HOLE))
+    gaps = np.column_stack([ticks[rows], ends[rows], positions[rows + 1]])
+    return Scan(index, int(durations[ticks.argmax()]), ticks[is_broken > 0], gaps, int(ends.max()))
+
+
+def _packet_table(
+    container: InputContainer, stream: VideoStream, on_bytes: Callable[[int], None]
+) -> Ints:
+    codec, rows = stream.codec_context.name, array("q")
+    has_units = codec in nal.PARAMETER_SETS
+    length_size = has_units and nal.length_size(codec, stream.codec_context.extradata or b"")
+    for count, parts in enumerate(frame_parts(stream, demux(container, stream))):
+        packet = whole_frame(parts)
+        pts = MISSING if packet.pts is None else packet.pts
+        dts = pts if packet.dts is None else packet.dts
+        position = -1 if parts[0].pos is None else parts[0].pos
+        flags = packet.is_keyframe, packet.is_discard, _is_broken(parts, length_size)
+        is_b_frame = _is_tried(count) and reordering.is_b_frame(stream, memoryview(packet))
+        rows.extend((pts, dts, packet.duration or 0, packet.size, position, *flags, is_b_frame))
+        if count % 256 == 0:
+            on_bytes(max(position, 0))
+    return np.frombuffer(rows, np.int64).reshape(-1, 9)
+
+
+def _dav_table(
+    container: InputContainer, stream: VideoStream, path: Path, on_bytes: Callable[[int], None]
+) -> Ints:
+    """Make the table of `_packet_table` from the chunks' headers."""
+    rows = array("q")
+    opening = islice(demux(container, stream), B_FRAME_STRIDE)
+    has_b_frames = any(reordering.is_b_frame(stream, memoryview(packet)) for packet in opening)
+    for count, (time, chunk) in enumerate(dav.timed_chunks(path, dav.stated_rate(stream))):
+        if chunk.kind != dav.SOUND:
+            flags = chunk.kind == dav.KEYFRAME, False, chunk.follows_damage
+            rows.extend((time, time, 0, chunk.size, chunk.position, *flags, has_b_frames))
+        if count % 256 == 0:
+            on_bytes(chunk.position)
+    return np.frombuffer(rows, np.int64).reshape(-1, 9)
+
+
+def _is_tried(count: int) -> bool:
+    return count < B_FRAME_STRIDE or count % B_FRAME_STRIDE == 0
+
+
+def _is_broken(parts: Parts, length_size: int) -> bool:
+    try:
+        if length_size:
+            nal.split(memoryview(parts[0]), length_size)
+    except nal.Malformed:
+        return True
+    return any(part.is_corrupt for part in parts)
+
+
+def _keys_or_first(is_key: Ints) -> Ints:
+    return np.flatnonzero(is_key) if is_key.any() else np.zeros(1, np.int64)
+
+
+def _on_one_clock(
+    pts: Ints, dts: Ints, positions: Ints, origin: int, step: int, by_bytes: bool
+) -> tuple[Ints, Ints]:
+    """Where the clock restarts, as in joined MPEG-TS, carry on from the frame before."""
+    gaps = np.diff(np.sort(pts[:1000])).astype(np.int64)
+    usual = int(np.median(gaps[gaps > 0])) if gaps.any() else step
+    reach = (LONGEST_REORDERING + 4) * max(usual, step)
+    # Reordering around a pause moves display times far, but decoding times never go back.
+    strays = _strays(dts, reach)
+    pts, dts = pts.copy(), dts.copy()
+    pts[strays], dts[strays] = pts[strays - 1] + usual, dts[strays - 1]
+    went_back = (np.diff(pts) < -reach) & (np.diff(dts) < 0)
+    wrapped = by_bytes & (np.abs(np.diff(pts)) > HALF_MPEG_CLOCK)
+    starts = np.flatnonzero(went_back | wrapped) + 1
+    ticks, clocks, shift = pts - origin, [], 0
+    for before, first, last in zip([0, *starts], starts, [*starts[1:], len(pts)], strict=False):
+        shift = int(ticks[before:first].max() + usual - ticks[first:last].min())
+        ticks[first:last] += shift
+        clocks.append((positions[first], shift))
+    return ticks, np.array(clocks, np.int64).reshape(-1, 2)
+
+
+def _strays(dts: Ints, reach: int) -> Ints:
+    """Find lone timestamps that are far from those on both sides: damage, and not a jump."""
+    before, middle, after = dts[:-2], dts[1:-1], dts[2:]
+    is_far = np.minimum(abs(middle - before), abs(middle - after)) > reach
+    return np.flatnonzero(is_far & (abs(after - before) <= reach)) + 1

@@ -1,0 +1,21 @@
+"""Sources that can fetch their own sound, so that a segment needs no decoder to offer it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from vsum.base.arrays import Floats
+from vsum.media.decode.reader import Reader
+from vsum.media.decode.sound import read_sound
+from vsum.media.probing.probe import describe_file
+from vsum.model.source import Source
+
+
+def probe(path: Path, on_bytes: Callable[[int], None] = lambda position: None) -> Source:
+    """Describe a file. One with no full index is read through, reporting the position reached."""
+    return replace(describe_file(path, on_bytes), decode_sound=decode_sound)
+
+
+def decode_sound(source: Source, start: float, end: float, rate: int) -> Floats:
+    with Reader(source) as reader:
+        return read_sound(reader, start, end, rate)

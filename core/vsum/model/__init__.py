@@ -1,0 +1,1 @@
+"""Plain data: footage, samples, segments and settings."""

@@ -1,0 +1,33 @@
+"""Every segment of some footage, and which of them are in."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from vsum.model.segment import Segment
+from vsum.model.source import Source
+
+
+@dataclass(frozen=True)
+class CutList:
+    """What a summary consists of."""
+
+    sources: tuple[Source, ...]
+    length: float
+    """The budget, in seconds."""
+    segments: tuple[Segment, ...]
+    """Rejected ones too. The summary plays the included ones in this order."""
+    other_inputs: tuple[Path, ...] = ()
+    """What the run was given besides the sources: folders, a cut list, pictures, plugin files."""
+
+    @property
+    def picks(self) -> list[Segment]:
+        return [segment for segment in self.segments if segment.included]
+
+    @property
+    def duration(self) -> float:
+        return sum(segment.duration for segment in self.picks)
+
+    @property
+    def protected(self) -> list[Path]:
+        """The files, and the folders of recordings, that no output may replace."""
+        return [*(source.path for source in self.sources), *self.other_inputs]

@@ -1,0 +1,20 @@
+"""The kinds of output that plugins offer."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of output."""
+
+    name: str
+    """What `--format` takes."""
+    extensions: tuple[str, ...]
+    """In lower case, with the dot. Where two formats claim one, the first loaded has it."""
+    description: str
+    streams: bool = False
+    """Whether the writer can write to a pipe as it goes."""
+    links: bool = False
+    """Whether it is text that names the footage by path, as a timeline does."""
+    several: bool = False
+    """Whether it makes several files, named after the output, and none under that name itself."""

@@ -1,0 +1,89 @@
+"""A range of footage: the unit that is ranked, picked and written."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from vsum.base.arrays import Floats, Pixels
+from vsum.base.errors import VsumError
+from vsum.model.flags import CUT, SHORT
+from vsum.model.samples import Samples
+from vsum.model.source import Source
+
+
+class Evidence(Protocol):
+    """What the analysis knows about a segment, fetched when it is first asked for."""
+
+    @property
+    def features(self) -> Mapping[str, float]: ...
+
+    @property
+    def vectors(self) -> Mapping[str, Floats]: ...
+
+    @property
+    def likeness(self) -> Floats | None: ...
+
+    def samples(self, start: float, end: float) -> Samples: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    """The frames of `source` with `start <= time < end`."""
+
+    source: Source
+    start: float
+    end: float
+    flags: tuple[str, ...] = ()
+    """Why it is not on offer: `dark`, `blurry`, `uniform`, `shaky`, `still`, `cut`, `short`..."""
+    score: float = 0.0
+    """From 0 to 1, over all the footage of the run."""
+    included: bool = False
+    favour: float = 0.0
+    """How much this viewer wants it, from -1 (leave it out) to 1. Selectors weigh it too."""
+    pinned: bool = False
+    """Whether the user decided `included`, so that no selection may change it."""
+    inspected: bool = True
+    """Whether every stop in it has been seen. If not, it may still hide a fault or a cut."""
+    evidence: Evidence | None = field(default=None, repr=False, compare=False)
+    """Shared with the pieces that the segment is later cut into. None in a bare cut list."""
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    @property
+    def position(self) -> float:
+        """Seconds into all the footage."""
+        return self.source.offset + self.start
+
+    @property
+    def is_sliver(self) -> bool:
+        """Whether it is rejected only for being short or holding a cut, and not for its picture."""
+        return bool(self.flags) and {CUT.name, SHORT.name}.issuperset(self.flags)
+
+    @property
+    def features(self) -> Mapping[str, float]:
+        """The numbers from `vsum_features`, by name."""
+        return self.evidence.features if self.evidence else {}
+
+    @property
+    def vectors(self) -> Mapping[str, Floats]:
+        """The vectors from `vsum_features`, by name."""
+        return self.evidence.vectors if self.evidence else {}
+
+    @property
+    def samples(self) -> Samples:
+        """The survey's samples in the segment: one every 1 to 3 s, and at least one."""
+        if not self.evidence:
+            raise VsumError(f"{self.source.path}: has not been analysed")
+        return self.evidence.samples(self.start, self.end)
+
+    def pictures(self) -> Pixels:
+        """Return the samples' pictures, shaped (count, height, width, 3). Decodes no video."""
+        return self.samples.pictures()
+
+    def sound(self, rate: int = 16000) -> Floats:
+        """Decode the first sound track, as mono from -1 to 1. Silence where there is none."""
+        if not self.source.decode_sound:
+            raise VsumError(f"{self.source.path}: has not been opened")
+        return self.source.decode_sound(self.source, self.start, self.end, rate)

@@ -1,0 +1,111 @@
+"""What is known about one file of footage."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from vsum.base.arrays import Array, Floats, Ints
+from vsum.base.times import format_time
+
+EDGE = 0.0005
+"""Seconds of rounding forgiven: a frame is in a range when `start - EDGE <= time < end - EDGE`."""
+
+
+class Hidden(IntEnum):
+    """Whether, and why, an edit list keeps a packet off the screen."""
+
+    NOT = 0
+    BEFORE = 1
+    """Its time is before the range that needs it."""
+    AFTER = 2
+    JOIN = 3
+    """It is no packet, but stands between two ranges."""
+
+
+@dataclass(frozen=True)
+class PacketIndex:
+    """The video packets in decoding order. Times are ticks since the first displayed frame."""
+
+    time_base: Fraction
+    origin: int
+    """The file's own timestamp of the first displayed frame."""
+    ticks: Ints
+    """When each is shown. Unless `scanned`, reordered frames are off by a few frames' time."""
+    sizes: Ints
+    keys: Ints
+    """The numbers of the packets that the container calls keyframes."""
+    addresses: Ints
+    """For each keyframe, what to seek to: a timestamp or, with `by_bytes`, a file position."""
+    positions: Ints
+    """For each keyframe, its file position, by which a scanned packet is recognised."""
+    scanned: bool
+    """Whether every packet was read to make this, rather than the container's own index."""
+    by_bytes: bool
+    exact: bool = False
+    """Whether `ticks` are just the times shown, with no packet hidden by an edit list."""
+    old_x264: int = 0
+    """The build of an x264 whose faulty 4:4:4 decodes only if the decoder is told, or else 0."""
+    first_digest: str = ""
+    """Of the first packet's bytes. With `sizes`, it identifies a recording even as that grows."""
+    direct: bool = False
+    """Whether the container's index says all about a packet, so that no demuxer need seek."""
+    clocks: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+    """For each restart of the file's clock, its file position and the ticks added from there."""
+    reordering: int = 0
+    """The frames that a decoder must hold back, where the file stores no display times."""
+    edits: Floats = field(default_factory=lambda: np.zeros((0, 5)))
+    """Every track's edits, where vsum applies them and not FFmpeg. See `media.edits`."""
+    hidden: Array = field(default_factory=lambda: np.zeros(0, np.int8))
+    """With `edits`, each packet's `Hidden`. A hidden one has the tick of its range's nearer end."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file of footage. Its times are seconds from its first displayed frame."""
+
+    path: Path
+    duration: float
+    width: int
+    """As displayed: upright, with square pixels."""
+    height: int
+    rate: Fraction
+    """Frames a second; the usual rate where it varies."""
+    codec: str
+    has_sound: bool
+    fingerprint: str
+    """Identifies the content, wherever the file is moved."""
+    index: PacketIndex = field(repr=False, compare=False)
+    recorded: str | None = None
+    """When recording began, in ISO 8601. With no offset, it is the camera's local time."""
+    knows_zone: bool = False
+    """Whether the offset in `recorded` is that of the place, and not just a claim to be UTC."""
+    timecode: str | None = None
+    """The first frame's timecode, with `;` before the frames if it is drop-frame."""
+    highlights: tuple[float, ...] = ()
+    """The moments that were marked on the camera."""
+    damage: tuple[str, ...] = ()
+    """What could not be read, as notices for the user."""
+    number: int = 0
+    """Its place among the inputs of the run."""
+    offset: float = 0.0
+    """Seconds of footage before it in the run."""
+    continues: bool = False
+    """Whether it carries straight on from the source before it, as a GoPro's chapters do."""
+    decode_sound: Callable[["Source", float, float, int], Floats] | None = field(
+        default=None, repr=False, compare=False
+    )
+    """What `Segment.sound` calls."""
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+
+def damage_notice(times: Sequence[float]) -> str:
+    """Say where a file has packets that cannot be decoded."""
+    first, last = format_time(max(min(times), 0)), format_time(max(*times, 0))
+    place = f"at {first}" if first == last else f"in places from {first} to {last}"
+    return f"damaged {place}; the rest is used"

@@ -1,0 +1,1 @@
+"""Handing a summary to the plugin that writes it, safely."""

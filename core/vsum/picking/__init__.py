@@ -1,0 +1,1 @@
+"""From scored segments to a finished summary."""

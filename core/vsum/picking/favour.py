@@ -1,0 +1,59 @@
+"""Asking plugins what this viewer wants: which ranges to offer, how much, and what never."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vsum.analysis.footage import AnalysedFootage
+from vsum.model.opinions import Opinions
+from vsum.model.ranges import Range, carve
+from vsum.model.segment import Segment
+from vsum.model.source import EDGE
+
+ASKED_FOR = 0.93
+"""From this favour on, room is made for a segment, or for part of it."""
+LEFT_OUT = -0.7
+"""A segment with no more favour than this is not offered to the selector."""
+
+
+def with_favour(
+    footage: AnalysedFootage, segments: Sequence[Segment], opinions: Opinions
+) -> list[Segment]:
+    """Each plugin's favour fills the room that those before it left, but any one can leave out."""
+    hooks, monitor = footage.engine.hooks, footage.engine.monitor
+    for call in hooks.of("vsum_offer"):
+        for offer in call.objects(call(monitor, opinions=opinions, footage=footage), Range):
+            segments = _with_offer(segments, offer)
+    offered = [segment for segment in segments if not segment.flags] or list(segments)
+    favour = np.zeros(len(offered))
+    for call in hooks.of("vsum_favour"):
+        found = call(monitor, segments=list(offered), opinions=opinions, footage=footage)
+        if found is not None:
+            own = call.rows(found, len(offered)).astype(float).clip(-1, 1)
+            least = np.minimum(favour, own)
+            mixed = (favour + (1 - abs(favour)) * own).clip(LEFT_OUT + 0.01)
+            favour = np.where(least <= LEFT_OUT, least, mixed)
+    values = dict(zip(map(id, offered), favour.round(4).tolist(), strict=True))
+    return [replace(s, favour=values[id(s)]) if values.get(id(s)) else s for s in segments]
+
+
+def vetoed(footage: AnalysedFootage, picks: Sequence[Segment], opinions: Opinions) -> list[Segment]:
+    """Return the picks that some plugin refuses."""
+    engine, refused = footage.engine, np.zeros(len(picks), bool)
+    for call in engine.hooks.of("vsum_veto") if picks else ():
+        found = call(engine.monitor, picks=list(picks), opinions=opinions, footage=footage)
+        refused |= found is not None and call.rows(found, len(picks)) != 0
+    return [pick for pick, is_refused in zip(picks, refused, strict=True) if is_refused]
+
+
+def _with_offer(segments: Sequence[Segment], offer: Range) -> Sequence[Segment]:
+    def is_under(segment: Segment) -> bool:
+        shared = min(segment.end, offer.end) - max(segment.start, offer.start)
+        return segment.source.number == offer.source.number and shared > EDGE
+
+    under = list(filter(is_under, segments))
+    if len(under) == 1 and not under[0].flags and under[0].duration <= offer.duration + EDGE:
+        return segments
+    carved = carve(segments, offer, included=False, pinned=False)
+    return [replace(segment, flags=()) if is_under(segment) else segment for segment in carved]

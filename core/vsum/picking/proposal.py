@@ -1,0 +1,92 @@
+"""The one way from ranked footage to a finished summary, for every front end."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from vsum.analysis.footage import AnalysedFootage
+from vsum.base.times import format_time
+from vsum.model.opinions import Opinions
+from vsum.model.ranges import SHORTEST
+from vsum.model.segment import Segment
+from vsum.output.summary import Summary
+from vsum.picking.adjusting import adjusted
+from vsum.picking.favour import LEFT_OUT, vetoed, with_favour
+from vsum.picking.selection import Selection
+from vsum.scoring.ranking import rank
+
+LAST_VARIANT = 999
+FAVOUR_WEIGHT = 1.2
+"""How much favour counts, beside the ranker, in the scores that users see."""
+
+
+class Proposer:
+    """Ranks and favours the footage once, then proposes any number of summaries of it."""
+
+    def __init__(
+        self, footage: AnalysedFootage, opinions: Opinions, scored: Sequence[Segment] = ()
+    ) -> None:
+        """`scored` spares ranking the footage again."""
+        self.footage, self._opinions = footage, opinions
+        self.segments = with_favour(footage, scored or rank(footage), opinions)
+        self.selection = Selection(footage, self.segments)
+        favours = [0.0, *(segment.favour for segment in self.segments)]
+        self._least_favour, self.favour_spread = min(favours), max(favours) - min(favours)
+
+    def propose(
+        self,
+        segments: Sequence[Segment],
+        budget: float,
+        variant: int,
+        has_own_ends: Callable[[Segment], bool] = lambda segment: False,
+    ) -> list[Segment]:
+        """Select around the pins until no plugin refuses a pick, and then adjust the ends."""
+        originals: dict[int, tuple[Segment, Segment]] = {}
+
+        def set_aside(segment: Segment) -> Segment:
+            """Pin a segment until the end, so that nothing changes it."""
+            pinned = replace(segment, pinned=True)
+            originals[id(pinned)] = pinned, segment
+            return pinned
+
+        while True:
+            segments = self.selection.settle(segments, budget, variant)
+            picks = [segment for segment in segments if segment.included and not segment.pinned]
+            if not (refused := set(map(id, vetoed(self.footage, picks, self._opinions)))):
+                break
+            # What is known to be unwanted goes too, or each round would only try more of it.
+            segments = [
+                set_aside(replace(s, included=False) if s.included else s)
+                if id(s) in refused or (s.favour == -1 and not s.pinned and not s.included)
+                else s
+                for s in segments
+            ]
+        segments = [set_aside(s) if has_own_ends(s) and not s.pinned else s for s in segments]
+        segments = adjusted(self.footage, segments, budget)
+        return [originals[id(s)][1] if id(s) in originals else s for s in segments]
+
+    def shown(self, segment: Segment) -> Segment:
+        """Make a segment's score tell how this viewer ranks it."""
+        if not self.favour_spread or not segment.score:
+            return segment
+        score = segment.score + FAVOUR_WEIGHT * (segment.favour - self._least_favour)
+        return replace(segment, score=score / (1 + FAVOUR_WEIGHT * self.favour_spread))
+
+    def finish(self, segments: Sequence[Segment], budget: float, given: Sequence[Path]) -> Summary:
+        shown = tuple(map(self.shown, segments))
+        return Summary(self.footage.sources, budget, shown, tuple(given), self.footage.engine)
+
+    def remark_on(self, segments: Sequence[Segment], budget: float) -> None:
+        """Tell the user where a proposal falls short."""
+        picks, notice = [s for s in segments if s.included], self.footage.monitor.notice
+        duration = sum(pick.duration for pick in picks)
+        if poor := [pick for pick in picks if pick.flags and not pick.pinned]:
+            flags = " and ".join(max(poor, key=lambda pick: pick.duration).flags)
+            notice(f"the summary is poor: nothing is free of faults, and its best part is {flags}")
+        elif not picks:
+            notice("the summary is empty: all the footage was dropped or left out")
+        elif any(pick.favour <= LEFT_OUT and not pick.pinned for pick in picks):
+            notice("the summary shows what you wanted left out: the footage has nothing else")
+        elif budget - duration > max(SHORTEST, 0.1 * budget):
+            made, asked = format_time(duration), format_time(budget)
+            notice(f"the summary is {made}, not {asked}: there is no more worth showing")

@@ -1,0 +1,1 @@
+"""Scoring segments with the chosen rankers."""

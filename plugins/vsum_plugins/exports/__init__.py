@@ -1,1 +1,0 @@
-"""Handing a summary over to other tools."""

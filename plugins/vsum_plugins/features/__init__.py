@@ -1,0 +1,1 @@
+"""What rankers know about each segment."""

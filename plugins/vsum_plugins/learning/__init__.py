@@ -1,0 +1,1 @@
+"""What trained plugins share: decision trees, scores as named terms, and the shipped models."""

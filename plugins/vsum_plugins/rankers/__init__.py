@@ -1,0 +1,1 @@
+"""Rankers: plugins that score segments."""

@@ -1,0 +1,37 @@
+"""A ranker that was trained on nothing: picture quality, motion, loudness and novelty."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import vsum
+from vsum_plugins.learning import terms
+
+
+@vsum.hookimpl
+def vsum_rank(segments: Sequence[vsum.Segment]) -> vsum.Floats:
+    return terms.total(_terms(segments))
+
+
+@vsum.hookimpl
+def vsum_explain(segments: Sequence[vsum.Segment]) -> list[str]:
+    return terms.reasons(_terms(segments))
+
+
+def _terms(segments: Sequence[vsum.Segment]) -> list[terms.Term]:
+    def feature(name: str) -> vsum.Floats:
+        return np.array([segment.features[name] for segment in segments])
+
+    def term(weight: float, values: vsum.Floats, high: str, low: str) -> terms.Term:
+        return terms.Term(weight * vsum.percentiles(values), high, low)
+
+    looks = np.array([segment.vectors["appearance"] for segment in segments])
+    novelty = np.linalg.norm(looks - np.median(looks, axis=0), axis=1)
+    return [
+        term(0.15, feature("sharpness"), "sharp", "soft"),
+        term(0.1, -np.abs(feature("brightness") - 0.45), "well exposed", "badly exposed"),
+        term(0.1, feature("colourfulness"), "colourful", "drab"),
+        term(0.3, feature("activity"), "much action", "little action"),
+        term(0.2, novelty, "unlike the rest", "like the rest"),
+        terms.sound(segments, 0.15),
+    ]

@@ -1,1 +1,0 @@
-"""Rankers, and the features that they use."""

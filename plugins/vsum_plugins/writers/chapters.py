@@ -1,0 +1,40 @@
+"""FFmpeg's metadata file, with a chapter for each pick."""
+
+import re
+from fractions import Fraction
+
+import vsum
+from vsum_plugins.writers.paths import one_line, write_text
+from vsum_plugins.writers.subclips import subclips_of
+
+OPTIONS = {"in_footage": False}
+"""`in_footage`: mark the picks in the footage itself, rather than in the summary."""
+
+
+@vsum.hookimpl
+def vsum_formats() -> list[vsum.Format]:
+    extensions = ".ffmetadata", ".ffmeta", ".chapters", ".chapters.txt"
+    return [vsum.Format("chapters", extensions, "FFmpeg chapters, one for each pick")]
+
+
+@vsum.hookimpl
+def vsum_write(
+    summary: vsum.Summary, output: vsum.Output, options: vsum.Options, monitor: vsum.Monitor
+) -> None:
+    subclips, lines, at = subclips_of(summary, monitor), [";FFMETADATA1"], Fraction(0)
+    if options["in_footage"]:
+        if len({subclip.source.number for subclip in subclips}) > 1:
+            raise vsum.UsageError("chapters.in_footage needs picks from one file")
+        subclips.sort(key=lambda subclip: subclip.start)
+    for subclip in subclips:
+        start = subclip.start if options["in_footage"] else at
+        at = start + subclip.duration
+        title = f"{one_line(subclip.source.path.name)} at {vsum.format_time(float(subclip.start))}"
+        lines += [
+            "[CHAPTER]",
+            "TIMEBASE=1/1000000",
+            f"START={round(start * 10**6)}",
+            f"END={round(at * 10**6)}",
+            "title=" + re.sub(r"[=;#\\]", r"\\\g<0>", title),
+        ]
+    write_text(output, "\n".join(lines) + "\n")

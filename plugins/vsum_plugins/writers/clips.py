@@ -1,0 +1,41 @@
+"""One video for each pick, numbered in the summary's order."""
+
+import re
+
+import vsum
+from vsum_plugins.writers.events import picks_of
+
+CONTAINERS = ("mp4", "mov", "mkv", "webm")
+
+
+@vsum.hookimpl
+def vsum_formats() -> list[vsum.Format]:
+    extensions = tuple(f".clips.{container}" for container in CONTAINERS)
+    return [vsum.Format("clips", extensions, "one video for each pick", several=True)]
+
+
+@vsum.hookimpl
+def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> str | None:
+    from vsum.media import write_video
+
+    picks = picks_of(summary)
+    parts = re.fullmatch(
+        rf"(?is)(.+?)(?:\.clips)?(\.(?:{'|'.join(CONTAINERS)}))?", output.path.name
+    )
+    assert parts is not None
+    stem, extension, digits = parts[1], parts[2] or ".mp4", max(len(str(len(picks))), 3)
+    *names, beyond = (f"{stem}-{n:0{digits}}{extension}" for n in range(1, len(picks) + 2))
+    files = [output.file(name) for name in names]  # so that a name in use fails at once
+    missing = []
+    for number, (pick, file) in enumerate(zip(picks, files, strict=True)):
+
+        def on_progress(stage: str, share: float, done: int = number) -> None:
+            monitor.progress("Writing", (done + share) / len(picks))
+
+        own = vsum.Monitor(on_progress, monitor.notice)
+        outcome = write_video([pick], file, extension[1:].lower(), output.settings, own)
+        output.seconds_short += outcome.seconds_short
+        missing += [outcome.missing] if outcome.missing else []
+    if output.path.with_name(beyond).exists():
+        monitor.notice(f"{beyond} and any later clips are from before, and not of this summary")
+    return "; ".join(missing) or None

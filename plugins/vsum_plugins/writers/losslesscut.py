@@ -1,0 +1,64 @@
+"""CSV as LosslessCut imports it: start, end and a label, with no header.
+
+The label is the footage's path, so that vsum can read the file back.
+"""
+
+import csv
+import io
+import math
+from pathlib import PurePath
+
+import vsum
+from vsum_plugins.writers.paths import media_paths, write_text
+from vsum_plugins.writers.subclips import Subclip, subclips_of
+
+
+@vsum.hookimpl
+def vsum_formats() -> list[vsum.Format]:
+    about = "start, end and label, for LosslessCut or a spreadsheet"
+    return [vsum.Format("csv", (".csv",), about, streams=True, links=True)]
+
+
+@vsum.hookimpl
+def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> str | None:
+    subclips, paths = (
+        subclips_of(summary, monitor),
+        media_paths(summary, output.settings.media_root),
+    )
+    labels = [_label(path, output) for path in paths]
+    write_text(output, _table(subclips, labels))
+    sources = {subclip.source.number: subclip.source for subclip in subclips}
+    if len(sources) == 1 or output.stream:
+        return None
+    for number, source in sources.items():
+        own = [subclip for subclip in subclips if subclip.source.number == number]
+        name = f"{output.path.stem}-{number + 1}-{source.path.stem[:40]}.csv"
+        write_text(output, _table(own, labels), name)
+    return "LosslessCut opens one file at a time, so each also has a list of its own"
+
+
+def _label(path: PurePath, output: vsum.Output) -> str:
+    folder = output.path.absolute().parent
+    if path.is_relative_to(folder) and not output.stream and not output.settings.media_root:
+        path = path.relative_to(folder)
+    text = str(path)
+    # A spreadsheet runs a cell that begins with =, +, - or @ as a formula.
+    return text if path.is_absolute() or text[0].isalnum() else f"./{text}"
+
+
+def _table(subclips: list[Subclip], labels: list[str]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        (_start(subclip), f"{float(subclip.end):.6f}", labels[subclip.source.number])
+        for subclip in subclips
+    )
+    return text.getvalue()
+
+
+def _start(subclip: Subclip) -> str:
+    """Round up: LosslessCut reads three decimals, and cuts from the last keyframe by that time.
+
+    An end keeps its digits, since dropping them only keeps the next frame out.
+    """
+    microseconds = round(subclip.start * 10**6)
+    return f"{math.ceil(microseconds / 1000) / 1000:.6f}"

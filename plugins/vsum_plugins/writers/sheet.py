@@ -1,0 +1,25 @@
+"""A contact sheet: a picture of each pick, under the score curve of all the footage."""
+
+import vsum
+
+OPTIONS = {"columns": 0, "side": 320}
+"""`columns`: 0 fits them to the number of picks. `side`: pixels on a picture's longer side."""
+
+
+@vsum.hookimpl
+def vsum_formats() -> list[vsum.Format]:
+    about = "a contact sheet of the picks, with the score curve"
+    return [vsum.Format("png", (".png",), about), vsum.Format("jpeg", (".jpg", ".jpeg"), about)]
+
+
+@vsum.hookimpl
+def vsum_write(
+    summary: vsum.Summary, output: vsum.Output, options: vsum.Options, monitor: vsum.Monitor
+) -> str:
+    from vsum_plugins.writers.sheet_drawing import draw_sheet
+
+    if not (0 <= options["columns"] <= 100 and 16 <= options["side"] <= 4096):
+        raise vsum.UsageError("sheet.columns must be from 0 to 100, and sheet.side from 16 to 4096")
+    sheet = draw_sheet(summary, options["columns"], options["side"], monitor)
+    sheet.save(output.file(), output.format.name, quality=90)
+    return f"{sheet.width}x{sheet.height}"

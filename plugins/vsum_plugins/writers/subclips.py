@@ -1,0 +1,51 @@
+"""Picks moved onto the frames that they hold, so that another tool cuts where vsum would."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby
+
+import vsum
+from vsum_plugins.writers.events import picks_of
+
+
+@dataclass(frozen=True)
+class Subclip:
+    source: vsum.Source
+    start: Fraction
+    """When its first frame is shown."""
+    end: Fraction
+    """When its last frame stops being shown."""
+    count: int
+    """The frames that it really holds."""
+
+    @property
+    def duration(self) -> Fraction:
+        return self.end - self.start
+
+    @property
+    def stamp(self) -> Fraction:
+        """The start by the file's own timestamps, which need not begin at zero."""
+        return self.start + self.source.index.origin * self.source.index.time_base
+
+
+def subclips_of(summary: vsum.Summary, monitor: vsum.Monitor) -> list[Subclip]:
+    from vsum.media import Reader
+
+    subclips = []
+    for _, group in groupby(picks_of(summary), lambda pick: pick.source.number):
+        picks = list(group)
+        source, tick = picks[0].source, picks[0].source.index.time_base
+        with Reader(source) as reader:
+            for pick in picks:
+                monitor.check()
+                times = reader.frame_times(pick.start, pick.end)[0]
+                if not len(times):
+                    place = f"{vsum.format_time(pick.start, 3)} to {vsum.format_time(pick.end, 3)}"
+                    raise vsum.VsumError(f"{source.path}: there is no frame from {place}")
+                later = reader.frame_times(pick.end, pick.end + 2 / float(source.rate))[0]
+                ends = float(times[0]), float(later[0]) if len(later) else pick.end
+                if not len(later) and source.duration - pick.end < 1 / source.rate:
+                    ends = ends[0], source.duration
+                start, end = (round(Fraction(time) / tick) * tick for time in ends)
+                subclips.append(Subclip(source, start, max(end, start + tick), len(times)))
+    return subclips

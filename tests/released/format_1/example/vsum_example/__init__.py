@@ -1,0 +1,1 @@
+"""One small vsum plugin of each kind."""
