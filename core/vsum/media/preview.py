@@ -1,6 +1,5 @@
 """Decoding for a person to look at: a filmstrip, one exact frame, or playback."""
 
-from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
 
 import numpy as np
@@ -8,9 +7,10 @@ import numpy as np
 from vsum.base.arrays import Floats, Mask, Pixels
 from vsum.base.errors import VsumError
 from vsum.base.times import format_time
-from vsum.media.cut import copied_seconds
-from vsum.media.cut.target import Footage, copying_target, lead_footage
-from vsum.media.cut.write import joined_picks
+from vsum.media.cut.forecast import copied_seconds
+from vsum.media.cut.plan import joined_picks
+from vsum.media.cut.source_video import SourceVideo
+from vsum.media.cut.target import copying_target, main_video
 from vsum.media.decode.picture import Painter
 from vsum.media.decode.pool import ReaderPool
 from vsum.media.decode.reader import Reader
@@ -19,7 +19,7 @@ from vsum.model.settings import WriteSettings
 from vsum.model.source import EDGE, Source
 
 Check = Callable[[], None]
-Shot = tuple[float, Pixels]
+Still = tuple[float, Pixels]
 """A frame's time, and its picture: upright, with square pixels."""
 LATE = 0.5
 """Seconds that playback may fall behind its clock before it skips to a keyframe."""
@@ -30,7 +30,7 @@ class Previewer:
 
     def __init__(self) -> None:
         self._readers = ReaderPool(3)
-        self._footage: dict[Source, Footage] = {}
+        self._videos: dict[Source, SourceVideo] = {}
         self._copied: dict[tuple[Source, float, float], float] = {}
 
     def close(self) -> None:
@@ -43,32 +43,31 @@ class Previewer:
     def copied_seconds(
         self, picks: Sequence[Segment], settings: WriteSettings, check: Check
     ) -> list[float]:
-        """Foretell how much of each pick an MP4 of them all gets as a lossless copy."""
+        """Predict how much of each pick would be copied losslessly into an MP4 of them all."""
         if not picks:
             return []
-        runs, seconds = joined_picks(picks), defaultdict[Source, float](float)
+        runs = joined_picks(picks)
         for run in runs:
             check()
-            seconds[run.source] += run.duration
             if (key := (run.source, run.start, run.end)) not in self._copied:
                 with self._readers.borrow(run.source) as reader:
-                    if run.source not in self._footage:
-                        self._footage[run.source] = Footage.read(reader)
+                    if run.source not in self._videos:
+                        self._videos[run.source] = SourceVideo(reader)
                     self._copied[key] = copied_seconds(run, reader)
-        footage = {source: self._footage[source] for source in seconds}
-        target = copying_target(lead_footage(seconds, footage), footage, "mp4", settings)
+        videos = {run.source: self._videos[run.source] for run in runs}
+        target = copying_target(main_video(runs, videos), videos.values(), "mp4", settings)
         copied, number = [], 0
         for pick in picks:  # those that are written as one run share its seconds evenly
             run = runs[number]
             number += pick.end == run.end
-            is_copied = target and footage[run.source].joins(target.codec, target.look)
+            is_copied = target and videos[run.source].matches(target.main)
             share = self._copied[run.source, run.start, run.end] / run.duration if is_copied else 0
             copied.append(share * pick.duration)
         return copied
 
     def filmstrip(
         self, source: Source, start: float, end: float, count: int, side: int, check: Check
-    ) -> list[Shot]:
+    ) -> list[Still]:
         """Return up to `count` frames spread over a range: keyframes, if it has enough."""
         times, keys = self.frame_times(source, start, end)
         pool = times[keys] if keys.sum() >= count else times
@@ -76,21 +75,23 @@ class Previewer:
         chosen = pool[places.round().astype(int) if count > 1 else [len(pool) // 2][: len(pool)]]
         return self.frames(source, chosen.tolist(), side, check)
 
-    def frames(self, source: Source, times: Sequence[float], side: int, check: Check) -> list[Shot]:
+    def frames(
+        self, source: Source, times: Sequence[float], side: int, check: Check
+    ) -> list[Still]:
         """Return the frames shown at some times. Raises `VsumError` if there is none."""
-        painter, shots = Painter(source, side), list[Shot]()
+        painter, stills = Painter(source, side), list[Still]()
         with self._readers.borrow(source) as reader:
             for run in _runs(reader, times):
                 for frame in reader.frames(run[0], source.duration + 1, check):
                     if reader.time(frame) >= run[0] - EDGE:
-                        shots.append((reader.time(frame), painter.paint(frame)))
+                        stills.append((reader.time(frame), painter.paint(frame)))
                         del run[0]
                     if not run:
                         break
-        if not shots:
+        if not stills:
             where = f"at {format_time(times[0])}" if times else "here"
             raise VsumError(f"{source.path.name}: no frame can be decoded {where}")
-        return shots
+        return stills
 
     def play(
         self,
@@ -100,7 +101,7 @@ class Previewer:
         side: int,
         clock: Callable[[], float],
         check: Check,
-    ) -> Generator[Shot, None, None]:
+    ) -> Generator[Still, None, None]:
         """Yield the frames of a range as `clock` reaches them, dropping any that it passed."""
         painter, shown = Painter(source, side), -1.0
         with self._readers.borrow(source) as reader:

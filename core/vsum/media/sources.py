@@ -1,4 +1,4 @@
-"""Sources that can fetch their own sound, so that a segment needs no decoder to offer it."""
+"""Probing a file into a `Source`, with the function that `Segment.sound` needs to decode it."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The units (OBUs) that AV1 packets are made of."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from vsum.media.bitstream.nal import Bits, Malformed, Unit
@@ -24,13 +22,6 @@ def split(data: Unit) -> list[Unit]:
     return units
 
 
-def is_whole(data: Unit) -> bool:
-    try:
-        return bool(split(data))
-    except Malformed:
-        return False
-
-
 def content(unit: Unit) -> bytes:
     return bytes(unit[_extent(unit)[0] :])
 
@@ -38,19 +29,17 @@ def content(unit: Unit) -> bytes:
 def _extent(data: Unit) -> tuple[int, int]:
     """Return where the first unit's content starts and ends."""
     at, size = 2 if data[0] & 4 else 1, 0
-    if not data[0] & 2:  # only the last may leave out its size
+    if not data[0] & 2:  # it has no size field, which only the last unit may omit
         return at, len(data)
     for count, byte in enumerate(data[at : at + 8]):
         size |= (byte & 127) << 7 * count
-        if byte < 128 and at + count + 1 + size <= len(data):
-            return at + count + 1, at + count + 1 + size
-        if byte < 128:
-            break
+        if byte < 128 and (start := at + count + 1) + size <= len(data):
+            return start, start + size
     raise Malformed("a unit is longer than its packet")
 
 
 def stored_units(extradata: bytes) -> list[bytes]:
-    """Return the units in a stream's header, whether it is an `av1C` or a bare stream."""
+    """Return the units in a stream's extradata, which is an `av1C` record or just units."""
     return list(map(bytes, split(extradata[4:] if extradata[:1] >= b"\x80" else extradata)))
 
 
@@ -61,9 +50,9 @@ def sequence_header(units: Iterable[Unit]) -> bytes:
 def level(header: bytes) -> tuple[int, int]:
     """Return the level and the tier of a sequence header's first operating point."""
     bits = Bits(content(header), 4)
-    if bits.take():  # a still picture's short form
+    if bits.take():  # the reduced header of a still picture
         return bits.take(5), 0
-    if bits.take():  # timing, and perhaps a model of the decoder
+    if bits.take():  # timing info, and perhaps decoder model info
         bits.take(64)
         bits.skip_numbers(bits.take())
         bits.take(47 * bits.take())

@@ -1,53 +1,43 @@
-"""Just enough of H.264's headers to pair fields, splice at an open GOP and describe a track."""
-
-from __future__ import annotations
+"""Just enough of H.264's headers to pair fields, cut at an open GOP and describe a track."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import reduce
 from operator import and_
 
-from vsum.media.bitstream.nal import Bits, Malformed, Unit, digits, join, unescape, unit_of
+from vsum.media.bitstream import nal
+from vsum.media.bitstream.nal import Bits, Malformed, Unit
 
-SLICE, IDR_SLICE, SEI, SEQUENCE_SET, PICTURE_SET = 1, 5, 6, 7, 8
-P_SLICE, B_SLICE, I_SLICE = 0, 1, 2
+SLICE, IDR_SLICE, SPS, PPS = 1, 5, 7, 8
+B_SLICE, I_SLICE = 1, 2
 HIGH_PROFILES = {44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244}
 CAVLC_444, HIGH_444 = 44, 244
+# The high profiles state what the others imply: 4:2:0, 8 bits, no bypass and no scaling lists.
+IMPLIED_FIELDS = "010" + "11" + "00"
 
 
-@dataclass(frozen=True)
-class SequenceSet:
-    number: int
-    chroma: int
-    depth: int
-    frame_num_bits: int
-    order_type: int
-    order_bits: int
-    may_have_fields: bool
-
-    @classmethod
-    def parse(cls, unit: Unit) -> SequenceSet:
-        bits = Bits(unescape(unit), 8)
-        profile, number = bits.take(24) >> 16, bits.number()
-        chroma, depth = 1, 8
+class H264Sps:
+    def __init__(self, unit: Unit) -> None:
+        bits = Bits(nal.unescape(unit), 8)
+        profile, self.id = bits.take(24) >> 16, bits.number()
+        self.chroma, self.depth = 1, 8
         if profile in HIGH_PROFILES:
-            chroma = bits.number()
-            if chroma == 3 and bits.take():
+            self.chroma = bits.number()
+            if self.chroma == 3 and bits.take():
                 raise Malformed("separate colour planes")
-            depth += bits.number()
+            self.depth += bits.number()
             bits.number()
             if bits.take(2) & 1:
-                _skip_scaling_lists(bits, 12 if chroma == 3 else 8)
-        frame_num_bits, order_type = bits.number() + 4, bits.number()
-        order_bits = bits.number() + 4 if order_type == 0 else 0
-        if order_type == 1:
+                _skip_scaling_lists(bits, 12 if self.chroma == 3 else 8)
+        self.frame_num_bits, self.order_type = bits.number() + 4, bits.number()
+        self.order_bits = bits.number() + 4 if self.order_type == 0 else 0
+        if self.order_type == 1:
             bits.take()
             bits.skip_numbers(2)
             bits.skip_numbers(bits.number())
         bits.number()
         bits.take()
         bits.skip_numbers(2)
-        return cls(number, chroma, depth, frame_num_bits, order_type, order_bits, not bits.take())
+        self.may_have_fields = not bits.take()
 
 
 def _skip_scaling_lists(bits: Bits, count: int) -> None:
@@ -59,115 +49,90 @@ def _skip_scaling_lists(bits: Bits, count: int) -> None:
                 break
 
 
-@dataclass(frozen=True)
-class PictureSet:
-    number: int
-    sequence: int
-    cabac: bool
-    has_bottom_order: bool
-    references: tuple[int, int]
-    weighted: tuple[bool, bool]
-    """Whether P slices, and B slices, carry a table of weights."""
-    has_deblocking: bool
-    has_redundancy: bool
-
-    @classmethod
-    def parse(cls, unit: Unit) -> PictureSet:
-        bits = Bits(unescape(unit), 8)
-        number, sequence = bits.number(), bits.number()
-        cabac, bottom = bool(bits.take()), bool(bits.take())
+class H264Pps:
+    def __init__(self, unit: Unit) -> None:
+        bits = Bits(nal.unescape(unit), 8)
+        self.id, self.sps_id = bits.number(), bits.number()
+        self.cabac, self.has_bottom_order = bool(bits.take()), bool(bits.take())
         if bits.number():
             raise Malformed("slice groups")
-        references = bits.number() + 1, bits.number() + 1
-        weighted = bool(bits.take()), bits.take(2) == 1
+        self.references = bits.number() + 1, bits.number() + 1
+        self.weighted = bool(bits.take()), bits.take(2) == 1
+        """Whether P slices, and B slices, carry a table of weights."""
         bits.skip_numbers(3)
-        deblocking, redundancy = bool(bits.take()), bool(bits.take(2) & 1)
-        return cls(number, sequence, cabac, bottom, references, weighted, deblocking, redundancy)
+        self.has_deblocking, self.has_redundancy = bool(bits.take()), bool(bits.take(2) & 1)
 
 
-@dataclass(frozen=True)
+class H264Sets:
+    """The parameter sets that a stream has had so far, parsed and by their ids."""
+
+    def __init__(self, extradata: bytes) -> None:
+        self.sps: dict[int, H264Sps] = {}
+        self.pps: dict[int, H264Pps] = {}
+        self.update(nal.stored_units("h264", extradata))
+
+    def update(self, units: Iterable[Unit]) -> None:
+        for unit in units:
+            if unit[0] & 31 == SPS:
+                sps = H264Sps(unit)
+                self.sps[sps.id] = sps
+            elif unit[0] & 31 == PPS:
+                pps = H264Pps(unit)
+                self.pps[pps.id] = pps
+
+
 class SliceStart:
     """The fields that every slice begins with."""
 
-    begins_picture: bool
-    kind: int
-    sequence: SequenceSet
-    picture: PictureSet
-    frame_num_at: int
-    frame_num: int
-    is_field: bool
-    is_bottom: bool
-
-
-class Headers:
-    """The parameter sets in force, with which slices are read."""
-
-    def __init__(self, units: Iterable[Unit]) -> None:
-        self.sequences: dict[int, SequenceSet] = {}
-        self.pictures: dict[int, PictureSet] = {}
-        for unit in units:
-            self.learn(unit)
-
-    def learn(self, unit: Unit) -> None:
-        if unit[0] & 31 == SEQUENCE_SET:
-            sequence = SequenceSet.parse(unit)
-            self.sequences[sequence.number] = sequence
-        elif unit[0] & 31 == PICTURE_SET:
-            picture = PictureSet.parse(unit)
-            self.pictures[picture.number] = picture
-
-    def slice_start(self, bits: Bits) -> SliceStart:
-        first_block, kind = bits.number(), bits.number() % 5
-        picture = self.pictures.get(bits.number())
-        if picture is None or picture.sequence not in self.sequences:
+    def __init__(self, bits: Bits, sets: H264Sets) -> None:
+        self.kind, pps = slice_kind(bits), sets.pps.get(bits.number())
+        if pps is None or pps.sps_id not in sets.sps:
             raise Malformed("a slice has no parameter set")
-        sequence, at = self.sequences[picture.sequence], bits.at
-        frame_num = bits.take(sequence.frame_num_bits)
-        is_field = sequence.may_have_fields and bool(bits.take())
-        is_bottom = is_field and bool(bits.take())
-        return SliceStart(
-            not first_block, kind, sequence, picture, at, frame_num, is_field, is_bottom
-        )
-
-    def lone_field(self, units: Iterable[Unit]) -> tuple[int, bool] | None:
-        """If a packet holds only half a frame, return its frame number and if it is the bottom."""
-        starts = []
-        for unit in units:
-            self.learn(unit)
-            if unit[0] & 31 in (SLICE, IDR_SLICE):
-                starts.append(self.slice_start(Bits(unescape(unit[:32]), 8)))
-        fields = {(start.frame_num, start.is_bottom) for start in starts if start.is_field}
-        return fields.pop() if len(fields) == 1 else None
+        self.sps, self.pps = sets.sps[pps.sps_id], pps
+        self.frame_num_at, self.frame_num = bits.at, bits.take(self.sps.frame_num_bits)
+        self.is_field = self.sps.may_have_fields and bool(bits.take())
+        self.is_bottom = self.is_field and bool(bits.take())
 
 
-def _common_profile(sequences: Sequence[bytes]) -> bytes:
-    """Return the three bytes of a profile and level that allow all these SPSs."""
-    profiles = {unit[1] for unit in sequences}
-    profile = HIGH_444 if CAVLC_444 in profiles and len(profiles) > 1 else max(profiles)
-    constraints = reduce(and_, (unit[2] for unit in sequences))
-    return bytes([profile, constraints, max(unit[3] for unit in sequences)])
-
-
-def widened(unit: bytes, covered: Sequence[bytes]) -> bytes:
-    """Give an SPS a profile and a level that serve all the `covered` ones."""
-    profile, payload = _common_profile(covered), unescape(unit)
-    old, bits = digits(payload[:1] + profile + payload[4:]).rstrip("0"), Bits(payload, 32)
+def slice_kind(bits: Bits) -> int:
+    """Read the first two fields of a slice, and return the second, such as `B_SLICE`."""
     bits.number()
-    # The high profiles spell out what the others imply: 4:2:0, 8 bits, no bypass and no matrices.
-    implied = (
-        "010" + "11" + "00" if profile[0] in HIGH_PROFILES and unit[1] not in HIGH_PROFILES else ""
-    )
-    return unit_of(old[: bits.at] + implied + old[bits.at :])
+    return bits.number() % 5
 
 
-def record(units: Sequence[bytes], covered: Sequence[bytes]) -> bytes:
-    """Make an `avcC` that lists `units`, with a profile and level that allow the `covered` SPSs."""
-    sequences, pictures = (
-        [unit for unit in units if unit[0] & 31 == kind] for kind in (SEQUENCE_SET, PICTURE_SET)
-    )
-    made = b"\1" + _common_profile(covered) + bytes([255, 224 | len(sequences)])
-    made += join(sequences, 2) + bytes([len(pictures)]) + join(pictures, 2)
+def lone_field(units: Iterable[Unit], sets: H264Sets) -> tuple[int, bool] | None:
+    """If a packet holds a single field, return its frame number and whether it is the bottom."""
+    starts = []
+    for unit in units:
+        sets.update([unit])
+        if unit[0] & 31 in (SLICE, IDR_SLICE):
+            starts.append(SliceStart(Bits(nal.unescape(unit[:32]), 8), sets))
+    fields = {(start.frame_num, start.is_bottom) for start in starts if start.is_field}
+    return fields.pop() if len(fields) == 1 else None
+
+
+def _common_profile(all_sps: Sequence[bytes]) -> bytes:
+    """Return the three bytes of a profile and level that cover all these SPSs."""
+    profiles = {unit[1] for unit in all_sps}
+    profile = HIGH_444 if CAVLC_444 in profiles and len(profiles) > 1 else max(profiles)
+    constraints = reduce(and_, (unit[2] for unit in all_sps))
+    return bytes([profile, constraints, max(unit[3] for unit in all_sps)])
+
+
+def with_common_profile(sps: bytes, all_sps: Sequence[bytes]) -> bytes:
+    """Give an SPS a profile and a level that cover `all_sps`."""
+    profile, bits = _common_profile(all_sps), Bits(nal.unescape(sps), 32)
+    bits.number()
+    added = IMPLIED_FIELDS * (profile[0] in HIGH_PROFILES and sps[1] not in HIGH_PROFILES)
+    return nal.edited_set(sps, (8, 32, nal.digits(profile)), (bits.at, bits.at, added))
+
+
+def record(units: Sequence[bytes], all_sps: Sequence[bytes]) -> bytes:
+    """Make an `avcC` that lists `units`, with a profile and a level that cover `all_sps`."""
+    sps, pps = ([unit for unit in units if unit[0] & 31 == kind] for kind in (SPS, PPS))
+    made = b"\1" + _common_profile(all_sps) + bytes([255, 224 | len(sps)])
+    made += nal.join(sps, 2) + bytes([len(pps)]) + nal.join(pps, 2)
     if made[1] in HIGH_PROFILES:
-        first = SequenceSet.parse(sequences[0])
+        first = H264Sps(sps[0])
         made += bytes([252 | first.chroma & 3, *[248 | first.depth - 8 & 7] * 2, 0])
     return made

@@ -3,11 +3,8 @@
 A slice header is read and written by the same function, so that the two cannot disagree.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,9 +12,9 @@ from vsum.media.bitstream import hevc, nal
 from vsum.media.bitstream.nal import Bits, Malformed, Unit
 
 B_SLICE, I_SLICE, IDR = 0, 2, (19, 20)
-MOST_ITEMS = 1024  # in any list: more is damage
+MOST_ITEMS = 1024  # a longer list can only be damage
 RANGE_EXTENSIONS = 4  # the profile of 4:2:2, 4:4:4 and 12 bits
-# That extension is nine flags at the very end, so it can be told without reading the VUI.
+# That extension is nine flags at the very end of an SPS, so it shows without parsing the VUI.
 _USES_RANGE_EXTENSION = re.compile("110000000(?!0{9})[01]{9}10{0,7}$")
 
 
@@ -27,36 +24,37 @@ class ReferenceSet(NamedTuple):
     """How many of them the current picture may refer to."""
 
 
-class Fields:
-    """Named numbers. They are read from `bits` or, with none, written to `digits`."""
+class Fields(dict[str, int]):
+    """Fields by name, 0 if absent. They are read from `bits` or, with none, written to `digits`."""
 
-    def __init__(self, values: dict[str, int], bits: Bits | None = None) -> None:
-        self.values, self.digits, self._bits = values, "", bits
+    def __init__(self, bits: Bits | None = None) -> None:
+        self.bits, self.digits = bits, ""
+
+    def __missing__(self, name: str) -> int:
+        return 0
 
     def fixed(self, name: str, size: int = 1) -> int:
-        """A field of size 0 is absent, and counts as 0."""
+        """A field of `size` bits. With none, it is absent."""
         if not size:
             return 0
-        if self._bits:
-            self.values[name] = self._bits.take(size)
-            return self.values[name]
-        value = self.values.get(name, 0) % (1 << size)
-        self.digits += f"{value:0{size:d}b}"
-        return value
+        if self.bits:
+            self[name] = self.bits.take(size)
+        else:
+            self.digits += nal.binary(self[name], size)
+        return self[name] % (1 << size)
 
     def number(self, name: str) -> int:
-        if self._bits:
-            self.values[name] = self._bits.number()
+        if self.bits:
+            self[name] = self.bits.number()
         else:
-            self.digits += nal.code(self.values.get(name, 0))
-        return self.values.get(name, 0)
+            self.digits += nal.code(self[name])
+        return self[name]
 
     def signed(self, name: str) -> None:
-        if self._bits:
-            self.values[name] = self._bits.signed()
+        if self.bits:
+            self[name] = self.bits.signed()
         else:
-            value = self.values.get(name, 0)
-            self.digits += nal.code(2 * abs(value) - (value > 0))
+            self.digits += nal.code(2 * abs(self[name]) - (self[name] > 0))
 
     def count(self, name: str, least: int = 0) -> range:
         if (count := self.number(name) + least) > MOST_ITEMS:
@@ -64,16 +62,10 @@ class Fields:
         return range(count)
 
 
-@dataclass(frozen=True)
-class Settings:
-    """All that an SPS and a PPS say about how slices are written and decoded."""
+class HevcParameters(Fields):
+    """The fields of an SPS and a PPS. Those stored less one, or as logarithms, are left so."""
 
-    values: dict[str, int]
-    """The fields, with those that are stored less one, or as logarithms, left so."""
-    reference_sets: list[ReferenceSet]
-
-    def __getitem__(self, name: str) -> int:
-        return self.values.get(name, 0)
+    reference_sets: Sequence[ReferenceSet] = ()
 
     @property
     def smallest_block(self) -> int:
@@ -85,23 +77,24 @@ class Settings:
 
 
 @lru_cache(256)
-def settings_of(sequence: bytes, picture: bytes) -> Settings:
-    """Raises `Malformed` for sets with extensions, too."""
-    start, payload = hevc.SequenceSet.parse(sequence), nal.unescape(sequence)
-    values = {"sub_layers": start.sub_layers, **start.picture}
-    reference_sets = _sequence_set(Fields(values, Bits(payload, start.ordering.end)))
-    _picture_set(Fields(values, Bits(nal.unescape(picture), 16)))
+def parameters_of(sps: bytes, pps: bytes) -> HevcParameters:
+    """Parse both. Raises `Malformed` also where they use one of HEVC's extensions."""
+    start, payload = hevc.HevcSps(sps), nal.unescape(sps)
+    sets = HevcParameters(Bits(payload, start.buffering.end))
+    sets.update(start.picture, sub_layers=start.sub_layers)
+    sets.reference_sets = _rest_of_sps(sets)
+    sets.update(pps_fields(pps))
     is_extended = start.profile > RANGE_EXTENSIONS or (
         start.profile == RANGE_EXTENSIONS and _USES_RANGE_EXTENSION.search(nal.digits(payload))
     )
-    if is_extended or values["extension"] or values["separate_planes"]:
+    if is_extended or sets["extension"] or sets["separate_planes"]:
         raise Malformed("extensions of HEVC")
-    if values["min_block"] + values["block_range"] > 3:
+    if sets["min_block"] + sets["block_range"] > 3:
         raise Malformed("blocks are too large")
-    return Settings(values, reference_sets)
+    return sets
 
 
-def _sequence_set(f: Fields) -> list[ReferenceSet]:
+def _rest_of_sps(f: Fields) -> list[ReferenceSet]:
     """From the sizes of blocks up to the VUI."""
     for name in ("min_block", "block_range", "min_transform", "transform_range"):
         f.number(name)
@@ -121,14 +114,16 @@ def _sequence_set(f: Fields) -> list[ReferenceSet]:
         sets.append(_reference_set(f, f"sps_references {number}", sets))
     if f.fixed("long_term"):
         for number in f.count("long_term listed"):
-            f.fixed(f"long_term order {number}", f.values["order_bits"])
+            f.fixed(f"long_term order {number}", f["order_bits"])
             f.fixed(f"long_term used {number}")
     f.fixed("temporal_vectors")
     f.fixed("strong_smoothing")
     return sets
 
 
-def _picture_set(f: Fields) -> None:
+@lru_cache(256)
+def pps_fields(pps: bytes) -> HevcParameters:
+    f = HevcParameters(Bits(nal.unescape(pps), 16))
     f.number("pps_id")
     f.number("sps_id")
     f.fixed("dependent_slices")
@@ -147,7 +142,7 @@ def _picture_set(f: Fields) -> None:
     f.signed("cr_offset")
     for name in ("slice_offsets", "weighted_p", "weighted_b", "bypass", "tiles", "wavefronts"):
         f.fixed(name)
-    if f.values["tiles"]:
+    if f["tiles"]:
         edges = len(f.count("tile_columns")) + len(f.count("tile_rows"))
         for number in range(0 if f.fixed("even_tiles") else edges):
             f.number(f"tile {number}")
@@ -162,6 +157,7 @@ def _picture_set(f: Fields) -> None:
     f.number("merge_level")
     f.fixed("header_extension")
     f.fixed("extension")
+    return f
 
 
 def _deblocking(f: Fields) -> bool:
@@ -210,28 +206,37 @@ def _index_size(count: int) -> int:
     return max(count - 1, 0).bit_length()
 
 
-def read_header(unit: Unit, sets: Settings) -> tuple[dict[str, int], Unit]:
+def read_header(unit: Unit, sets: HevcParameters) -> tuple[Fields, Unit]:
     """Return a slice's fields, and the data after them."""
     start = nal.unescape(unit[: Bits.LONGEST_HEADER])
-    fields = Fields({}, bits := Bits(start))
-    _slice_header(fields, sets)
+    _slice_header(fields := Fields(bits := Bits(start)), sets)
     if not bits.take() or bits.take(-bits.at % 8):
         raise Malformed("a slice's header does not end where it should")
     # A header's last byte is not 0, so the escaping of the data does not depend on it.
-    return fields.values, unit[len(nal.escape(start[: bits.at // 8])) :]
+    return fields, unit[len(nal.escape(start[: bits.at // 8])) :]
 
 
-def with_header(values: dict[str, int], sets: Settings, data: Unit) -> bytes:
-    """Make a slice. A field that has no value is written as 0."""
-    _slice_header(fields := Fields(values), sets)
+def with_header(values: dict[str, int], sets: HevcParameters, data: Unit) -> bytes:
+    """Make a slice from the fields of its header and the data after them."""
+    fields = Fields()
+    fields.update(values)
+    _slice_header(fields, sets)
     return nal.unit_of(fields.digits + "1") + data
 
 
-def slice_start(f: Fields, sets: Settings) -> bool:
-    """Up to the picture order. Return False for a slice that shares the one before's header."""
+def opens_b_frame(slice_payload: bytes, extradata: bytes) -> bool:
+    """Whether it is a frame's first slice, and a B slice. Those fields depend on the PPS alone."""
+    stored = nal.stored_units("hevc", extradata)
+    pps = next((unit for unit in stored if nal.unit_type("hevc", unit) == hevc.PPS), None)
+    slice_start(f := Fields(Bits(slice_payload)), pps_fields(pps) if pps else HevcParameters())
+    return bool(f["first"]) and f["kind"] == B_SLICE
+
+
+def slice_start(f: Fields, sets: HevcParameters) -> bool:
+    """Go up to the picture order. Return False for a dependent slice, which has no more."""
     unit_type = f.fixed("unit_header", 16) >> 9
     is_first = f.fixed("first")
-    f.fixed("no_prior_output", unit_type >= 16)
+    f.fixed("no_prior_output", unit_type >= hevc.FIRST_KEYFRAME_TYPE)
     f.number("pps_id")
     if not is_first:
         is_dependent = f.fixed("dependent", sets["dependent_slices"])
@@ -246,7 +251,7 @@ def slice_start(f: Fields, sets: Settings) -> bool:
     return True
 
 
-def _slice_header(f: Fields, sets: Settings) -> None:
+def _slice_header(f: Fields, sets: HevcParameters) -> None:
     if slice_start(f, sets):
         _independent_slice(f, sets)
     if (sets["tiles"] or sets["wavefronts"]) and (entries := f.count("entries")):
@@ -255,9 +260,9 @@ def _slice_header(f: Fields, sets: Settings) -> None:
         f.fixed("extension", 8 * len(f.count("extension_size")))
 
 
-def _independent_slice(f: Fields, sets: Settings) -> None:
-    kind, used, has_vectors = f.values["kind"], 0, 0
-    if f.values["unit_header"] >> 9 not in IDR:
+def _independent_slice(f: Fields, sets: HevcParameters) -> None:
+    kind, used, has_vectors = f["kind"], 0, 0
+    if f["unit_header"] >> 9 not in IDR:
         used = _references(f, sets)
         has_vectors = f.fixed("temporal_vectors", sets["temporal_vectors"])
     has_sao = f.fixed("sao", sets["sao"] * (2 if sets["chroma"] else 1))
@@ -272,7 +277,7 @@ def _independent_slice(f: Fields, sets: Settings) -> None:
     f.fixed("across_slices", sets["across_slices"] and bool(has_sao or is_deblocked))
 
 
-def _references(f: Fields, sets: Settings) -> int:
+def _references(f: Fields, sets: HevcParameters) -> int:
     """Return how many pictures the slice may refer to."""
     listed = sets.reference_sets
     if f.fixed("is_listed"):
@@ -293,7 +298,7 @@ def _references(f: Fields, sets: Settings) -> int:
     return used
 
 
-def _prediction(f: Fields, sets: Settings, lists: int, used: int, has_vectors: int) -> None:
+def _prediction(f: Fields, sets: HevcParameters, lists: int, used: int, has_vectors: int) -> None:
     names = [f"references {number}" for number in range(lists)]
     has_own = f.fixed("own_lengths")
     lengths = [len(f.count(name, 1)) if has_own else sets[name] + 1 for name in names]

@@ -1,19 +1,20 @@
-"""The units that H.264 and HEVC packets are made of, and the records that configure a decoder."""
-
-from __future__ import annotations
+"""The NAL units that H.264 and HEVC packets are made of, and reading and writing their bits."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias
 
 Unit: TypeAlias = bytes | memoryview
+BitEdit: TypeAlias = tuple[int, int, str]
+"""The start and the end of a range of bits, and the binary digits that replace it."""
+SeiTest: TypeAlias = Callable[[int, bytes], bool]
+"""Takes the type and the content of an SEI message."""
 
 START_CODE = b"\0\0\1"
-SEQUENCE_SET = {"h264": 7, "hevc": 33}
 PARAMETER_SETS = {"h264": (7, 8), "hevc": (32, 33, 34)}
-"""Each kind refers to the one before it, and a slice to the last."""
+"""The types of HEVC's VPS, the SPS and the PPS. Each refers to the one before, a slice to a PPS."""
 SLICES = {"h264": (1, 2, 5), "hevc": (*range(10), *range(16, 22))}
-MESSAGES = {"h264": (6,), "hevc": (39, 40)}
+SEI = {"h264": (6,), "hevc": (39, 40)}
 SLICE_START = 16  # bytes, within which a slice has named its PPS and, in HEVC, its picture order
 _LOOKS_LIKE_START_CODE = re.compile(b"\0\0(?=[\0-\3])")
 
@@ -27,7 +28,7 @@ def unit_type(codec: str, unit: Unit) -> int:
 
 
 def is_base_layer(codec: str, unit: Unit) -> bool:
-    """Whether a plain decoder reads it. A further layer holds a second view, or transparency."""
+    """Whether every decoder reads it. Other layers hold a second view, or transparency."""
     if codec == "h264":
         return unit[0] & 31 not in (14, 15, 20, 21)
     return len(unit) < 2 or not (unit[0] & 1 or unit[1] >> 3)
@@ -54,9 +55,9 @@ def split(data: Unit, length_size: int) -> list[Unit]:
 
 
 def unbundled(codec: str, units: Iterable[Unit], *, in_slices: bool) -> list[Unit]:
-    """Split further a unit that holds several, with start codes between, as some phones write.
+    """Split the units that hold several with start codes between them, as some phones write.
 
-    Slices are long, and so are searched only if asked.
+    Slices are long, so they are searched only with `in_slices`.
     """
     found: list[Unit] = []
     for unit in units:
@@ -70,6 +71,10 @@ def join(units: Iterable[Unit], length_size: int = 4) -> bytes:
     return b"".join(part for unit in units for part in (len(unit).to_bytes(length_size), unit))
 
 
+def annex_b(units: Iterable[Unit]) -> bytes:
+    return b"".join(START_CODE + unit for unit in units)
+
+
 def unescape(unit: Unit) -> bytes:
     return bytes(unit).replace(b"\0\0\3", b"\0\0")
 
@@ -80,7 +85,7 @@ def escape(payload: bytes) -> bytes:
 
 
 class Bits:
-    """Reads the fields at the start of a payload."""
+    """Reads the fields at the start of an unescaped unit, from the bit `at` on."""
 
     LONGEST_HEADER = 1024  # bytes
 
@@ -117,24 +122,49 @@ def code(number: int) -> str:
     return f"{number + 1:0{2 * (number + 1).bit_length() - 1}b}"
 
 
+def binary(value: int, size: int) -> str:
+    """Write a field of `size` bits, which wraps around."""
+    return f"{value % (1 << size):0{size:d}b}" if size else ""
+
+
 def digits(payload: bytes) -> str:
-    return f"{int.from_bytes(payload):0{8 * len(payload)}b}"
+    return binary(int.from_bytes(payload), 8 * len(payload))
+
+
+def edited(bits: str, edits: Iterable[BitEdit]) -> str:
+    for first, end, new in sorted(edits, reverse=True):
+        bits = bits[:first] + new + bits[end:]
+    return bits
 
 
 def unit_of(bits: str) -> bytes:
-    """Make a unit of binary digits, padded to a whole byte."""
+    """Make a unit from binary digits, padded to a whole byte."""
     bits += "0" * (-len(bits) % 8)
     return escape(int(bits, 2).to_bytes(len(bits) // 8))
 
 
-def parted(unit: Unit) -> tuple[bytes, Unit]:
-    """Return the payload of a slice's first fields and the rest, which is escaped on its own."""
+def edited_set(unit: Unit, *edits: BitEdit) -> bytes:
+    """Replace bits of a parameter set, and pad it to a whole byte again."""
+    return unit_of(edited(digits(unescape(unit)).rstrip("0"), edits))
+
+
+def edited_slice(unit: Unit, edit: BitEdit) -> bytes:
+    """Replace bits within `SLICE_START`. Their number may change only by whole bytes."""
+    # What follows a byte above 3 is escaped independently, and so can be left as it is.
     end = next((at + 1 for at in range(SLICE_START, len(unit)) if unit[at] > 3), len(unit))
-    return unescape(unit[:end]), unit[end:]
+    return unit_of(edited(digits(unescape(unit[:end])), [edit])) + unit[end:]
 
 
-def without_messages(codec: str, unit: Unit, is_unwanted: Callable[[int, bytes], bool]) -> Unit:
-    """Drop messages from an SEI unit, by type and content. Nothing is left of one with no other."""
+def without_sei(codec: str, units: Iterable[Unit], is_unwanted: SeiTest) -> list[Unit]:
+    """Drop some SEI messages, and units that have no others. Other units stay the same objects."""
+    kept = (
+        _filtered_sei(codec, unit, is_unwanted) if unit_type(codec, unit) in SEI[codec] else unit
+        for unit in units
+    )
+    return list(filter(None, kept))
+
+
+def _filtered_sei(codec: str, unit: Unit, is_unwanted: SeiTest) -> Unit:
     header = 1 if codec == "h264" else 2
     payload, at, kept, is_changed = unescape(unit), header, [], False
     while at + 2 < len(payload):
@@ -162,7 +192,7 @@ def length_size(codec: str, extradata: bytes) -> int:
 
 
 def stored_units(codec: str, extradata: bytes) -> list[bytes]:
-    """Return the units in a stream's header, whether it is a record or a bare stream."""
+    """Return the units in a stream's extradata, which is an `avcC` or `hvcC`, or just units."""
     if not length_size(codec, extradata):
         return [bytes(unit) for unit in split(extradata, 0)]
     try:

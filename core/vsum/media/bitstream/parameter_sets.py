@@ -1,8 +1,6 @@
 """Which parameter sets a slice of H.264 or HEVC uses, and giving them other ids."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -12,29 +10,28 @@ from vsum.media.bitstream.nal import Bits, Malformed, Unit
 Chain: TypeAlias = tuple[bytes, ...]
 """The sets that a slice is decoded with: HEVC's VPS, then the SPS and the PPS."""
 
-IDS = {"h264": (31, 255), "hevc": (16, 16, 64)}  # of each kind, that a record can list
+IDS = {"h264": (31, 255), "hevc": (16, 16, 64)}  # how many sets of each kind a record can list
 
 
 class SetsInForce:
-    """Follows a stream, in which a set replaces the one of its kind with the same id."""
+    """A stream's current parameter sets. A new set replaces the one of its kind with its id."""
 
     def __init__(self, codec: str, extradata: bytes) -> None:
         self._codec, self._kinds = codec, nal.PARAMETER_SETS[codec]
         self._sets: list[dict[int, bytes]] = [{} for _ in self._kinds]
         self._chains: dict[int, Chain] = {}
-        for unit in nal.stored_units(codec, extradata):
-            self.read(unit)
+        self.read_all(nal.stored_units(codec, extradata))
 
     def __iter__(self) -> Iterator[bytes]:
         return (unit for sets in self._sets for unit in sets.values())
 
     def read(self, unit: Unit) -> Chain | None:
-        """Take note of a parameter set, or return those of a slice. Further layers are ignored."""
+        """Store a parameter set, or return the sets of a slice. Only the base layer counts."""
         codec, kind = self._codec, nal.unit_type(self._codec, unit)
         if not nal.is_base_layer(codec, unit):
             return None
         if kind in nal.SLICES[codec]:
-            number = _picture_set_of(codec, unit)[1]
+            number = _pps_id(codec, unit)[1]
             if number not in self._chains:
                 self._chains[number] = self._chain(number)
             return self._chains[number]
@@ -43,6 +40,9 @@ class SetsInForce:
             self._sets[self._kinds.index(kind)][id_of(codec, unit)] = unit
             self._chains.clear()
         return None
+
+    def read_all(self, units: Iterable[Unit]) -> list[Chain]:
+        return list(filter(None, map(self.read, units)))
 
     def _chain(self, number: int) -> Chain:
         chain: Chain = ()
@@ -60,7 +60,7 @@ def id_of(codec: str, unit: bytes) -> int:
 
 @lru_cache(256)
 def _ids(codec: str, unit: bytes) -> list[tuple[int, int, int]]:
-    """Return the first bit, the end and the value of a set's id, and of any that it refers to."""
+    """Return the first bit, the end and the value of a set's id, and of the id it refers to."""
     kind = nal.unit_type(codec, unit or b"\0")
     bits = Bits(nal.unescape(unit), 8 if codec == "h264" else 16)
 
@@ -74,46 +74,42 @@ def _ids(codec: str, unit: bytes) -> list[tuple[int, int, int]]:
         bits.take(24)
         return [coded()]
     video = 16, 20, bits.take(4)
-    if kind == hevc.VIDEO_SET:
+    if kind == hevc.VPS:
         return [video]
-    bits.at = hevc.SequenceSet.parse(unit).number_at
+    bits.at = hevc.HevcSps(unit).id_at
     return [coded(), video]
 
 
 def renumbered_set(codec: str, unit: bytes, number: int, parent: int) -> bytes:
     """Give a set another id, and make it refer to the set `parent`, unless it refers to none."""
-    bits = nal.digits(nal.unescape(unit)).rstrip("0")
-    fields = sorted(zip(_ids(codec, unit), (number, parent), strict=False), reverse=True)
-    for (first, last, _), value in fields:
-        is_video_set = last - first == 4  # every other id is a code, and so of odd length
-        bits = bits[:first] + (f"{value:04b}" if is_video_set else nal.code(value)) + bits[last:]
-    return nal.unit_of(bits)
+    edits = (  # the id of a VPS has four bits; any other is an Exp-Golomb code, of odd length
+        (first, end, nal.binary(value, 4) if end - first == 4 else nal.code(value))
+        for (first, end, _), value in zip(_ids(codec, unit), (number, parent), strict=False)
+    )
+    return nal.edited_set(unit, *edits)
 
 
-def can_stand_for(number: int, old: int) -> bool:
+def can_replace(number: int, old: int) -> bool:
     """Whether one PPS id can replace another in a slice: their codes must differ by whole bytes.
 
-    Then all that is aligned to bytes stays so, and the rest of the header need not be understood.
+    Then the slice's data stays aligned to bytes, and the rest of its header need not be parsed.
     """
     return (len(nal.code(number)) - len(nal.code(old))) % 8 == 0
 
 
 def renumbered_slice(codec: str, unit: Unit, number: int) -> Unit:
-    """Make a slice name the PPS `number`, which must be able to stand for its own."""
-    first, old = _picture_set_of(codec, unit)
+    """Make a slice name the PPS `number`, for which `can_replace` must hold."""
+    first, old = _pps_id(codec, unit)
     if number == old:
         return unit
-    start, rest = nal.parted(unit)
-    bits = nal.digits(start)
-    edited = bits[:first] + nal.code(number) + bits[first + len(nal.code(old)) :]
-    return nal.unit_of(edited) + rest
+    return nal.edited_slice(unit, (first, first + len(nal.code(old)), nal.code(number)))
 
 
-def _picture_set_of(codec: str, unit: Unit) -> tuple[int, int]:
+def _pps_id(codec: str, unit: Unit) -> tuple[int, int]:
     """Return the bit at which a slice names its PPS, and the id."""
     bits = Bits(nal.unescape(unit[: nal.SLICE_START]), 8)
     if codec == "h264":
         bits.skip_numbers(2)
     else:
-        bits.take(9 + (nal.unit_type(codec, unit) >= 16))
+        bits.take(9 + (nal.unit_type(codec, unit) >= hevc.FIRST_KEYFRAME_TYPE))
     return bits.at, bits.number()

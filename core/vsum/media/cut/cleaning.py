@@ -1,10 +1,8 @@
-"""Leaving out of packets what a summary must not carry: above all, where it was recorded.
+"""Removing from packets the metadata that a summary must not carry: above all, the location.
 
 Cameras write their position into any place that decoders ignore. So only what is known to serve the
 picture is kept, and no attempt is made to recognise a position.
 """
-
-from __future__ import annotations
 
 import re
 from collections.abc import Iterable
@@ -18,8 +16,8 @@ PICTURE_UNITS = {
     "hevc": {*nal.SLICES["hevc"], 32, 33, 34, 36, 39, 40},
     "av1": {1, 3, 4, 5, 6, 7},
 }
-# Delimiters and the end of a stream are not for containers. Dolby Vision's units would describe
-# only the copied frames.
+# Removed even with --keep-location. Delimiters and the end of a stream do not belong in containers,
+# and Dolby Vision's units would describe only the copied frames.
 UNWANTED_UNITS = {"h264": (9, 11), "hevc": (35, 37, 62, 63), "av1": (av1.DELIMITER,)}
 FILLER, REGISTERED, UNREGISTERED, FIRST_FREE_FORM = 3, 4, 5, 200  # types of SEI message
 ABOUT_LAYERS = range(160, 182)
@@ -30,8 +28,8 @@ AV1_REGISTERED, AV1_STANDARD, AV1_DOLBY = b"\4", (b"\1", b"\2", b"\3", b"\5"), b
 
 
 @dataclass(frozen=True)
-class Cleaner:
-    """For the units of H.264, HEVC or AV1."""
+class MetadataFilter:
+    """Removes metadata from the units of H.264, HEVC or AV1."""
 
     codec: str
     keep_location: bool
@@ -39,22 +37,20 @@ class Cleaner:
 
     def cleaned(self, units: Iterable[Unit]) -> list[Unit]:
         """A unit that is unchanged is the same object."""
-        return list(filter(None, map(self._av1 if self.codec == "av1" else self._nal, units)))
+        if self.codec == "av1":
+            return list(filter(self._is_wanted_av1, units))
+        return nal.without_sei(self.codec, filter(self._is_wanted_nal, units), self._drops_sei)
 
     def _is_wanted(self, kind: int) -> bool:
         if self.keep_location:
             return kind not in UNWANTED_UNITS[self.codec]
         return kind in PICTURE_UNITS[self.codec]
 
-    def _nal(self, unit: Unit) -> Unit:
-        codec, kind = self.codec, nal.unit_type(self.codec, unit)
-        if not self._is_wanted(kind) or not (self.keep_layers or nal.is_base_layer(codec, unit)):
-            return b""
-        if kind in nal.MESSAGES[codec]:
-            return nal.without_messages(codec, unit, self._is_unwanted_message)
-        return unit
+    def _is_wanted_nal(self, unit: Unit) -> bool:
+        in_kept_layer = self.keep_layers or nal.is_base_layer(self.codec, unit)
+        return in_kept_layer and self._is_wanted(nal.unit_type(self.codec, unit))
 
-    def _is_unwanted_message(self, kind: int, content: bytes) -> bool:
+    def _drops_sei(self, kind: int, content: bytes) -> bool:
         if kind in ABOUT_LAYERS:
             return not self.keep_layers
         if self.keep_location:
@@ -63,12 +59,11 @@ class Cleaner:
             return not (FOR_PLAYERS if kind == REGISTERED else ENCODER_BANNER).match(content)
         return kind == FILLER or kind >= FIRST_FREE_FORM
 
-    def _av1(self, unit: Unit) -> Unit:
+    def _is_wanted_av1(self, unit: Unit) -> bool:
         if av1.unit_type(unit) != av1.METADATA:
-            return unit if self._is_wanted(av1.unit_type(unit)) else b""
+            return self._is_wanted(av1.unit_type(unit))
         content = av1.content(unit)
         is_known = content.startswith(AV1_STANDARD) or (
             content.startswith(AV1_REGISTERED) and FOR_PLAYERS.match(content, 1)
         )
-        is_kept = is_known or (self.keep_location and not content.startswith(AV1_DOLBY))
-        return unit if is_kept else b""
+        return bool(is_known) or (self.keep_location and not content.startswith(AV1_DOLBY))

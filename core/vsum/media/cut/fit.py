@@ -1,6 +1,4 @@
-"""Fitting frames of any form into the summary's: upright, centred and never stretched."""
-
-from __future__ import annotations
+"""Converting frames to the summary's picture format: upright, centred and never distorted."""
 
 import threading
 from collections import deque
@@ -8,69 +6,59 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain, groupby
+from itertools import chain, compress, groupby
 
 import av
+import numpy as np
 from av.filter import Graph
+from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
-from vsum.media.cut.picture_format import BT709, FULL_RANGE, UNSPECIFIED, Colour, Look
+from vsum.media.cut.picture_format import BT709, FULL_RANGE, UNSPECIFIED, Colour, PictureFormat
 from vsum.media.decode.reader import Reader
-from vsum.media.probing.container import fraction
+from vsum.media.probing.container import fraction, pixel_aspect
 
+Filters = list[tuple[str, str]]
+"""FFmpeg's filters, each with its arguments."""
 DEINTERLACE = ("bwdif", "mode=send_frame")
 _idle = threading.local()  # each thread's last graph: a table of HDR colours takes seconds to make
 
 
 def fitted(
-    frames: Iterable[VideoFrame], reader: Reader, source: Look, target: Look, pixels: str
+    frames: Iterable[VideoFrame],
+    reader: Reader,
+    source: PictureFormat,
+    target: PictureFormat,
+    encoder: VideoCodecContext,
 ) -> Iterator[VideoFrame]:
-    """Yield each frame in the target's form, with the same `pts`. `pixels` is the encoder's."""
+    """Yield each frame in the target's format, as the encoder takes it and with the same `pts`."""
     for _, group in groupby(frames, lambda frame: (frame.width, frame.height, frame.format.name)):
-        rest = iter(group)
-        first = next(rest)
-        look = replace(
-            Look.of(first, reader.stream),
-            interlaced=source.interlaced,
-            orientation=source.orientation,
-        )
-        if (look.width, look.height) != (source.width, source.height):
-            look = replace(look, aspect=fraction(reader.stream.codec_context.sample_aspect_ratio))
-        if look.matches(target) and first.format.name == pixels:
-            yield from chain([first], rest)
-        else:
-            yield from _filtered(first, rest, look, _filters(look, target, pixels))
-
-
-def padded(frames: Iterable[VideoFrame], width: int, height: int) -> Iterator[VideoFrame]:
-    """Extend frames to a larger size, by repeating their right and bottom edges."""
-    graph = None
-    for frame in frames:
-        if (frame.width, frame.height) != (width, height):
-            edges = f"right={width - frame.width}:bottom={height - frame.height}"
-            filters = [("pad", f"{width}:{height}"), ("fillborders", edges)]
-            graph = graph or _graph(_steps(frame, int(frame.color_range), filters))
-            graph.vpush(frame)
-            frame = graph.vpull()
-        yield frame
-
-
-def _steps(
-    frame: VideoFrame, range: int, filters: list[tuple[str, str]]
-) -> list[tuple[str, str | None]]:
-    form = (
-        f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1/25"
-        f":pixel_aspect=1/1:colorspace={int(frame.colorspace)}:range={range}"
-    )
-    return [("buffer", form), *filters, ("buffersink", None)]
+        first, aspect = next(rest := iter(group)), pixel_aspect(reader.stream)
+        if (first.width, first.height) != (source.width, source.height):  # changed in mid-stream
+            aspect = fraction(reader.stream.codec_context.sample_aspect_ratio)
+        found = PictureFormat.of(first, aspect)
+        found = replace(found, interlaced=source.interlaced, orientation=source.orientation)
+        is_ready = found.matches(target) and first.format.name == encoder.pix_fmt
+        filters = [] if is_ready else _filters(found, target, encoder.pix_fmt or "")
+        right, bottom = encoder.width - target.width, encoder.height - target.height
+        if right or bottom:  # pad to the encoder's size, by repeating the edges
+            filters.append(("pad", f"{encoder.width}:{encoder.height}"))
+            filters.append(("fillborders", f"right={right}:bottom={bottom}"))
+        yield from _filtered(first, rest, found, filters) if filters else chain([first], rest)
 
 
 def _filtered(
-    first: VideoFrame, rest: Iterable[VideoFrame], look: Look, filters: list[tuple[str, str]]
+    first: VideoFrame, rest: Iterable[VideoFrame], picture: PictureFormat, filters: Filters
 ) -> Iterator[VideoFrame]:
-    steps = _steps(first, look.colour.range, filters)
-    graphs = vars(_idle)
-    graph = graphs.pop(repr(steps), None) or _graph(steps)
+    given = (
+        f"video_size={first.width}x{first.height}:pix_fmt={first.format.name}:time_base=1/25"
+        f":pixel_aspect=1/1:colorspace={picture.colour.matrix}:range={picture.colour.range}"
+    )
+    steps, graphs = [("buffer", given), *filters, ("buffersink", None)], vars(_idle)
+    if not (graph := graphs.pop(repr(steps), None)):
+        graph = Graph()
+        graph.threads = 1
+        graph.link_nodes(*(graph.add(*step) for step in steps)).configure()
     holds_back = DEINTERLACE in filters  # it keeps a frame until the end, and changes the clock
     stamps: deque[int | None] = deque()
     for number, frame in enumerate(chain([first], rest, [None] * holds_back)):
@@ -83,33 +71,21 @@ def _filtered(
                 result = graph.vpull()
                 result.pts = stamps.popleft()
                 yield result
-    if not holds_back:
+    if not holds_back and "scale" in dict(filters):
         graphs.clear()
         graphs[repr(steps)] = graph
 
 
-def _graph(steps: Iterable[tuple[str, str | None]]) -> Graph:
-    graph = Graph()
-    graph.threads = 1
-    graph.link_nodes(*(graph.add(*step) for step in steps)).configure()
-    return graph
-
-
-def _filters(look: Look, target: Look, pixels: str) -> list[tuple[str, str]]:
-    turns = _turns(look.orientation, target.orientation)
-    ratio = look.width * look.aspect / look.height
-    if look.is_turned != target.is_turned:
-        ratio = 1 / ratio
-    width = _fitting(target.height * ratio / target.aspect, target.width)
-    height = _fitting(target.width * target.aspect / ratio, target.height)
-    keeps_fields = look.interlaced and target.interlaced and not turns and height == target.height
-    scale = [f"w={width}:h={height}:flags=bicubic:interl={int(keeps_fields)}"]
-    filters = [
-        *([DEINTERLACE] if look.interlaced and not keeps_fields else []),
-        *turns,
-        *_colour_filters(look.colour, target.colour, scale),
-        ("format", pixels),
-    ]
+def _filters(source: PictureFormat, target: PictureFormat, pix_fmt: str) -> Filters:
+    turns = _turns(source.orientation, target.orientation)
+    shape = source.shape if source.is_turned == target.is_turned else 1 / source.shape
+    width = _fitting(target.height * shape / target.aspect, target.width)
+    height = _fitting(target.width * target.aspect / shape, target.height)
+    keeps_fields = source.interlaced and target.interlaced and not turns and height == target.height
+    size = f"w={width}:h={height}:flags=bicubic:interl={int(keeps_fields)}"
+    scale = ":".join([size, *_colour_options(source.colour, target.colour)])
+    filters = [DEINTERLACE] if source.interlaced and not keeps_fields else []
+    filters += [*turns, ("scale", scale), ("format", pix_fmt)]
     if (width, height) != (target.width, target.height):
         filters.append(("pad", f"{target.width}:{target.height}:-1:-1"))
     if target.interlaced and not keeps_fields:
@@ -122,37 +98,22 @@ def _fitting(size: Fraction, room: int) -> int:
     return room if size > room - 2.5 else max(2 * round(size / 2), 2)
 
 
-def _turns(source: tuple[int, ...], target: tuple[int, ...]) -> list[tuple[str, str]]:
+def _turns(source: tuple[int, ...], target: tuple[int, ...]) -> Filters:
     """Return the filters after which the target's display matrix shows what the source's did."""
-    (a, b, c, d), (e, f, g, h) = source, target
-    x_from_x, y_from_x, x_from_y, y_from_y = (
-        a * e + b * f,
-        a * g + b * h,
-        c * e + d * f,
-        c * g + d * h,
-    )
-    steps = (
-        (not x_from_x, ("transpose", "cclock_flip")),
-        (x_from_x + x_from_y < 0, ("hflip", "")),
-        (y_from_x + y_from_y < 0, ("vflip", "")),
-    )
-    return [step for is_needed, step in steps if is_needed]
+    turn = np.reshape(source, (2, 2)) @ np.reshape(target, (2, 2)).T
+    flips = compress([("hflip", ""), ("vflip", "")], turn.sum(axis=0) < 0)
+    return [*([] if turn[0, 0] else [("transpose", "cclock_flip")]), *flips]
 
 
-def _colour_filters(source: Colour, target: Colour, scale: list[str]) -> list[tuple[str, str]]:
-    def known(code: int) -> int:
-        return BT709 if code == UNSPECIFIED else code
-
-    def range_name(colour: Colour) -> str:
-        return "pc" if colour.range == FULL_RANGE else "tv"
-
-    scale = [*scale, f"in_range={range_name(source)}:out_range={range_name(target)}"]
+def _colour_options(source: Colour, target: Colour) -> Iterator[str]:
+    """Yield the options with which the `scale` filter converts the colours."""
+    for side, colour in (("in", source), ("out", target)):
+        yield f"{side}_range={'pc' if colour.range == FULL_RANGE else 'tv'}"
+        codes = colour.primaries, colour.transfer, colour.matrix
+        for name, code in zip(("primaries", "transfer", "color_matrix"), codes, strict=True):
+            if source.needs_mapping(target):
+                yield f"{side}_{name}={BT709 if code == UNSPECIFIED else code}"
     if source.needs_mapping(target):
-        for side, colour in (("in", source), ("out", target)):
-            scale.append(f"{side}_primaries={known(colour.primaries)}")
-            scale.append(f"{side}_transfer={known(colour.transfer)}")
-            scale.append(f"{side}_color_matrix={known(colour.matrix)}")
-        scale.append("intent=perceptual" if source.is_hdr else "intent=relative_colorimetric")
+        yield "intent=perceptual" if source.is_hdr else "intent=relative_colorimetric"
     elif not replace(source, range=target.range).agrees_with(target):
-        scale.append(f"out_color_matrix={target.matrix}")
-    return [("scale", ":".join(scale))]
+        yield f"out_color_matrix={target.matrix}"

@@ -1,6 +1,4 @@
-"""Comparing what is written with what the picks promised."""
-
-from __future__ import annotations
+"""Comparing what is written with the frames of the picks."""
 
 import math
 from collections import Counter, defaultdict
@@ -19,16 +17,16 @@ from vsum.model.identity import is_recording, recording_id
 from vsum.model.segment import Segment
 from vsum.model.source import EDGE, Source, damage_notice
 
-# In other codecs, a sound packet may be a hidden picture or say only that nothing has changed.
+# In other codecs, an intact packet may hold a hidden picture, or say only that nothing has changed.
 A_FRAME_IN_EVERY_PACKET = ("h264", "hevc", "av1", "mpeg2video")
 STEADY_SHARE = 0.9  # of the frames nearby that must follow at its rate, for a gap to be a loss
-MOST_PLACES = 5  # that are named
+MOST_PLACES = 5  # that a message names
 LONGEST_BREAK = 4.5  # frames between missing ones that are named as one place
 
 
 @contextmanager
 def unchanged(picks: Sequence[Segment], monitor: Monitor) -> Iterator[None]:
-    """Check the footage before and after. A change is also the better cause of any failure."""
+    """Check the footage before and after. If writing fails, a change is reported as the cause."""
 
     def check() -> None:
         for source in dict.fromkeys(pick.source for pick in picks):
@@ -37,16 +35,15 @@ def unchanged(picks: Sequence[Segment], monitor: Monitor) -> Iterator[None]:
     check()
     try:
         yield
-    except Cancelled:
-        raise
-    except (OSError, VsumError):
-        check()
+    except (OSError, VsumError) as error:
+        if not isinstance(error, Cancelled):
+            check()
         raise
     check()
 
 
 def _check_unchanged(source: Source, monitor: Monitor) -> None:
-    """Raise if the file is not the one that was probed. A recording that went on is only named."""
+    """Raise if the file is not the one that was probed. One that only grew gets a notice."""
     try:
         if fingerprint_of(source.path) == source.fingerprint:
             return
@@ -84,7 +81,7 @@ def unreachable(reader: Reader, start: float, end: float) -> Ints:
 
 
 def _holes(reader: Reader, step: float, first: float, last: float) -> Iterator[tuple[int, int]]:
-    """Yield the ticks around each gap in a range, unless it may be an honest pause."""
+    """Yield the ticks around each gap in a range, unless it may be a real pause."""
     index, gop = reader.index, reader.gop_near(first * reader.tick)
     keys = np.append(index.keys, len(index.ticks))
     beyond = min(reader.gop_near(last * reader.tick) + 3, len(keys) - 1)
@@ -93,7 +90,7 @@ def _holes(reader: Reader, step: float, first: float, last: float) -> Iterator[t
     if len(places) > (1 - STEADY_SHARE) * len(shown):
         return
     for before, after in zip(shown[places].tolist(), shown[places + 1].tolist(), strict=True):
-        # Probing overlooks a small hole, which shows in that the next frame cannot be decoded.
+        # Probing overlooks a small hole. Its sign is that the next frame cannot be decoded.
         following = reader.frames(after * reader.tick, (after + step) * reader.tick)
         if before < last and after > first and (reader.source.damage or not next(following, None)):
             yield before, after
@@ -116,7 +113,7 @@ class Losses:
     def compare(
         self, source: Source, planned: Ints, written: list[int], damage: list[float] | None
     ) -> None:
-        """Take note of a run. `damage` is where its decoder failed, or None if it was copied."""
+        """Record a run's losses. `damage` is where decoding failed, or None if it was copied."""
         is_sure = damage != [] or source.codec in A_FRAME_IN_EVERY_PACKET or source.damage
         lost: list[int] = []
         if len(written) < len(planned) and (is_sure or not written):
@@ -147,6 +144,6 @@ class Losses:
 
 def _places(source: Source, ticks: list[int]) -> list[str]:
     times, step = np.unique(ticks) * float(source.index.time_base), float(1 / source.rate)
-    stretches = np.split(times, np.flatnonzero(np.diff(times) > LONGEST_BREAK * step) + 1)
-    spans = ((one[0], one[-1] + step) for one in stretches if len(one))
+    groups = np.split(times, np.flatnonzero(np.diff(times) > LONGEST_BREAK * step) + 1)
+    spans = ((one[0], one[-1] + step) for one in groups if len(one))
     return [f"{format_time(start, 3)}-{format_time(end, 3)}" for start, end in spans]

@@ -1,16 +1,15 @@
-"""The form of a picture: everything that must agree for two streams to share a track."""
+"""The format of a picture: everything that must agree for two streams to share a track."""
 
 from __future__ import annotations
 
 import struct
 from dataclasses import dataclass, field
 from fractions import Fraction
+from operator import attrgetter
+from typing import Any
 
 from av.video.format import VideoFormat
 from av.video.frame import VideoFrame
-from av.video.stream import VideoStream
-
-from vsum.media.probing.container import pixel_aspect
 
 # Code points of ITU-T H.273.
 RGB, BT709, UNSPECIFIED, BT601, BT2020 = 0, 1, 2, 6, 9
@@ -18,6 +17,7 @@ HDR_TRANSFERS = {16, 18}
 FULL_RANGE, LIMITED_RANGE = 2, 1
 ASPECT_TOLERANCE = 0.005
 UPRIGHT = (1, 0, 0, 1)
+LIGHT_DATA = MASTERING_DISPLAY, LIGHT_LEVEL = "MASTERING_DISPLAY_METADATA", "CONTENT_LIGHT_LEVEL"
 
 
 @dataclass(frozen=True)
@@ -48,47 +48,43 @@ class Colour:
 
 
 @dataclass(frozen=True)
-class Look:
+class PictureFormat:
     width: int
     """As stored, before `aspect` and `orientation`."""
     height: int
-    pixels: str
+    pix_fmt: str
     """FFmpeg's name for the pixel format, without the `j` that stands for full range."""
     aspect: Fraction
     orientation: tuple[int, ...]
-    """The display matrix's turn and mirroring: x, y is shown at ax + cy, bx + dy."""
+    """The display matrix's rotation and mirroring: x, y is shown at ax + cy, bx + dy."""
     interlaced: bool
     colour: Colour
-    light: tuple[tuple[str, bytes], ...] = field(default=(), compare=False)
+    light: dict[str, bytes] = field(compare=False)
     """HDR10's mastering display and light level, as FFmpeg's structures."""
 
     @classmethod
-    def of(cls, frame: VideoFrame, stream: VideoStream) -> Look:
-        notes = {kind.name: frame.side_data[kind] for kind in frame.side_data.keys()}  # noqa: SIM118
-        is_full = "yuvj" in frame.format.name
+    def of(cls, frame: VideoFrame, aspect: Fraction) -> PictureFormat:
+        sides, name = side_data(frame), frame.format.name
+        codes = int(frame.colorspace), int(frame.color_primaries), int(frame.color_trc)
         return cls(
             frame.width,
             frame.height,
-            frame.format.name.replace("yuvj", "yuv"),
-            pixel_aspect(stream),
-            _orientation(bytes(notes["DISPLAYMATRIX"])) if "DISPLAYMATRIX" in notes else UPRIGHT,
+            name.replace("yuvj", "yuv"),
+            aspect,
+            _orientation(bytes(sides["DISPLAYMATRIX"])) if "DISPLAYMATRIX" in sides else UPRIGHT,
             bool(frame.interlaced_frame),
-            Colour(
-                int(frame.colorspace),
-                int(frame.color_primaries),
-                int(frame.color_trc),
-                FULL_RANGE if is_full else int(frame.color_range),
-            ),
-            tuple(
-                (name, bytes(notes[name]))
-                for name in ("MASTERING_DISPLAY_METADATA", "CONTENT_LIGHT_LEVEL")
-                if name in notes
-            ),
+            Colour(*codes, FULL_RANGE if "yuvj" in name else int(frame.color_range)),
+            {kind: bytes(sides[kind]) for kind in LIGHT_DATA if kind in sides},
         )
 
     @property
+    def shape(self) -> Fraction:
+        """Width over height, with square pixels and before any rotation."""
+        return self.width * self.aspect / self.height
+
+    @property
     def depth(self) -> int:
-        return VideoFormat(self.pixels).components[0].bits
+        return VideoFormat(self.pix_fmt).components[0].bits
 
     @property
     def is_turned(self) -> bool:
@@ -97,7 +93,7 @@ class Look:
     @property
     def mastering_display(self) -> tuple[int, ...] | None:
         """Green, blue, red and white as x and y, then the most and least light, as in HEVC."""
-        if not (display := dict(self.light).get("MASTERING_DISPLAY_METADATA")):
+        if not (display := self.light.get(MASTERING_DISPLAY)):
             return None
         ratios = struct.iter_unpack("2i", display[:80])
         units = [50000] * 8 + [10000] * 2
@@ -109,28 +105,27 @@ class Look:
 
     @property
     def light_level(self) -> tuple[int, ...] | None:
-        """That of the brightest pixel and of the brightest frame."""
-        level = dict(self.light).get("CONTENT_LIGHT_LEVEL")
+        """MaxCLL and MaxFALL: the light of the brightest pixel, and of the brightest frame."""
+        level = self.light.get(LIGHT_LEVEL)
         return struct.unpack_from("2I", level) if level else None
 
-    def same_shape(self, other: Look) -> bool:
-        return (self.width, self.height, self.orientation) == (
-            other.width,
-            other.height,
-            other.orientation,
-        ) and abs(self.aspect / other.aspect - 1) <= ASPECT_TOLERANCE
+    def fills(self, other: PictureFormat) -> bool:
+        """Whether it can be scaled to the other with no bars and no rotation."""
+        return self.orientation == other.orientation and is_close(self.shape, other.shape)
 
-    def fills(self, other: Look) -> bool:
-        """Whether it can be scaled to the other with no bars and no turn."""
-        mine, theirs = (one.width * one.aspect / one.height for one in (self, other))
-        return self.orientation == other.orientation and abs(mine / theirs - 1) <= ASPECT_TOLERANCE
+    def matches(self, other: PictureFormat) -> bool:
+        exact = attrgetter("width", "height", "pix_fmt", "interlaced")
+        is_alike = self.fills(other) and self.colour.agrees_with(other.colour)
+        return is_alike and exact(self) == exact(other)
 
-    def matches(self, other: Look) -> bool:
-        return (
-            self.same_shape(other)
-            and (self.pixels, self.interlaced) == (other.pixels, other.interlaced)
-            and self.colour.agrees_with(other.colour)
-        )
+
+def is_close(aspect: Fraction, other: Fraction) -> bool:
+    return abs(aspect / other - 1) <= ASPECT_TOLERANCE
+
+
+def side_data(frame: VideoFrame) -> dict[str, Any]:
+    """By FFmpeg's names. Pass a value to `bytes` to read it."""
+    return {kind.name: frame.side_data[kind] for kind in frame.side_data.keys()}  # noqa: SIM118
 
 
 def _orientation(matrix: bytes) -> tuple[int, ...]:

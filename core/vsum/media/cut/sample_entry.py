@@ -1,16 +1,14 @@
-"""Saying of a picture what neither PyAV nor FFmpeg's muxers can be told to, with MP4's boxes."""
-
-from __future__ import annotations
+"""Setting 360°, 3D and HDR tags through MP4 boxes, since PyAV has no setter for them."""
 
 import io
 import struct
-from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import av
 from av.container import InputContainer
 
-ROUTE = (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd")
+from vsum.media.probing.boxes import SAMPLE_DESCRIPTIONS, box, children, find
+
 ENTRY_FIELDS = 78  # bytes of a picture's sample entry, before its boxes
 SPATIAL_BOXES = (b"st3d", b"sv3d", b"vexu", b"hfov")
 ENTRY_NAMES = {
@@ -22,10 +20,6 @@ ENTRY_NAMES = {
     "prores": b"apcn",
     "mjpeg": b"jpeg",
 }
-
-
-def box(name: bytes, *content: bytes) -> bytes:
-    return (8 + sum(map(len, content))).to_bytes(4) + name + b"".join(content)
 
 
 def template(codec: str, boxes: bytes) -> InputContainer:
@@ -41,38 +35,20 @@ def template(codec: str, boxes: bytes) -> InputContainer:
 
 
 def set_spatial_boxes(path: Path, boxes: bytes) -> None:
-    """Replace them in the first track of a file that has free room after its index."""
-
-    def changed_entry(description: bytes) -> bytes:
-        name, entry = description[12:16], description[16:]
-        old = list(_boxes(entry[ENTRY_FIELDS:]))
-        padding = entry[ENTRY_FIELDS + sum(map(len, old)) :]
-        kept = [one for one in old if one[4:8] not in SPATIAL_BOXES]
-        content = entry[:ENTRY_FIELDS], *kept[:1], boxes, *kept[1:], padding
-        return description[:8] + box(name, *content)
-
+    """Replace them in the first track of a file whose index is followed by a `free` box."""
     with path.open("r+b") as file:
-        head, name = b"", b""
-        while name != b"moov":
-            size, name = struct.unpack(">I4s", header := file.read(8))
-            head += header + file.read(size - 8)
+        parents = [find(file, "moov")[0]]
+        for name in SAMPLE_DESCRIPTIONS.split("/")[1:]:
+            parents.append(find(file, name, parents[-1])[0])
+        _, start, end = next(children(file, parents[-1][0] + 8, parents[-1][1]))  # the sample entry
+        old = list(children(file, first := start + ENTRY_FIELDS, end))
+        file.seek(0)
+        head = bytearray(file.read(parents[0][1]))
         room = len(head) + int.from_bytes(file.read(4))
-        head = _changed(head, ROUTE, changed_entry)
+        kept = [head[at - 8 : to] for name, at, to in old if name not in SPATIAL_BOXES]
+        last = old[-1][2] if old else first
+        head[first:last] = new = b"".join([*kept[:1], boxes, *kept[1:]])
+        for at, to in [*parents, (start, end)]:
+            head[at - 8 : at - 4] = (8 + to - at + len(new) - (last - first)).to_bytes(4)
         file.seek(0)
         file.write(head + box(b"free", bytes(room - len(head) - 8)))
-
-
-def _changed(data: bytes, route: Sequence[bytes], change: Callable[[bytes], bytes]) -> bytes:
-    if not route:
-        return change(data)
-    boxes = list(_boxes(data))
-    first = [one[4:8] for one in boxes].index(route[0])
-    boxes[first] = box(route[0], _changed(boxes[first][8:], route[1:], change))
-    return b"".join(boxes)
-
-
-def _boxes(data: bytes) -> Iterator[bytes]:
-    at = 0
-    while (size := int.from_bytes(data[at : at + 4])) >= 8:
-        yield data[at : at + size]
-        at += size

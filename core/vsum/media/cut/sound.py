@@ -1,25 +1,24 @@
 """Cutting sound by sample against the picture's clock, and encoding it once."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 from av.audio.frame import AudioFrame
 from av.audio.stream import AudioStream
 from av.container import OutputContainer
-from av.packet import Packet
 from av.stream import Disposition
 
-from vsum.media.cut.timeline import Timeline
-from vsum.media.decode.audio import sound_frames
+from vsum.media.cut.producers import Job
+from vsum.media.cut.schedule import FrameSchedule
+from vsum.media.cut.target import TargetVideo
+from vsum.media.decode.audio import WARM_UP, sound_frames
 from vsum.media.decode.pool import ReaderPool
 from vsum.media.decode.reader import Reader
-from vsum.media.decode.sound import Sound, laid_out
-from vsum.media.probing.container import playable_audio
+from vsum.media.decode.sound import Sound, sound_samples
+from vsum.media.probing.packets import AnyPacket
 
 FADE = 0.003  # seconds on each side of a join
 AAC_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000, 88200, 96000)
@@ -32,49 +31,45 @@ OPTIONS = {
 }
 
 
-@dataclass(frozen=True)
-class Track:
+class Track(NamedTuple):
     rate: int
     channels: int
     tags: dict[str, str]
     is_default: bool
 
     def most_packets(self, seconds: float) -> int:
-        """Return how many packets of AAC it can take."""
+        """Return the most packets of AAC that it can need."""
         return int(seconds * max(min(self.rate, AAC_RATES[-1]), 48000) / 1024) + 4
 
 
 def tracks_of(reader: Reader) -> list[Track]:
     """Describe the playable tracks, from their first frames: a header may understate HE-AAC."""
     tracks = []
-    for number in range(len(playable_audio(reader.container))):
+    for number in range(len(reader.audio_streams)):
         _, frame = next(sound_frames(reader, number, 0, 0), (0, None))
-        stream = playable_audio(reader.container)[number]
-        form = frame or stream.codec_context
+        stream = reader.audio_streams[number]
+        given = frame or stream.codec_context
         tags = {key: text for key, text in stream.metadata.items() if key in ("language", "title")}
         is_default = bool(stream.disposition & Disposition.default)
-        tracks.append(Track(form.sample_rate, form.layout.nb_channels, tags, is_default))
+        tracks.append(Track(given.sample_rate, given.layout.nb_channels, tags, is_default))
     return tracks
 
 
 def merged(sources: Iterable[list[Track]]) -> list[Track]:
-    """Return, for each place, the fullest track that any source has there."""
-    places: dict[int, list[Track]] = {}
-    for tracks in sources:
-        for number, track in enumerate(tracks):
-            places.setdefault(number, []).append(track)
-    return [max(tracks, key=lambda one: (one.channels, one.rate)) for tracks in places.values()]
+    """Return, for each track number, the one with the most channels in any source."""
+    by_number = (filter(None, tracks) for tracks in zip_longest(*sources))
+    return [max(tracks, key=lambda one: (one.channels, one.rate)) for tracks in by_number]
 
 
-def add_track(output: OutputContainer, track: Track, container: str, small: bool) -> AudioStream:
-    codec = "libopus" if container == "webm" else "aac"
+def add_track(output: OutputContainer, track: Track, target: TargetVideo) -> AudioStream:
+    codec = "libopus" if target.container == "webm" else "aac"
     rate = track.rate if codec == "aac" and track.rate in AAC_RATES else 48000
     channels = track.channels if track.channels in LAYOUTS else 2
     layout = "quad" if (codec, channels) == ("libopus", 4) else LAYOUTS[channels]
     stream = output.add_stream(codec, rate, dict(OPTIONS[codec]), layout=layout)
     assert isinstance(stream, AudioStream)
     bits = min(BITS_PER_CHANNEL[codec], 4 * rate) * channels
-    stream.codec_context.bit_rate = bits * 2 // 3 if small else bits
+    stream.codec_context.bit_rate = bits * 2 // 3 if target.is_downscaled else bits
     stream.codec_context.time_base = Fraction(1, rate)
     stream.codec_context.thread_count = 1
     stream.metadata.update(track.tags)
@@ -83,27 +78,25 @@ def add_track(output: OutputContainer, track: Track, container: str, small: bool
     return stream
 
 
-def encoded(
-    stream: AudioStream, frames: Iterator[AudioFrame]
-) -> Iterator[list[Packet[AudioStream]]]:
+def encoded(stream: AudioStream, frames: Iterator[AudioFrame]) -> Job[list[AnyPacket]]:
     """Yield the packets of one whole track, a batch at a time."""
     yield from map(stream.encode, frames)
     yield stream.encode(None)
 
 
 def cut_track(
-    stream: AudioStream, number: int, timeline: Timeline, readers: ReaderPool
-) -> Iterator[AudioFrame]:
-    """Yield the picks' sound, in the form that `stream` takes."""
+    stream: AudioStream, number: int, schedule: FrameSchedule, readers: ReaderPool
+) -> Job[AudioFrame]:
+    """Yield the picks' sound, in the format that `stream` takes."""
     rate, layout = stream.codec_context.sample_rate, stream.codec_context.layout.name
-    edges = [round(tick * timeline.time_base * rate) for tick in timeline.edges]
-    joins = [not after.carries_on(before) for before, after in pairwise(timeline.clips)]
+    edges = [round(tick * schedule.time_base * rate) for tick in schedule.edges]
+    joins = [not after.carries_on(before) for before, after in pairwise(schedule.picks)]
     fades = pairwise([True, *joins, True])
-    for clip, (first, last), fade in zip(timeline.clips, pairwise(edges), fades, strict=True):
-        with readers.borrow(clip.source) as reader:
-            start, at = int(clip.ticks[0]) * reader.tick, 0
-            for samples in laid_out(reader, number, start, last - first, rate, layout):
-                _fade(samples, at, last - first, round(FADE * rate), *fade)
+    for pick, (first, last), fade in zip(schedule.picks, pairwise(edges), fades, strict=True):
+        with readers.borrow(pick.source) as reader:
+            start, count, at = int(pick.ticks[0]) * reader.tick, last - first, 0
+            for samples in sound_samples(reader, number, start, count, rate, layout, WARM_UP):
+                _fade(samples, at, count, round(FADE * rate), *fade)
                 frame = AudioFrame.from_ndarray(samples, "fltp", layout)
                 frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), first + at
                 at += frame.samples

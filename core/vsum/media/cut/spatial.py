@@ -1,18 +1,15 @@
-"""360° and 3D video: what the footage says of itself, and how much of that a summary can say."""
-
-from __future__ import annotations
+"""360° and 3D video: reading the footage's tags, and writing them as MP4 boxes."""
 
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Self
 
 from av.stream import Disposition
-from av.video.frame import VideoFrame
 
 from vsum.media.bitstream import nal
-from vsum.media.cut.sample_entry import box
 from vsum.media.decode.reader import Reader
-from vsum.media.probing.boxes import read_boxes
+from vsum.media.probing.boxes import SAMPLE_DESCRIPTIONS, box, boxes_in
 
 # FFmpeg's numbers for projections.
 EQUIRECTANGULAR, CUBEMAP, TILE, HEMISPHERE, RECTILINEAR = range(5)
@@ -28,9 +25,10 @@ PACKINGS = {
     6: ("row_interleaved_lr", "row_interleaved_rl"),
     7: ("col_interleaved_lr", "col_interleaved_rl"),
 }
-IN_HALVES = (*PACKINGS[1], *PACKINGS[2])  # and so unharmed by scaling
+IN_HALVES = (*PACKINGS[1], *PACKINGS[2])  # these survive scaling
 STEREO_MODES = {"top_bottom": 1, "left_right": 2}  # of an `st3d` box
 LARGEST_DESCRIPTION = 1 << 20  # bytes
+H264_PREFIX = 14  # a unit of layered H.264 that browsers also write with a single layer
 
 
 @dataclass(frozen=True)
@@ -46,22 +44,21 @@ class Spatial:
         return self != FLAT
 
     @classmethod
-    def of(cls, frame: VideoFrame, reader: Reader) -> Spatial:
-        notes = {kind.name: frame.side_data[kind] for kind in frame.side_data.keys()}  # noqa: SIM118
+    def of(cls, side_data: dict[str, Any], reader: Reader) -> Self:
         layered, packing = _is_layered(reader), ""
-        if "STEREO3D" in notes and not layered:
-            kind, flags = struct.unpack_from("2i", bytes(notes["STEREO3D"]))
+        if "STEREO3D" in side_data and not layered:
+            kind, flags = struct.unpack_from("2i", bytes(side_data["STEREO3D"]))
             packing = PACKINGS.get(kind, ("", ""))[flags & 1]
-        if "SPHERICAL" in notes:
-            return cls(_projection(bytes(notes["SPHERICAL"])), packing, layered)
-        return cls(_stored_projection(reader), packing, layered)
+        if "SPHERICAL" in side_data:
+            return cls(_projection(bytes(side_data["SPHERICAL"])), packing, layered)
+        return cls(_stored_projection(reader) if reader.is_mp4 else b"", packing, layered)
 
     @property
     def is_mesh(self) -> bool:
         return self.projection[POSE_SIZE + 4 :][:4] not in (b"", b"equi", b"cbmp")
 
     def boxes(self) -> bytes:
-        """Return what an MP4's sample entry says of it, in Spherical Video V2."""
+        """Return the boxes of Spherical Video V2 for an MP4's sample entry."""
         mode = STEREO_MODES.get(self.packing)
         stereo = box(b"st3d", bytes(4), bytes([mode])) if mode else b""
         sphere = box(b"sv3d", box(b"svhd", bytes(4), b"vsum\0"), box(b"proj", self.projection))
@@ -97,10 +94,7 @@ def _projection(mapping: bytes) -> bytes:
 
 def _stored_projection(reader: Reader) -> bytes:
     """Read one that FFmpeg does not pass on, such as the mesh of a VR180 camera."""
-    if "mp4" not in reader.container.format.name:
-        return b""
-    route = "moov/trak/mdia/minf/stbl/stsd"
-    for description in read_boxes(reader.source.path, route, LARGEST_DESCRIPTION):
+    for description in boxes_in(reader.path, SAMPLE_DESCRIPTIONS, LARGEST_DESCRIPTION):
         sphere = description.partition(b"sv3d")[2]
         if (at := sphere.find(b"proj\0\0\0\x18prhd")) >= 4:
             return sphere[at + 4 : at - 4 + int.from_bytes(sphere[at - 4 : at])]
@@ -116,8 +110,5 @@ def _is_layered(reader: Reader) -> bool:
         units = nal.split(memoryview(packet), nal.length_size(codec, reader.extradata()))
     except nal.Malformed:
         return False
-    prefix = 14  # of H.264; a browser's stream has it with no further layer
-    return any(
-        not nal.is_base_layer(codec, unit) and nal.unit_type(codec, unit) != prefix
-        for unit in units
-    )
+    others = (unit for unit in units if not nal.is_base_layer(codec, unit))
+    return any(nal.unit_type(codec, unit) != H264_PREFIX for unit in others)

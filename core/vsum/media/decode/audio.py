@@ -1,37 +1,26 @@
 """Reading a sound track on the picture's clock."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import Any, TypeAlias
 
 import av
 import numpy as np
 from av.audio.codeccontext import AudioCodecContext
 from av.audio.frame import AudioFrame
 from av.audio.stream import AudioStream
-from av.packet import Packet
 
 from vsum.media.decode.reader import Reader
-from vsum.media.probing import dav
-from vsum.media.probing.container import (
-    demux,
-    fraction,
-    listed_packets,
-    packet_of,
-    playable_audio,
-    read_only,
-)
+from vsum.media.probing.container import fraction
+from vsum.media.probing.packets import AnyPacket, by_index, packet_of
 from vsum.model.source import PacketIndex
 
 WARM_UP = 0.2  # seconds decoded before a range: a packet's sound depends on those before it
 HEAD_STARTS = (1.0, 6.0)  # seconds by which sound may be stored ahead of its picture
 FURTHEST_APART = 1.5  # seconds between picture and sound that are stored side by side
 
-Timed: TypeAlias = "Iterator[tuple[float, Packet[Any]]]"
+Timed = Iterator[tuple[float, AnyPacket]]
 
 
 def sound_frames(
@@ -39,22 +28,22 @@ def sound_frames(
 ) -> Iterator[tuple[float, AudioFrame]]:
     """Yield the frames of a playable track that cover a range and a margin, with their times.
 
-    Where `reader.index` has edits, times are on the track's own clock. Like any read, this ends
-    the reader's read before.
+    Where `reader.index` has edits, times are on the track's own clock. Like any read, this
+    invalidates the reader's last one.
     """
-    if track >= len(playable_audio(reader.container)):
+    if track >= len(reader.audio_streams):
         return
-    index, stream = reader.index, playable_audio(reader.container)[track]
+    index, stream = reader.index, reader.audio_streams[track]
     if len(index.edits):
         packets = _listed(reader, stream, start - margin, 0)
-    elif "mp4" in reader.container.format.name and not index.scanned:
+    elif reader.is_mp4 and not index.scanned:
         packets = _listed(reader, stream, start - margin, index.origin * reader.tick)
-    elif dav.is_dav(reader.container):
+    elif reader.is_dav:
         heard = reader.dav_packets(stream, reader.gop_near(start - margin - HEAD_STARTS[0]))
         packets = _from(start - margin, ((reader.time(packet), packet) for packet in heard))
     else:
         packets = _demuxed(reader, track, start - margin, end)
-    stream = playable_audio(reader.container)[track]  # the file may have been opened afresh
+    stream = reader.audio_streams[track]  # the file may have been opened afresh
     decoder, tick = _decoder(stream), float(fraction(stream.time_base))
     for count, (time, packet) in enumerate(packets):
         if time >= end + margin:
@@ -73,7 +62,7 @@ def sound_frames(
 
 
 def _decoder(stream: AudioStream) -> AudioCodecContext:
-    """Return a decoder that remembers nothing. AAC's keeps the state of its noise when flushed."""
+    """Return a decoder with no state. Flushing does not reset the noise generator of AAC's."""
     used = stream.codec_context
     if used.name != "aac":
         used.flush_buffers()
@@ -88,7 +77,7 @@ def _decoder(stream: AudioStream) -> AudioCodecContext:
 def _listed(reader: Reader, stream: AudioStream, start: float, origin: float) -> Timed:
     tick = float(fraction(stream.time_base))
     first = stream.index_entries.search_timestamp(int((origin + start) / tick), any_frame=True)
-    for entry, packet in listed_packets(reader.source.path, stream, max(first, 0)):
+    for entry, packet in by_index(reader.path, stream, max(first, 0)):
         if entry.size and not (entry.is_discard and entry.timestamp > 0):
             yield entry.timestamp * tick - origin, packet
 
@@ -101,7 +90,7 @@ def _demuxed(reader: Reader, track: int, start: float, end: float) -> Timed:
         from_top = not gop and (reader.index.by_bytes or head_start == HEAD_STARTS[-1])
         if from_top or not reader.jump(gop):
             reader.rewind()
-        packets = _timed(reader, playable_audio(reader.container)[track], limit)
+        packets = _timed(reader, reader.audio_streams[track], limit)
         before = next(packets, None)
         if from_top or (before is not None and before[0] <= max(start, 0)):
             break
@@ -120,10 +109,10 @@ def _from(start: float, packets: Timed) -> Timed:
 
 def _timed(reader: Reader, stream: AudioStream, limit: float) -> Timed:
     """Stop once the picture passes the file position `limit`: a track may end early."""
-    read_only(reader.container, stream, reader.stream)
+    reader.select(stream)
     index, tick = reader.index, float(fraction(stream.time_base))
     position, following = 0, None
-    for packet in demux(reader.container, stream, reader.stream):
+    for packet in reader.demux(stream):
         if packet.stream_index != stream.index:
             if (packet.pos or 0) > limit:
                 return
@@ -139,7 +128,7 @@ def _timed(reader: Reader, stream: AudioStream, limit: float) -> Timed:
 
 
 def _on_picture_clock(index: PacketIndex, time: float, position: int) -> float:
-    """Apply the picture's shift for a restarted clock. Near a restart, sound may be on either."""
+    """Shift a time as the picture's is where the clock restarts. Sound may restart nearby."""
     tick = float(index.time_base)
     clock = int(np.searchsorted(index.clocks[:, 0], position, "right"))
     gop = max(int(np.searchsorted(index.positions, position, "right")) - 1, 0)

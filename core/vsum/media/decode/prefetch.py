@@ -5,19 +5,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from vsum.media.decode.reader import Reader
-from vsum.media.probing.container import fraction, playable_audio
+from vsum.media.probing.container import fraction
 
 PACKETS = 3
 SLACK = 16384  # bytes of sound between those packets
 
 
-def prefetch(reader: Reader, looks: Iterable[tuple[int, float, float]]) -> None:
-    """Announce, for each GOP with a start and an end, its first packets and that much sound."""
+def prefetch(reader: Reader, wanted: Iterable[tuple[int, float, float]]) -> None:
+    """For each `(gop, start, end)`, request the GOP's first packets and that range of sound."""
     if not hasattr(os, "posix_fadvise") or reader.index.scanned:  # a scan has just read it all
         return
     with suppress(OSError), reader.source.path.open("rb", buffering=0) as file:
-        for look in looks:
-            for position, size in _ranges(reader, *look):
+        for gop, start, end in wanted:
+            for position, size in _ranges(reader, gop, start, end):
                 os.posix_fadvise(file.fileno(), position, size, os.POSIX_FADV_WILLNEED)
 
 
@@ -25,7 +25,7 @@ def _ranges(reader: Reader, gop: int, start: float, end: float) -> Iterator[tupl
     index = reader.index
     key = index.keys[gop]
     yield int(index.positions[gop]), int(index.sizes[key : key + PACKETS].sum()) + SLACK
-    for audio in playable_audio(reader.container)[:1]:
+    for audio in reader.audio_streams[:1]:
         entries, tick = audio.index_entries, float(fraction(audio.time_base))
         stamps = (int((index.origin * reader.tick + time) / tick) for time in (start, end))
         first, last = (entries.search_timestamp(stamp, any_frame=True) for stamp in stamps)

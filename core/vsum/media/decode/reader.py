@@ -4,40 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import Any, Self
 
 import av
 import numpy as np
-from av.packet import Packet, PacketSideData
+from av.packet import PacketSideData
 from av.stream import Stream
 from av.video.frame import VideoFrame
-from av.video.stream import VideoStream
 
 from vsum.base.arrays import Floats, Ints, Mask
 from vsum.base.memory import parsing_index
 from vsum.media.probing import dav
-from vsum.media.probing.container import (
-    demux,
-    listed_packets,
-    main_video,
-    open_container,
-    read_only,
-)
-from vsum.media.probing.fields import frame_parts, whole_frame
+from vsum.media.probing.container import VideoFile
+from vsum.media.probing.packets import AnyPacket, by_index, frame_parts, whole_frame
 from vsum.media.probing.reordering import LONGEST_REORDERING
 from vsum.model.source import EDGE, Hidden, Source
 
 HIDDEN = -1 << 62
-"""In place of the tick of a packet that an edit list hides, unless it is before the start."""
+"""The tick given to a packet that an edit list hides, unless it lies before the start."""
 EARLIER_GOPS = 2  # tried when a keyframe is damaged, or only begins a gradual refresh
 
 
-class Reader:
-    """One open source, for one thread. A new read ends the one before.
+class Reader(VideoFile):
+    """One open source, for one thread. Starting a read invalidates the iterator of the last one.
 
     The `pts` of every packet and frame is in ticks since the source's first displayed frame. GOPs
     are numbered as in `source.index.keys`. A packet is a whole frame, even where the file stores
-    fields. A `rough` reader skips the loop filter.
+    fields. A `rough` reader skips the loop filter, which is faster but not exact.
     """
 
     def __init__(self, source: Source, *, threads: int = 1, rough: bool = False) -> None:
@@ -51,18 +43,9 @@ class Reader:
         self._ticks = self._shown_ticks() if self._is_edited else self.index.ticks
         joins = np.flatnonzero(self.index.hidden == Hidden.JOIN)
         self._range_ends = np.append(joins, len(self._ticks))
-        self._open()
+        super().__init__(source.path, unedited=self._is_edited)
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.container.close()
-
-    def time(self, item: VideoFrame | Packet[VideoStream]) -> float:
+    def time(self, item: VideoFrame | AnyPacket) -> float:
         return (item.pts or 0) * self.tick
 
     def gop_near(self, time: float) -> int:
@@ -72,7 +55,7 @@ class Reader:
     def gop_at(self, time: float) -> int:
         """Return the last GOP whose keyframe is shown at or before `time`."""
         gop = self.gop_near(time)
-        # The container's index has decoding times, so the keyframe itself has the last word.
+        # The container's index has decoding times, so read the keyframe's display time.
         while gop and not (self.index.scanned or self.index.exact):
             key = next(self.packets(gop), None)
             if key is not None and self.time(key) <= time + EDGE:
@@ -80,7 +63,7 @@ class Reader:
             gop -= 1
         return gop
 
-    def packets(self, gop: int) -> Iterator[Packet[VideoStream]]:
+    def packets(self, gop: int) -> Iterator[AnyPacket]:
         """Yield the packets from a GOP's keyframe on, in decoding order, for `decode`.
 
         They end with the file or, where an edit list has several ranges, with the range.
@@ -88,7 +71,7 @@ class Reader:
         index, first = self.index, int(self.index.keys[gop])
         if index.direct:
             packets = self._listed(first)
-        elif dav.is_dav(self.container):
+        elif self.is_dav:
             self.stream.codec_context.flush_buffers()
             packets = self.dav_packets(self.stream, gop)
         elif index.scanned:
@@ -107,18 +90,15 @@ class Reader:
                 packet.set_sidedata(self._new_extradata)
             yield packet
 
-    def decode(self, packet: Packet[VideoStream] | None) -> list[VideoFrame]:
+    def decode(self, packet: AnyPacket | None) -> list[VideoFrame]:
         """Decode a packet, or drain the decoder with None. Frames that are hidden are left out."""
         frames = self.stream.codec_context.decode(packet)
         return [one for one in frames if (one.pts or 0) >= 0] if self._is_edited else frames
 
-    def dav_packets(self, stream: Stream, gop: int) -> Iterator[Packet[Any]]:
+    def dav_packets(self, stream: Stream, gop: int) -> Iterator[AnyPacket]:
         """Yield the packets of a `.dav` file's picture or sound, from a GOP's keyframe on."""
-        index, path = self.index, self.source.path
-        start = int(index.positions[gop]), int(index.ticks[index.keys[gop]])
-        return dav.packets(
-            path, stream, dav.timed_chunks(path, dav.stated_rate(self.stream), *start)
-        )
+        position, tick = self.index.positions[gop], self.index.ticks[self.index.keys[gop]]
+        return dav.packets(self, stream, int(position), int(tick))
 
     def frames(
         self, start: float, end: float, check: Callable[[], None] = lambda: None
@@ -167,20 +147,11 @@ class Reader:
         """Seek the container to about a GOP or, for a negative one, open the file afresh."""
         if gop < 0:
             before = self.container
-            self._open()  # first, so that the reader outlives a failure
+            self._open()  # before closing, so that the reader is still usable if this fails
             before.close()
-        read_only(self.container, self.stream)
-        if gop < 0:
             return True
-        address = int(self.index.addresses[gop])
-        try:
-            if self.index.by_bytes:
-                self.container.seek(address, unsupported_byte_offset=True)
-            else:
-                self.container.seek(address, stream=self.stream)
-        except av.FFmpegError:
-            return False
-        return True
+        self.select()
+        return self.seek_near(self.index, gop)
 
     def rewind(self) -> None:
         """Go to the very start of the container, where sound may come before the first picture."""
@@ -200,7 +171,7 @@ class Reader:
         """Return the number of the packet at which a GOP's range of the edit list ends."""
         return int(self._range_ends[self._range_ends.searchsorted(self.index.keys[gop])])
 
-    def _drained_ranges(self, gop: int) -> Iterator[Packet[VideoStream] | None]:
+    def _drained_ranges(self, gop: int) -> Iterator[AnyPacket | None]:
         """Yield the packets to the end of the file, with None wherever the decoder is drained."""
         while gop < len(self.index.keys):
             yield from chain(self.packets(gop), [None])
@@ -208,8 +179,7 @@ class Reader:
 
     def _open(self) -> None:
         with parsing_index(len(self.index.ticks)):
-            self.container = open_container(self.source.path, unedited=self._is_edited)
-        self.stream = main_video(self.container, self.source.path)
+            super()._open()
         decoder = self.stream.codec_context
         decoder.thread_count = self._threads
         decoder.thread_type = "AUTO"  # type: ignore[assignment, unused-ignore]
@@ -242,19 +212,19 @@ class Reader:
             decoder.skip_frame = "DEFAULT"
             yield from frames
 
-    def _listed(self, first: int) -> Iterator[Packet[VideoStream]]:
+    def _listed(self, first: int) -> Iterator[AnyPacket]:
         self.stream.codec_context.flush_buffers()
-        for _, packet in listed_packets(self.source.path, self.stream, first):
+        for _, packet in by_index(self.path, self.stream, first):
             packet.stream, packet.time_base = self.stream, self.index.time_base
             yield packet
 
-    def _seek(self, gop: int) -> Iterator[Packet[VideoStream]]:
-        """Land on the GOP's keyframe, however roughly the demuxer seeks."""
+    def _seek(self, gop: int) -> Iterator[AnyPacket]:
+        """Return the packets from the GOP's keyframe on, however roughly the demuxer seeks."""
         position = int(self.index.positions[gop])
         for earlier in (gop, gop - 1, gop - 4, -1):
             if not self.jump(earlier):
                 continue
-            packets = map(self._noting_extradata, demux(self.container, self.stream))
+            packets = map(self._noting_extradata, self.demux())
             for packet in packets:
                 if position < 0 or (packet.pos == position and self._is_keyframe_of(gop, packet)):
                     return chain([packet], packets)
@@ -262,13 +232,13 @@ class Reader:
                     break
         return iter(())
 
-    def _is_keyframe_of(self, gop: int, packet: Packet[VideoStream]) -> bool:
+    def _is_keyframe_of(self, gop: int, packet: AnyPacket) -> bool:
         """Tell apart frames at one position: ASF packs several together."""
-        if self.container.format.name == "asf":
+        if self.demuxer == "asf":
             return bool(self.index.addresses[gop] == packet.pts)
         return packet.is_keyframe or not gop or not self.index.scanned
 
-    def _noting_extradata(self, packet: Packet[VideoStream]) -> Packet[VideoStream]:
+    def _noting_extradata(self, packet: AnyPacket) -> AnyPacket:
         """The demuxer announces a change once, perhaps on a packet that is never decoded."""
         if packet.is_keyframe and packet.has_sidedata("new_extradata"):
             self._new_extradata = packet.get_sidedata("new_extradata")

@@ -1,9 +1,8 @@
-"""A stretch of sound as plain samples: in any layout and at any rate, with silence in its gaps."""
-
-from __future__ import annotations
+"""A range of sound as plain samples: in any layout and at any rate, with silence in its gaps."""
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain
 from typing import TypeAlias
 
@@ -13,42 +12,37 @@ from av.audio.frame import AudioFrame
 from numpy.typing import NDArray
 
 from vsum.base.arrays import Floats
-from vsum.media.decode.audio import WARM_UP, sound_frames
+from vsum.media.decode.audio import sound_frames
 from vsum.media.decode.reader import Reader
-from vsum.media.probing.container import playable_audio
 from vsum.media.probing.edits import edits_of
 
 Sound: TypeAlias = NDArray[np.float32]
 """Shaped (channels, count)."""
+Batches: TypeAlias = Iterator[tuple[float | None, AudioFrame | None]]
+"""Each with its time, or with None if it plays straight on from the one before."""
 
 JITTER = 0.1  # seconds by which a timestamp may be off before it is taken for a gap
 JITTER_AT_RESTARTS = 0.005  # where recordings were joined, each with an offset of its own
 BATCH = 2.0  # seconds handled at once
 ANALYSIS_MARGIN = 0.025  # seconds: one packet of AAC, which is enough to measure by
-LOUDEST = 4.0
+LOUDEST = 4.0  # times full scale
 SLOWEST = 1 / 16  # of the speeds in an edit list at which sound is played
 
 
 def read_sound(reader: Reader, start: float, end: float, rate: int) -> Floats:
     """Return `start` to `end` as mono from -1 to 1, with silence wherever there is no sound."""
     count = max(round((end - start) * rate), 0)
-    batches = laid_out(reader, 0, start, count, rate, "mono", ANALYSIS_MARGIN)
+    batches = sound_samples(reader, 0, start, count, rate, "mono", ANALYSIS_MARGIN)
     return np.concatenate([np.zeros(0, np.float32), *(batch[0] for batch in batches)]).clip(-1, 1)
 
 
-def laid_out(
-    reader: Reader,
-    track: int,
-    start: float,
-    count: int,
-    rate: int,
-    layout: str,
-    margin: float = WARM_UP,
+def sound_samples(
+    reader: Reader, track: int, start: float, count: int, rate: int, layout: str, margin: float
 ) -> Iterator[Sound]:
-    """Yield exactly `count` samples of a track from `start` on, in batches."""
-    streams = playable_audio(reader.container)
+    """Yield exactly `count` samples of a track from `start` on, in batches, following any edits."""
+    streams, unedited = reader.audio_streams, partial(_unedited, reader, track, layout, margin)
     if not len(reader.index.edits) or track >= len(streams):
-        yield from _played_through(reader, track, start, count, rate, layout, margin)
+        yield from unedited(start, count, rate)
         return
     start, done = start + reader.index.origin * reader.tick, 0
     for edit in edits_of(reader.index.edits, streams[track]):
@@ -57,8 +51,7 @@ def laid_out(
         if first < last and SLOWEST <= edit.speed <= 1 / SLOWEST:
             yield from _silence(first - done, rate, layout)
             media_start = edit.media_start + (start + first / rate - edit.start) * edit.speed
-            stretch = media_start, last - first, round(rate / edit.speed)
-            yield from _played_through(reader, track, *stretch, layout, margin)
+            yield from unedited(media_start, last - first, round(rate / edit.speed))
             done = last
     yield from _silence(count - done, rate, layout)
 
@@ -69,12 +62,12 @@ def _silence(count: int, rate: int, layout: str) -> Iterator[Sound]:
         yield np.zeros((channels, min(size, count - first)), np.float32)
 
 
-def _played_through(
-    reader: Reader, track: int, start: float, count: int, rate: int, layout: str, margin: float
+def _unedited(
+    reader: Reader, track: int, layout: str, margin: float, start: float, count: int, rate: int
 ) -> Iterator[Sound]:
     heard = sound_frames(reader, track, start, start + count / rate, margin)
-    stretches = _unbroken(heard, JITTER_AT_RESTARTS if len(reader.index.clocks) else JITTER)
-    pieces, size = _placed(stretches, start, rate, layout), round(BATCH * rate)
+    batches = _batched(heard, JITTER_AT_RESTARTS if len(reader.index.clocks) else JITTER)
+    pieces, size = _placed(batches, start, rate, layout), round(BATCH * rate)
     channels, piece = av.AudioLayout(layout).nb_channels, next(pieces, None)
     for first in range(0, count, size):
         last = min(first + size, count)
@@ -92,17 +85,12 @@ def _played_through(
         yield batch.clip(-LOUDEST, LOUDEST)
 
 
-def _placed(
-    stretches: Iterable[tuple[float | None, AudioFrame | None]],
-    start: float,
-    rate: int,
-    layout: str,
-) -> Iterator[tuple[int, Sound]]:
+def _placed(batches: Batches, start: float, rate: int, layout: str) -> Iterator[tuple[int, Sound]]:
     """Convert the sound, and say at which sample each piece plays."""
     resampler: av.AudioResampler | None = None
     position = 0
-    for time, frame in chain(stretches, [(0.0, None)]):
-        if time is not None:  # a new stretch
+    for time, frame in chain(batches, [(0.0, None)]):
+        if time is not None:  # after a gap
             for tail in resampler.resample(None) if resampler else []:
                 yield position, np.asarray(tail.to_ndarray(), np.float32)
                 position += tail.samples
@@ -118,7 +106,7 @@ def _placed(
 
 
 def _mixed_down(frame: AudioFrame) -> Sound:
-    """Spare each sample of a survey a resampler: it costs 2 MB, until the next collection."""
+    """Mix to mono without a resampler, each of which holds 2 MB until garbage is collected."""
     samples = frame.to_ndarray()
     channels = samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
     mono: Sound = channels.mean(axis=0, keepdims=True, dtype=np.float32)
@@ -129,10 +117,8 @@ def _mixed_down(frame: AudioFrame) -> Sound:
     return mono
 
 
-def _unbroken(
-    heard: Iterable[tuple[float, AudioFrame]], jitter: float
-) -> Iterator[tuple[float | None, AudioFrame | None]]:
-    """Join frames into batches. One has a time unless it plays straight on from the one before."""
+def _batched(heard: Iterable[tuple[float, AudioFrame]], jitter: float) -> Batches:
+    """Join frames into batches, none of which spans a gap or a change of format."""
     fifo, expected, since = av.AudioFifo(), -math.inf, 0.0
     began: float | None = None
     for time, frame in heard:

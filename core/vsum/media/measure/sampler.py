@@ -22,7 +22,6 @@ from vsum.media.decode.sound import read_sound
 from vsum.media.measure import loudness
 from vsum.media.measure.flashes import FLASH, Glimpse, glimpse, without_flashes
 from vsum.media.measure.motion import MEASURES, Burst
-from vsum.media.probing.container import playable_audio
 from vsum.model.samples import PICTURE_SIDE, Samples, pack_picture
 from vsum.model.source import EDGE
 from vsum.model.stops import FURTHEST, Stops
@@ -167,7 +166,7 @@ class Sampler:
         if not self._reader.source.has_sound or length <= 0:
             return loudness.SILENCE, loudness.SILENCE
         # At its own rate: setting up a resampler would cost as much as the decoding.
-        rate = max(playable_audio(self._reader.container)[0].codec_context.sample_rate, 8000)
+        rate = max(self._reader.audio_streams[0].codec_context.sample_rate, 8000)
         return loudness.loudness(
             read_sound(self._reader, look.time, look.time + length, rate), rate
         )

@@ -9,18 +9,17 @@ from contextlib import contextmanager
 from fractions import Fraction
 from io import FileIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, cast
 
 import av
 from av.audio.stream import AudioStream
 from av.container import InputContainer
-from av.index import IndexEntry
 from av.packet import Packet
 from av.stream import Discard, Disposition, Stream
-from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from vsum.base.errors import VsumError
+from vsum.model.source import PacketIndex
 
 # Real containers and bare streams only: a playlist would open other files or URLs, and the
 # image and text demuxers would read `%d` as a pattern or draw a text file as video.
@@ -38,25 +37,77 @@ _ADDRESS = re.compile(r"(?:^|/)(?:[a-z][a-z0-9+]+:/|(?:concat|pipe|subfile|data|
 _PLAYLIST = re.compile(rb"#EXTM3U|ffconcat|\[playlist\]|<MPD|<asx|v=0\r?\n|^file |^\w+://", re.I)
 
 
-def open_container(path: Path, *, unedited: bool = False) -> InputContainer:
-    """An `unedited` MP4 has every packet once, on its track's own clock."""
+class VideoFile:
+    """An open file. `stream` is its main video, and at first the only stream that is read."""
+
+    def __init__(self, path: Path, *, unedited: bool = False) -> None:
+        """An `unedited` MP4 ignores its edit lists: every packet comes once, with its own time."""
+        self.path, self._is_unedited = path, unedited
+        self._open()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.container.close()
+
+    @property
+    def audio_streams(self) -> list[AudioStream]:
+        """Those that can be decoded."""
+        return [stream for stream in self.container.streams.audio if stream.codec_context]
+
+    def select(self, *others: Stream) -> None:
+        """Make the demuxer skip the bytes of every stream but the video and the `others`."""
+        numbers = {stream.index for stream in (self.stream, *others)}
+        for stream in self.container.streams:
+            stream.discard = Discard.default if stream.index in numbers else Discard.all
+
+    def demux(self, *others: Stream) -> Iterator[Packet[Any]]:
+        """Yield the packets of the video and the `others`, up to the end or to fatal damage."""
+        try:
+            yield from (one for one in self.container.demux(self.stream, *others) if one.size)
+        except (av.FFmpegError, IndexError):  # PyAV trips over a stream that damage has made up
+            return
+
+    def seek_near(self, index: PacketIndex, gop: int) -> bool:
+        """Seek to a GOP, as exactly as the demuxer can. Return False if that fails."""
+        try:
+            if index.by_bytes:
+                self.container.seek(int(index.addresses[gop]), unsupported_byte_offset=True)
+            else:
+                self.container.seek(int(index.addresses[gop]), stream=self.stream)
+        except av.FFmpegError:
+            return False
+        return True
+
+    def _open(self) -> None:
+        container = _open_container(self.path, self._is_unedited)
+        try:
+            self.stream = _main_video(container, self.path)
+        except VsumError:
+            container.close()
+            raise
+        self.container, self.demuxer = container, container.format.name
+        self.is_mp4, self.is_dav = "mp4" in self.demuxer, self.demuxer == "dhav"
+        self.select()
+
+
+def _open_container(path: Path, unedited: bool) -> InputContainer:
     head = _head(path)
     limits = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
-    if b"GGG" in (head[::188], head[4::192]):  # MPEG-TS, which would end at a hole of 64 kB
+    if b"GGG" in (head[::188], head[4::192]):  # MPEG-TS: FFmpeg gives up after 64 kB of damage
         limits["resync_size"] = str(2**31 - 1)
     if unedited:
         limits["ignore_editlist"] = "1"
+    options = dict(HEADER_ONLY) if head[4:8] in FIRST_BOXES else {}
     try:
-        container: InputContainer = av.open(
-            f"file:{path}",
-            "r",
-            options=dict(HEADER_ONLY) if head[4:8] in FIRST_BOXES else {},
-            container_options=limits,
-            **ANY_TAGS,
-        )
+        container = av.open(f"file:{path}", options=options, container_options=limits, **ANY_TAGS)
     except av.FFmpegError as error:
         raise VsumError(f"{path}: {_why_unreadable(_head(path))}") from error  # it may be gone
-    return container
+    return cast(InputContainer, container)
 
 
 @contextmanager
@@ -73,7 +124,7 @@ def _head(path: Path) -> bytes:
     try:
         mode = path.stat().st_mode
         if stat.S_ISDIR(mode):
-            next(path.iterdir(), None)  # being unreadable is the better cause
+            next(path.iterdir(), None)  # if it is unreadable, report that instead
         if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
             kind = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
             raise VsumError(f"{path}: is {kind}, not a video file")
@@ -95,8 +146,8 @@ def _why_unreadable(head: bytes) -> str:
     return "not a video file"
 
 
-def main_video(container: InputContainer, path: Path) -> VideoStream:
-    """Return the picture that a player shows: not cover art or a thumbnail track."""
+def _main_video(container: InputContainer, path: Path) -> VideoStream:
+    """Return the video that a player shows: not cover art or a thumbnail track."""
     extras = Disposition.attached_pic | Disposition.timed_thumbnails
     streams = [stream for stream in container.streams.video if not stream.disposition & extras]
     if not streams:
@@ -114,10 +165,6 @@ def main_video(container: InputContainer, path: Path) -> VideoStream:
     return max(streams, key=merit)
 
 
-def playable_audio(container: InputContainer) -> list[AudioStream]:
-    return [stream for stream in container.streams.audio if stream.codec_context]
-
-
 def fraction(value: Any, default: Fraction = Fraction(1)) -> Fraction:
     """Convert a ratio: PyAV 18 gives a `Fraction` or None, and PyAV 19 a type of its own."""
     if not value or not value.denominator:
@@ -126,54 +173,5 @@ def fraction(value: Any, default: Fraction = Fraction(1)) -> Fraction:
 
 
 def pixel_aspect(stream: VideoStream) -> Fraction:
-    """Return a pixel's width over its height. Right only once a frame has been decoded."""
+    """Return a pixel's width over its height. A frame must have been decoded first."""
     return fraction(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio)
-
-
-def read_only(container: InputContainer, *wanted: Stream) -> None:
-    """Make the demuxer skip the bytes of every other stream."""
-    numbers = {stream.index for stream in wanted}
-    for stream in container.streams:
-        stream.discard = Discard.default if stream.index in numbers else Discard.all
-
-
-def demux(container: InputContainer, *streams: Stream) -> Iterator[Packet[Any]]:
-    """Yield the real packets from here on, up to the end or to damage that stops the demuxer."""
-    try:
-        yield from (packet for packet in container.demux(*streams) if packet.size)
-    except (av.FFmpegError, IndexError):  # PyAV trips over a stream that damage has made up
-        return
-
-
-def listed_packets(
-    path: Path, stream: Stream, first: int
-) -> Iterator[tuple[IndexEntry, Packet[Any]]]:
-    """Read packets by an MP4's index alone, with their decoding times for `pts`.
-
-    The demuxer reads 32 kB around each small packet, and takes longer to seek the longer the file.
-    """
-    entries = stream.index_entries
-    with opened(path) as file:
-        for entry in map(entries.__getitem__, range(first, len(entries))):
-            packet: Packet[Any] = av.Packet(entry.size)
-            file.seek(entry.pos)
-            if entry.size and file.readinto(packet) < entry.size:
-                return
-            packet.pts = packet.dts = entry.timestamp
-            packet.is_keyframe = entry.is_keyframe
-            yield entry, packet
-
-
-def decode(stream: VideoStream, packet: Packet[VideoStream] | None) -> list[VideoFrame]:
-    """Decode a packet, or drain the decoder with None. A damaged packet gives no frames."""
-    try:
-        return stream.decode(packet)
-    except av.FFmpegError:
-        return []
-
-
-def packet_of(data: bytes) -> Packet[Any]:
-    """Copy bytes into a packet. One that only wrapped them would lack the padding decoders read."""
-    packet: Packet[Any] = av.Packet(len(data))
-    packet.update(data)
-    return packet

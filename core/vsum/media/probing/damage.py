@@ -1,23 +1,20 @@
 """Telling what a file has lost, from what its demuxer could and could not read."""
 
 from itertools import takewhile
-from pathlib import Path
 
 import av
 import numpy as np
-from av.container import InputContainer
 from av.stream import Stream
-from av.video.stream import VideoStream
 
 from vsum.base.times import format_time
 from vsum.media.probing import dav
-from vsum.media.probing.container import demux, fraction, opened, read_only
+from vsum.media.probing.container import VideoFile, fraction, opened
 from vsum.media.probing.index import SMALLEST_HOLE, Scan
 from vsum.model.source import PacketIndex, damage_notice
 
 MISSING_TAIL = 1.0  # seconds short of the stated duration at which a file counts as cut short
 LONGEST_TRAILER = 0.05  # of a file, after its last packet: indexes, tags and attachments
-MOST_GAPS = 20  # looked into; a screen recording has thousands of honest pauses
+MOST_GAPS = 20  # that are examined; a screen recording has thousands of real pauses
 
 
 def notices(lost_start: float, broken: list[float], early_end: float | None) -> tuple[str, ...]:
@@ -31,28 +28,23 @@ def notices(lost_start: float, broken: list[float], early_end: float | None) -> 
     return tuple(texts)
 
 
-def listing_ends_early(container: InputContainer, stream: VideoStream, size: int) -> bool:
+def listing_ends_early(file: VideoFile, size: int) -> bool:
     """Whether an MP4 lists more than it holds or, in fragments, holds more than it lists."""
-    if _last_byte(stream) > size:
+    if _last_byte(file.stream) > size:
         return True
-    return not stream.frames and _leaves_much(max(map(_last_byte, container.streams)), size)
+    listed_end = max(map(_last_byte, file.container.streams))
+    return not file.stream.frames and _leaves_much(listed_end, size)
 
 
-def found_by_scan(
-    container: InputContainer, stream: VideoStream, scan: Scan, duration: float, size: int
-) -> tuple[bool, list[float]]:
+def after_scan(file: VideoFile, scan: Scan, duration: float, size: int) -> tuple[bool, list[float]]:
     """Return whether the file is cut short, and the times of other damage."""
     index, tail = scan.index, scan.last_position
-    is_cut_short = _ends_early(container, stream, index, duration) or (
-        tail > 0 and _leaves_much(tail, size) and _is_hole(container, stream, index, tail, size)
+    is_cut_short = _ends_early(file, index, duration) or (
+        tail > 0 and _leaves_much(tail, size) and _is_hole(file, index, tail, size)
     )
-    holes = [
-        tick
-        for tick, first_byte, last_byte in scan.gaps[:MOST_GAPS].tolist()
-        if _is_hole(container, stream, index, first_byte, last_byte)
-    ]
+    holes = [tick for tick, *span in scan.gaps[:MOST_GAPS].tolist() if _is_hole(file, index, *span)]
     broken = np.append(scan.damaged, holes) * float(index.time_base)
-    if is_cut_short:  # which accounts for its last packet
+    if is_cut_short:  # then a broken last packet needs no notice of its own
         broken = broken[broken < duration - MISSING_TAIL]
     return is_cut_short, broken.tolist()
 
@@ -61,21 +53,19 @@ def _leaves_much(position: int, size: int) -> bool:
     return size - position > max(LONGEST_TRAILER * size, SMALLEST_HOLE)
 
 
-def _ends_early(
-    container: InputContainer, stream: VideoStream, index: PacketIndex, duration: float
-) -> bool:
+def _ends_early(file: VideoFile, index: PacketIndex, duration: float) -> bool:
     """Whether the header promises more than any stream holds."""
     if index.by_bytes:
         return False
-    stated = (container.duration or 0) / av.time_base
-    if container.format.name == "avi":
-        return bool(stream.frames * index.time_base > duration + MISSING_TAIL)
+    stated = (file.container.duration or 0) / av.time_base
+    if file.demuxer == "avi":
+        return bool(file.stream.frames * index.time_base > duration + MISSING_TAIL)
     end = duration + float(index.origin * index.time_base)
     if stated <= end + MISSING_TAIL:
         return False
-    read_only(container, *container.streams)
-    container.seek(int(index.addresses[-1]), stream=stream)
-    for packet in demux(container):
+    file.select(*file.container.streams)
+    file.container.seek(int(index.addresses[-1]), stream=file.stream)
+    for packet in file.demux(*file.container.streams):
         ticks = (packet.pts or 0) + (packet.duration or 0)
         end = max(end, float(ticks * fraction(packet.time_base)))
     return stated > end + MISSING_TAIL
@@ -87,25 +77,17 @@ def _last_byte(stream: Stream) -> int:
     return last.pos + last.size if last else 0
 
 
-def _is_hole(
-    container: InputContainer, stream: VideoStream, index: PacketIndex, first: int, last: int
-) -> bool:
+def _is_hole(file: VideoFile, index: PacketIndex, first: int, last: int) -> bool:
     """Whether a range of bytes without video is lost, rather than filled by the other streams."""
-    if dav.is_dav(container):
-        with opened(Path(container.name.removeprefix("file:"))) as file:
-            within = takewhile(lambda chunk: chunk.position < last, dav.chunks(file, first))
+    if file.is_dav:
+        with opened(file.path) as raw:
+            within = takewhile(lambda chunk: chunk.position < last, dav.chunks(raw, first))
             return sum(chunk.size for chunk in within) < (last - first) / 4
-    gop = max(int(np.searchsorted(index.positions, first)) - 1, 0)
-    read_only(container, *container.streams)
-    try:
-        if index.by_bytes:
-            container.seek(int(index.addresses[gop]), unsupported_byte_offset=True)
-        else:
-            container.seek(int(index.addresses[gop]), stream=stream)
-    except av.FFmpegError:
+    file.select(*file.container.streams)
+    if not file.seek_near(index, max(int(np.searchsorted(index.positions, first)) - 1, 0)):
         return False
     filled = 0
-    for packet in demux(container):
+    for packet in file.demux(*file.container.streams):
         if (packet.pos or 0) >= last:
             break
         filled += packet.size * ((packet.pos or first) >= first)

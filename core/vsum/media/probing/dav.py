@@ -1,24 +1,20 @@
 """Reading the `.dav` files of Dahua's recorders, also sold as Amcrest and Lorex.
 
-FFmpeg tells their codecs. But it cannot seek in one without reading all that comes before, and it
-moves the first frame of each second to the start of that second, for picture and sound apart.
+FFmpeg is used only to identify their codecs. It cannot seek in one without reading all that comes
+before, and it moves the first frame of each second to the start of that second, which breaks sync.
 """
-
-from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
 from datetime import datetime
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
-from av.container import InputContainer
-from av.packet import Packet
 from av.stream import Stream
-from av.video.stream import VideoStream
 
-from vsum.media.probing.container import fraction, opened, packet_of
+from vsum.media.probing.container import VideoFile, fraction, opened
+from vsum.media.probing.packets import AnyPacket, packet_of
 
 KEYFRAME, FRAME, SOUND = 0xFD, 0xFC, 0xF0
 MARK, END_MARK, TRAILER = b"DHAV", b"dhav", 8
@@ -42,21 +38,11 @@ class Chunk(NamedTuple):
     follows_damage: bool
 
 
-def is_dav(container: InputContainer) -> bool:
-    return container.format.name == "dhav"
-
-
-def stated_rate(stream: VideoStream) -> Fraction:
-    return fraction(stream.average_rate, Fraction(25))
-
-
-def timed_chunks(
-    path: Path, rate: Fraction, position: int = 0, time: int = 0
-) -> Iterator[tuple[int, Chunk]]:
+def timed_chunks(video: VideoFile, position: int = 0, time: int = 0) -> Iterator[tuple[int, Chunk]]:
     """Yield pictures and sound with their milliseconds, from a keyframe that has a given time."""
     before: Chunk | None = None
-    exact = float(time)
-    with opened(path) as file:
+    exact, rate = float(time), fraction(video.stream.average_rate, Fraction(25))
+    with opened(video.path) as file:
         for chunk in chunks(file, position):
             if chunk.kind == KEYFRAME or (before and chunk.kind == FRAME):
                 exact += _elapsed(before, chunk, rate) if before else 0
@@ -68,18 +54,15 @@ def timed_chunks(
                 yield round(exact) + (lead if is_in_step else 0), chunk
 
 
-def packets(
-    path: Path, stream: Stream, timed: Iterator[tuple[int, Chunk]]
-) -> Iterator[Packet[Any]]:
-    """Read those of the chunks that belong to the picture's stream, or to the sound's."""
-    with opened(path) as file:
-        for time, chunk in timed:
+def packets(video: VideoFile, stream: Stream, position: int, time: int) -> Iterator[AnyPacket]:
+    """Yield the packets of the picture or the sound, from a keyframe that has a given time."""
+    with opened(video.path) as file:
+        for pts, chunk in timed_chunks(video, position, time):
             if (chunk.kind == SOUND) == (stream.type == "audio"):
                 file.seek(chunk.payload)
-                packet = packet_of(file.read(chunk.size))
+                packet = packet_of(file.read(chunk.size), pts, chunk.kind != FRAME)
                 if packet.size < chunk.size:
                     return
-                packet.pts, packet.is_keyframe = time, chunk.kind != FRAME
                 packet.stream, packet.time_base = stream, Fraction(1, 1000)
                 yield packet
 
@@ -138,4 +121,4 @@ def _elapsed(before: Chunk, chunk: Chunk, rate: Fraction) -> float:
     counted += COUNTER_PERIOD * max(round((dated - counted) / COUNTER_PERIOD), 0)
     if counted and abs(counted - dated) <= SLACK:
         return counted
-    return dated if dated > SLACK else float(1000 / rate)  # some models count nothing
+    return dated if dated > SLACK else float(1000 / rate)  # some models leave the counter at 0

@@ -4,8 +4,6 @@ FFmpeg follows a list of one range exactly. With more, it shifts each range by u
 and each track differently, and plays an empty edit as footage. So vsum applies those itself.
 """
 
-from __future__ import annotations
-
 import struct
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +14,8 @@ from av.stream import Stream
 
 from vsum.base.arrays import Floats, Ints
 from vsum.base.errors import VsumError
-from vsum.media.probing.boxes import read_boxes, read_track_boxes
-from vsum.media.probing.container import fraction
+from vsum.media.probing.boxes import find, read_boxes
+from vsum.media.probing.container import fraction, opened
 from vsum.media.probing.index import Scan
 from vsum.media.probing.reordering import LONGEST_REORDERING
 from vsum.model.source import EDGE, Hidden
@@ -43,9 +41,12 @@ class Edit(NamedTuple):
 
 def read_edits(path: Path, streams: list[Stream]) -> tuple[Floats, bool]:
     """Return the edits of some tracks, and whether any track has more than FFmpeg can follow."""
-    header = b"".join(read_boxes(path, "moov/mvhd", 24)[:1])
-    scale = int.from_bytes(header[20:24] if header[:1] == b"\1" else header[12:16])
-    lists = read_track_boxes(path, "edts/elst", LARGEST_LIST) if scale else {}
+    lists = {}
+    with opened(path) as file:
+        scale = _after_dates(read_boxes(file, "moov/mvhd", 24))
+        for track in find(file, "moov/trak") if scale else []:
+            track_id = _after_dates(read_boxes(file, "tkhd", 24, track))
+            lists[track_id] = b"".join(read_boxes(file, "edts/elst", LARGEST_LIST, track)[:1])
     edits, has_several = [], False
     for stream in streams:
         entries, tick = _entries(lists.get(stream.id, b"")), float(fraction(stream.time_base))
@@ -61,6 +62,12 @@ def read_edits(path: Path, streams: list[Stream]) -> tuple[Floats, bool]:
     return np.array(edits, np.float64).reshape(-1, len(Edit._fields)), has_several
 
 
+def _after_dates(boxes: list[bytes]) -> int:
+    """Return the time scale in a movie's header, or the id in a track's."""
+    header = b"".join(boxes[:1])
+    return int.from_bytes(header[20:24] if header[:1] == b"\1" else header[12:16])
+
+
 def _entries(box: bytes) -> list[tuple[int, int, int]]:
     entry = struct.Struct(">Qqi" if box[:1] == b"\1" else ">Iii")
     count = min(int.from_bytes(box[4:8]), len(box[8:]) // entry.size)
@@ -72,7 +79,7 @@ def edits_of(edits: Floats, stream: Stream) -> list[Edit]:
 
 
 def edited(media: Scan, edits: Floats, stream: Stream, step: int, path: Path) -> Scan:
-    """Rearrange the scan of a whole track as it is played. `step` is a frame's usual ticks."""
+    """Put a whole track's packets in the order played. `step` is a frame's usual ticks."""
     index, tick = media.index, float(media.index.time_base)
     stamps = index.ticks + index.origin
     by_time = np.argsort(stamps, kind="stable")
@@ -114,7 +121,7 @@ def edited(media: Scan, edits: Floats, stream: Stream, step: int, path: Path) ->
 
 
 def _without_display_lag(edit: Edit, media_end: float, frame: float) -> Edit:
-    """An edit that skips the lag of B-frames has nothing to skip where display times are lost."""
+    """Undo an edit that only skips the delay of B-frames, in a file with no display times."""
     is_whole = abs(edit.length - media_end) < frame / 2
     is_lag = is_whole and edit.media_start <= LONGEST_REORDERING * frame
     return edit._replace(media_start=0) if is_lag else edit
@@ -136,7 +143,7 @@ def _frames_in(edit: Edit, times: Ints, tick: float, step: int, media_end: int) 
 def _run(shown: Ints, ticks: Ints, keys: Ints, stamps: Ints) -> Ints:
     """List the packets that decode some frames: number, tick, `Hidden`, and whether it is first.
 
-    A last row stands for no packet. It parts this run from the next.
+    The last row is no packet, but a separator between this run and the next.
     """
     gop = max(int(np.searchsorted(keys, shown.min(), "right")) - 1, 0)
     while gop and stamps[keys[gop]] > stamps[shown[0]]:  # a leading picture needs the GOP before

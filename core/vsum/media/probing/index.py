@@ -1,23 +1,21 @@
 """Listing a file's video packets: from the container's index where it has a full one."""
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from av.container import InputContainer
-from av.video.stream import VideoStream
 
 from vsum.base.arrays import Ints
 from vsum.base.errors import VsumError
 from vsum.media.bitstream import nal
 from vsum.media.probing import dav, reordering
-from vsum.media.probing.boxes import read_boxes
-from vsum.media.probing.container import demux, fraction, main_video, open_container, read_only
-from vsum.media.probing.fields import Parts, frame_parts, whole_frame
+from vsum.media.probing.boxes import SAMPLE_DESCRIPTIONS, boxes_in
+from vsum.media.probing.container import VideoFile, fraction
+from vsum.media.probing.packets import Parts, frame_parts, whole_frame
 from vsum.media.probing.reordering import LONGEST_REORDERING
 from vsum.model.source import PacketIndex
 
@@ -25,11 +23,13 @@ from vsum.model.source import PacketIndex
 _BARE_STREAMS = {"h264", "hevc", "m4v", "mpegvideo", "vc1", "mjpeg", "dnxhd"}
 SEEK_BY_BYTES = {"mpegts", "mpeg", "dhav", *_BARE_STREAMS}
 MISSING = np.iinfo(np.int64).min
-B_FRAME_STRIDE = 31  # packets between those whose type is read; a prime, to fall in no pattern
+B_FRAME_STRIDE = 31  # packets between those whose type is read; a prime, so as to match no GOP
 UNLISTED_TAIL = 0.2  # seconds that a full index may fall short of the stated duration
 HALF_MPEG_CLOCK = 1 << 32  # ticks; FFmpeg reads a step back of over a minute as a wrap-around
 PAUSE, SMALLEST_HOLE = 0.6, 4096  # seconds, bytes
 KEY_FLAG, HIDDEN_FLAG = 1, 2
+Row = tuple[int, int, int, int, int, bool, bool, bool, bool]
+"""A packet's pts, dts, duration, size and position, and flags: key, hidden, broken, B-frame."""
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,14 @@ class Scan:
     damaged: Ints
     """The ticks of the packets that are plainly broken."""
     gaps: Ints
-    """For each pause with many bytes in it: its tick, and the file positions around them."""
+    """For each pause in the video that spans many bytes: its tick, and those bytes' positions."""
     last_position: int
 
 
-def has_full_index(container: InputContainer, stream: VideoStream) -> bool:
+def has_full_index(file: VideoFile) -> bool:
     """Whether every packet is listed. A fragmented MP4 may list its first fragment alone."""
-    entries = stream.index_entries
-    if "mp4" not in container.format.name or not len(entries):
+    stream, entries = file.stream, file.stream.index_entries
+    if not file.is_mp4 or not len(entries):
         return False
     if stream.frames:  # the count is 0 for fragments
         return True
@@ -54,35 +54,35 @@ def has_full_index(container: InputContainer, stream: VideoStream) -> bool:
     return unlisted * fraction(stream.time_base) <= UNLISTED_TAIL
 
 
-def listed_index(stream: VideoStream, origin: int, lead: int, path: Path) -> PacketIndex:
-    """Read the container's index. It has decoding times; `lead` is how far display lags them."""
+def listed_index(file: VideoFile, origin: int, delay: int) -> PacketIndex:
+    """Read the container's index. It has decoding times; `delay` is how far display lags."""
+    stream = file.stream
     fields = ((e.timestamp, e.size, e.pos, e.flags) for e in stream.index_entries)
     table: Any = np.fromiter(fields, np.dtype((np.int64, 4)), len(stream.index_entries))
     # A file cut short lists more than it holds, and an empty packet is never read.
-    table = table[(table[:, 2] + table[:, 1] <= path.stat().st_size) & (table[:, 1] > 0)]
+    table = table[(table[:, 2] + table[:, 1] <= file.path.stat().st_size) & (table[:, 1] > 0)]
     stamps, sizes, positions, flags = table.T
     keys = _keys_or_first(flags & KEY_FLAG)
-    exact = not (lead or stream.codec_context.has_b_frames or (flags & HIDDEN_FLAG).any())
+    exact = not (delay or stream.codec_context.has_b_frames or (flags & HIDDEN_FLAG).any())
     return PacketIndex(
         time_base=fraction(stream.time_base),
         origin=origin,
-        ticks=stamps + lead - origin,
+        ticks=stamps + delay - origin,
         sizes=sizes.astype(np.int32),
         keys=keys,
-        addresses=stamps[keys] + lead,
+        addresses=stamps[keys] + delay,
         positions=positions[keys],
         scanned=False,
         by_bytes=False,
         exact=exact,
-        direct=exact and len(table) == len(stream.index_entries) and _is_uniform(stream, path),
+        direct=exact and len(table) == len(stream.index_entries) and _needs_no_side_data(file),
     )
 
 
-def _is_uniform(stream: VideoStream, path: Path) -> bool:
-    """Whether packets need no side data, as they would to switch between sample descriptions."""
-    descriptions = read_boxes(path, "moov/trak/mdia/minf/stbl/stsd", 8)
-    counts = {int.from_bytes(one[4:]) for one in descriptions}
-    return stream.codec_context.name in nal.PARAMETER_SETS and counts == {1}
+def _needs_no_side_data(file: VideoFile) -> bool:
+    """The demuxer adds some to packets, for one where a track switches sample descriptions."""
+    counts = {int.from_bytes(one[4:]) for one in boxes_in(file.path, SAMPLE_DESCRIPTIONS, 8)}
+    return file.stream.codec_context.name in nal.PARAMETER_SETS and counts == {1}
 
 
 def scan(
@@ -95,22 +95,22 @@ def scan(
     misordered: bool = False,
 ) -> Scan:
     """Read every packet. A `misordered` file is already known to lack display times."""
-    with open_container(path, unedited=unedited) as container:
-        stream = main_video(container, path)
-        read_only(container, stream)
-        name, time_base = container.format.name, fraction(stream.time_base)
-        step = max(round(1 / (fraction(stream.guessed_rate or 25) * time_base)), 1)
-        if dav.is_dav(container):
-            table, origin = _dav_table(container, stream, path, on_bytes), 0
-        else:
-            table = _packet_table(container, stream, on_bytes)
+    with VideoFile(path, unedited=unedited) as file:
+        name, time_base = file.demuxer, fraction(file.stream.time_base)
+        step = max(round(1 / (fraction(file.stream.guessed_rate or 25) * time_base)), 1)
+        cells, origin = array("q"), 0 if file.is_dav else origin
+        for count, row in enumerate(_dav_rows(file) if file.is_dav else _packet_rows(file)):
+            cells.extend(row)
+            if count % 256 == 0:
+                on_bytes(max(row[4], 0))
+    table = np.frombuffer(cells, np.int64).reshape(-1, 9)
     if not len(table):
         raise VsumError(f"{path}: no frame of its video can be decoded")
     pts, dts, durations, sizes, positions, is_key, is_hidden, is_broken, is_b_frame = table.T
 
     def display_order() -> Ints:
-        with open_container(path, unedited=unedited) as container:
-            return reordering.display_order(container, path, len(pts), on_bytes)
+        with VideoFile(path, unedited=unedited) as file:
+            return reordering.display_order(file, len(pts), on_bytes)
 
     by_bytes = name in SEEK_BY_BYTES
     clocks: Ints = np.zeros((0, 2), np.int64)
@@ -151,43 +151,27 @@ def scan(
     return Scan(index, int(durations[ticks.argmax()]), ticks[is_broken > 0], gaps, int(ends.max()))
 
 
-def _packet_table(
-    container: InputContainer, stream: VideoStream, on_bytes: Callable[[int], None]
-) -> Ints:
-    codec, rows = stream.codec_context.name, array("q")
-    has_units = codec in nal.PARAMETER_SETS
-    length_size = has_units and nal.length_size(codec, stream.codec_context.extradata or b"")
-    for count, parts in enumerate(frame_parts(stream, demux(container, stream))):
+def _packet_rows(file: VideoFile) -> Iterator[Row]:
+    codec, extradata = file.stream.codec_context.name, file.stream.codec_context.extradata
+    length_size = codec in nal.PARAMETER_SETS and nal.length_size(codec, extradata or b"")
+    for count, parts in enumerate(frame_parts(file.stream, file.demux())):
         packet = whole_frame(parts)
         pts = MISSING if packet.pts is None else packet.pts
         dts = pts if packet.dts is None else packet.dts
         position = -1 if parts[0].pos is None else parts[0].pos
         flags = packet.is_keyframe, packet.is_discard, _is_broken(parts, length_size)
-        is_b_frame = _is_tried(count) and reordering.is_b_frame(stream, memoryview(packet))
-        rows.extend((pts, dts, packet.duration or 0, packet.size, position, *flags, is_b_frame))
-        if count % 256 == 0:
-            on_bytes(max(position, 0))
-    return np.frombuffer(rows, np.int64).reshape(-1, 9)
+        is_sampled = count < B_FRAME_STRIDE or count % B_FRAME_STRIDE == 0
+        is_b_frame = is_sampled and reordering.is_b_frame(file.stream, memoryview(packet))
+        yield pts, dts, packet.duration or 0, packet.size, position, *flags, is_b_frame
 
 
-def _dav_table(
-    container: InputContainer, stream: VideoStream, path: Path, on_bytes: Callable[[int], None]
-) -> Ints:
-    """Make the table of `_packet_table` from the chunks' headers."""
-    rows = array("q")
-    opening = islice(demux(container, stream), B_FRAME_STRIDE)
-    has_b_frames = any(reordering.is_b_frame(stream, memoryview(packet)) for packet in opening)
-    for count, (time, chunk) in enumerate(dav.timed_chunks(path, dav.stated_rate(stream))):
+def _dav_rows(file: VideoFile) -> Iterator[Row]:
+    opening = islice(file.demux(), B_FRAME_STRIDE)
+    has_b_frames = any(reordering.is_b_frame(file.stream, memoryview(one)) for one in opening)
+    for time, chunk in dav.timed_chunks(file):
         if chunk.kind != dav.SOUND:
             flags = chunk.kind == dav.KEYFRAME, False, chunk.follows_damage
-            rows.extend((time, time, 0, chunk.size, chunk.position, *flags, has_b_frames))
-        if count % 256 == 0:
-            on_bytes(chunk.position)
-    return np.frombuffer(rows, np.int64).reshape(-1, 9)
-
-
-def _is_tried(count: int) -> bool:
-    return count < B_FRAME_STRIDE or count % B_FRAME_STRIDE == 0
+            yield time, time, 0, chunk.size, chunk.position, *flags, has_b_frames
 
 
 def _is_broken(parts: Parts, length_size: int) -> bool:

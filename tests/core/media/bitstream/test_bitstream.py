@@ -9,13 +9,12 @@ import pytest
 
 from tests.videos import make_video
 from vsum.media.bitstream import av1, h264, hevc, jpeg, nal, parameter_sets
+from vsum.media.bitstream.h264_idr import H264IdrRewriter
+from vsum.media.bitstream.hevc_sharing import can_share, with_shared_sets
 from vsum.media.bitstream.parameter_sets import SetsInForce
-from vsum.media.cut.cleaning import Cleaner
-from vsum.media.cut.hosting import can_join, joined_slice
+from vsum.media.cut.cleaning import MetadataFilter
 from vsum.media.cut.keyframes import classify
-from vsum.media.cut.recovery import Rewriter
-from vsum.media.probing.container import packet_of
-from vsum.media.probing.fields import frame_parts
+from vsum.media.probing.packets import frame_parts, packet_of
 
 
 def header_and_packets(path):
@@ -75,19 +74,21 @@ def test_mangled_headers_are_malformed_and_nothing_worse(codec, encoder, tmp_pat
         with suppress(nal.Malformed):
             other = tuple(chance.choice([unit, mangled(unit)]) for unit in chain)
             parameter_sets.id_of(codec, other[-2])  # as when it is first read
-            (h264 if codec == "h264" else hevc).widened(other[-2], [chain[-2], other[-2]])
+            (h264 if codec == "h264" else hevc).with_common_profile(
+                other[-2], [chain[-2], other[-2]]
+            )
             parameter_sets.renumbered_set(codec, other[-1], 15, 1)
-            if codec == "hevc" and can_join(other, other):
-                joined_slice(mangled(nal.split(chance.choice(packets), 4)[-1]), other, other)
+            if codec == "hevc" and can_share(other, other):
+                with_shared_sets(mangled(nal.split(chance.choice(packets), 4)[-1]), other, other)
         try:
             classify(codec, mangled(packets[0]), mangled(chance.choice([record, bare])))
         except nal.Malformed:
             refused += 1
         with suppress(nal.Malformed):
             units = [mangled(unit) for unit in nal.split(chance.choice(packets[1:]), 4)]
-            Cleaner(codec, keep_location=False).cleaned(units)
+            MetadataFilter(codec, keep_location=False).cleaned(units)
             if codec == "h264":
-                Rewriter(record).rewrite(units)
+                H264IdrRewriter(record).rewrite(units)
     assert 0 < refused < 400
 
 
@@ -96,7 +97,7 @@ def test_a_slice_is_renumbered_with_no_other_change(codec, header):
     chance = random.Random(3)
     for _ in range(300):
         old = chance.randrange(15)
-        new = chance.choice([n for n in range(255) if parameter_sets.can_stand_for(n, old)])
+        new = chance.choice([n for n in range(255) if parameter_sets.can_replace(n, old)])
         rest = bytes(chance.choices([0, 0, 0, 1, 3, 200], k=chance.randrange(40))) + b"\x80"
         before, after = (
             nal.unit_of(header.replace(" ", "") + nal.code(number) + nal.digits(rest).rstrip("0"))
@@ -114,7 +115,7 @@ def test_any_bytes_are_cleaned_or_malformed():
         with suppress(nal.Malformed):
             units = av1.split(data)
             assert b"".join(units) == data
-            Cleaner("av1", keep_location=False).cleaned(units)
+            MetadataFilter("av1", keep_location=False).cleaned(units)
 
 
 def test_fields_in_packets_of_their_own_are_paired():

@@ -1,35 +1,32 @@
 """Running generators on other threads, a bounded distance ahead of the one that reads them."""
 
-from __future__ import annotations
-
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from queue import Empty, Full, Queue
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from vsum.base.errors import Cancelled
 from vsum.base.monitor import Monitor
 
 Item = TypeVar("Item")
-POLL = 0.05  # seconds between looks at whether to stop
+Job = Generator[Item, None, None]
+POLL = 0.05  # seconds between checks of whether to stop
 
 
-class Ahead:
-    """Threads that all stop, and are waited for, when the block ends."""
+class Producers:
+    """A pool of threads, each of which runs a generator into a queue."""
 
     def __init__(self, workers: int, monitor: Monitor) -> None:
         self._workers, self._monitor = workers, monitor
         self._pool = ThreadPoolExecutor(max(workers, 1))
         self._stopped = threading.Event()
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
+        """Stop every job, and wait for its thread."""
         self._stopped.set()
         self._pool.shutdown(cancel_futures=True)
 
@@ -38,12 +35,12 @@ class Ahead:
         if self._stopped.is_set():
             raise Cancelled("cancelled")
 
-    def start(self, job: Iterable[Item], limit: int) -> Iterator[Item]:
+    def start(self, job: Job[Item], limit: int) -> Iterator[Item]:
         """Start a job, which waits whenever `limit` of its items are unread."""
         queue: Queue[tuple[Item, ...]] = Queue(limit)
         return self._read(queue, self._pool.submit(self._fill, queue, job))
 
-    def in_turn(self, jobs: Iterable[Iterable[Item]], limit: int) -> Iterator[Iterator[Item]]:
+    def in_turn(self, jobs: Iterable[Job[Item]], limit: int) -> Iterator[Iterator[Item]]:
         """Keep the threads busy with the next few jobs. Each must be read before the next."""
         started = (self.start(job, limit) for job in jobs)
         waiting = deque(islice(started, 2 * self._workers + 1))
@@ -55,14 +52,13 @@ class Ahead:
 
         return turns()
 
-    def _fill(self, queue: Queue[tuple[Item, ...]], job: Iterable[Item]) -> None:
+    def _fill(self, queue: Queue[tuple[Item, ...]], job: Job[Item]) -> None:
         try:
             for item in job:
                 self._put(queue, (item,))
         finally:
-            close: Callable[[], None] = getattr(job, "close", lambda: None)
-            close()
-            self._put(queue, ())
+            job.close()
+            self._put(queue, ())  # marks the end
 
     def _put(self, queue: Queue[tuple[Item, ...]], message: tuple[Item, ...]) -> None:
         while True:

@@ -1,0 +1,116 @@
+"""Deciding everything about a summary's video, before its first packet is written."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from av.stream import Disposition
+
+from vsum.base.errors import VsumError
+from vsum.base.monitor import Monitor
+from vsum.base.times import format_time
+from vsum.media.cut import encoders, losses, sound, tags
+from vsum.media.cut import target as targets
+from vsum.media.cut.cleaning import MetadataFilter
+from vsum.media.cut.description import SampleDescription
+from vsum.media.cut.plan import Copy, Encode, PlannedPick, Planner
+from vsum.media.cut.schedule import FrameSchedule
+from vsum.media.cut.source_video import SourceVideo
+from vsum.media.decode.pool import ReaderPool
+from vsum.model.segment import Segment
+from vsum.model.settings import WriteSettings, usable_cores
+from vsum.model.source import Source
+
+PIXELS_AT_ONCE = 3840 * 2160  # over all encoders, each of which holds a dozen whole pictures
+INDEXED_AT_ONCE = 1_000_000  # frames, over their readers, each of which holds a whole index
+MOST_THREADS = 8  # of one encoder
+WIDELY_PLAYED = ("h264", "hevc")
+
+
+class VideoPlan:
+    target: targets.TargetVideo
+
+    def __init__(
+        self,
+        picks: list[Segment],
+        container: str,
+        settings: WriteSettings,
+        readers: ReaderPool,
+        monitor: Monitor,
+    ) -> None:
+        self.picks, self._readers, self._monitor = picks, readers, monitor
+        self._read_sources(settings.keep_location)
+        planned = self._choose_target(container, settings)
+        self.runs = [(number, run) for number, pick in enumerate(planned) for run in pick.runs]
+        """Each with the number of its pick in `schedule.picks`."""
+        copies = [run for _, run in self.runs if isinstance(run, Copy)]
+        encodes, main = len(self.runs) - len(copies), self.target.main
+        reorders = encodes and self.target.codec in WIDELY_PLAYED
+        self.schedule = FrameSchedule(planned, min(self.target.reordering, 2) if reorders else 0)
+        spatial = targets.kept_spatial(self.target, self.videos.values())
+        spatial = replace(spatial, layered=not encodes and self._can_keep_layers(copies))
+        cores = settings.jobs or usable_cores()
+        self.encoders = min(cores, encodes, self._encoders_in_memory())
+        threads = min(cores // max(self.encoders, 1), MOST_THREADS)
+        self.target, extradata = replace(self.target, spatial=spatial, threads=threads), None
+        if encodes:
+            self.target, extradata = encoders.matched_to(copies, self.target)
+        is_hvc1 = container == "mov" or (container == "mp4" and main.is_hvc1)
+        metadata = MetadataFilter(self.target.codec, settings.keep_location, spatial.layered)
+        self.description = SampleDescription(copies, extradata, metadata, is_hvc1)
+
+    def _read_sources(self, keep_location: bool) -> None:
+        self.videos, self.losses, tracks = dict[Source, SourceVideo](), losses.Losses(), []
+        self.tags, self.dropped = dict[str, str](), list[str]()
+        for source in dict.fromkeys(pick.source for pick in self.picks):
+            self._monitor.check()
+            with self._readers.borrow(source) as reader:
+                self.videos[source] = SourceVideo(reader)
+                tracks.append(sound.tracks_of(reader))
+                self.tags = tags.kept_tags(reader, keep_location) | self.tags
+                self.dropped += tags.dropped_tracks(reader, keep_location)
+                for pick in (pick for pick in self.picks if pick.source == source):
+                    self.losses.add(source, losses.unreachable(reader, pick.start, pick.end))
+        self.tracks = sound.merged(tracks)
+
+    def _choose_target(self, container: str, settings: WriteSettings) -> list[PlannedPick]:
+        """Copy if the frames that need encoding can be matched, and otherwise encode everything."""
+        main = targets.main_video(self.picks, self.videos)
+        if copying := targets.copying_target(main, self.videos.values(), container, settings):
+            self.target = copying
+            planned = self._planned()
+            kinds = {type(run) for pick in planned for run in pick.runs}
+            is_worthwhile = Copy in kinds or copying.codec in WIDELY_PLAYED
+            if Encode not in kinds or (copying.can_encode and is_worthwhile):
+                return planned
+        self.target = targets.encoding_target(main, container, settings)
+        return self._planned()
+
+    def _planned(self) -> list[PlannedPick]:
+        planned = []
+        for source, picks in groupby(self.picks, lambda pick: pick.source):
+            copies = self.target.copies and self.videos[source].matches(self.target.main)
+            with self._readers.borrow(source) as reader:
+                planner = Planner(reader, copies, self.target.picture)
+                for pick in picks:
+                    if one := planner.plan(pick.start, pick.end, self._monitor.check):
+                        planned.append(one)
+                    else:
+                        span = f"{format_time(pick.start, 3)}-{format_time(pick.end, 3)}"
+                        self._monitor.notice(f"{source.path}: no frame begins in {span}")
+        if not planned:
+            raise VsumError(f"{self.picks[0].source.path}: the included segments hold no frame")
+        return planned
+
+    def _can_keep_layers(self, copies: list[Copy]) -> bool:
+        """Only an MP4 or MOV describes a second layer, and its sets cannot be renumbered."""
+        with self._readers.borrow(self.target.main.source) as main:
+            is_described = bool(main.stream.disposition & Disposition.multilayer)
+        headers = {(run.keyframe.extradata, run.keyframe.signature) for run in copies}
+        return is_described and self.target.is_quicktime and len(headers) == 1
+
+    def _encoders_in_memory(self) -> int:
+        """Return how many encoders may run at once within the limits on memory."""
+        pictures = self.target.picture, self.target.main.picture
+        area = max(one.width * one.height for one in pictures)
+        packets = max(len(source.index.ticks) for source in self.videos)
+        return max(min(PIXELS_AT_ONCE // area, INDEXED_AT_ONCE // packets), 1)
