@@ -4,8 +4,8 @@ import re
 from fractions import Fraction
 
 import vsum
-from vsum_plugins.writers.paths import one_line, write_text
 from vsum_plugins.writers.subclips import subclips_of
+from vsum_plugins.writers.text import one_line, write_text
 
 OPTIONS = {"in_footage": False}
 """`in_footage`: mark the picks in the footage itself, rather than in the summary."""

@@ -3,7 +3,7 @@
 import re
 
 import vsum
-from vsum_plugins.writers.events import picks_of
+from vsum_plugins.writers.subclips import picks_of
 
 CONTAINERS = ("mp4", "mov", "mkv", "webm")
 
@@ -33,9 +33,9 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
             monitor.progress("Writing", (done + share) / len(picks))
 
         own = vsum.Monitor(on_progress, monitor.notice)
-        outcome = write_video([pick], file, extension[1:].lower(), output.settings, own)
-        output.seconds_short += outcome.seconds_short
-        missing += [outcome.missing] if outcome.missing else []
+        report = write_video([pick], file, extension[1:].lower(), output.settings, own)
+        output.seconds_short += report.seconds_short
+        missing += [report.missing] if report.missing else []
     if output.path.with_name(beyond).exists():
         monitor.notice(f"{beyond} and any later clips are from before, and not of this summary")
     return "; ".join(missing) or None

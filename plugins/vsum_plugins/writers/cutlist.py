@@ -11,5 +11,5 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output) -> None:
-    paths = media_paths(summary, output.settings.media_root)
+    paths = media_paths(summary, output)
     output.file().write_text(vsum.cut_list_text(summary, paths=paths), encoding="utf-8")

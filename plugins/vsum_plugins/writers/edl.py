@@ -4,9 +4,9 @@ import re
 from fractions import Fraction
 
 import vsum
-from vsum_plugins.writers.paths import one_line, write_text
 from vsum_plugins.writers.rates import NTSC, fps, is_ntsc
-from vsum_plugins.writers.sequence import Clip, Media, sequence_of
+from vsum_plugins.writers.sequence import Clip, Media, Sequence
+from vsum_plugins.writers.text import one_line, write_text
 from vsum_plugins.writers.timecode import TimecodeFormat
 
 REEL_LENGTH, TITLE_LENGTH = 8, 70
@@ -20,20 +20,18 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> str:
-    sequence = sequence_of(summary, output, monitor)
+    sequence = Sequence(summary, output, monitor)
     record, at, reels = sequence.timecode, sequence.first_frame, _reels(sequence.media)
-    mode, import_rate = record, record.rate
+    mode, rate, import_rate = record, record.rate, record.rate
     lines = [f"TITLE: {sequence.name[:TITLE_LENGTH]}", _mode(mode), ""]
     for number, clip in enumerate(sequence.clips, 1):
         source, path = clip.media.source, clip.media.path
-        if clip.media.rate != record.rate:
-            monitor.notice(
-                f"{source.path}: an EDL has one rate, so it is cut at {fps(record.rate)}"
-            )
+        if clip.media.rate != rate:
+            monitor.notice(f"{source.path}: an EDL has one rate, so it is cut at {fps(rate)}")
         listed = _listed_format(clip.media, record)
         if listed != mode:
             lines.append(_mode(mode := listed))
-        if listed.drop:  # which readers accept at no other rate; the count of frames is the same
+        if listed.drop:  # editors accept drop-frame only at NTSC rates; frame counts are the same
             import_rate = listed.base * NTSC
         frames = _source_frames(clip, listed)
         times = listed.text(frames.start), listed.text(frames.stop)
@@ -41,7 +39,7 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
         reel, tracks = reels[source.number], "AA/V" if source.has_sound else "V"
         lines += [
             f"{number:03}  {reel:<8} {tracks:<5} C        {' '.join(times + places)}",
-            f"* FROM CLIP NAME: {one_line(path.name)}",
+            f"* FROM CLIP NAME: {clip.media.name}",
             f"* FROM CLIP: {one_line(path)}",
             "",
         ]

@@ -1,18 +1,12 @@
 """FCPXML 1.8, for Final Cut Pro and DaVinci Resolve."""
 
-from __future__ import annotations
-
 import math
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 import vsum
-from vsum_plugins.writers.markup import tag, write_xml
-from vsum_plugins.writers.paths import one_line, url
-from vsum_plugins.writers.sequence import Clip, Media, sequence_of
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
+from vsum_plugins.writers.paths import url
+from vsum_plugins.writers.sequence import Clip, Media, Sequence
+from vsum_plugins.writers.text import Element, one_line, tag, write_xml
 
 
 @vsum.hookimpl
@@ -22,7 +16,7 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
-    sequence = sequence_of(summary, output, monitor)
+    sequence = Sequence(summary, output, monitor)
     rate, at, spine = sequence.rate, sequence.first_frame, tag("spine")
     for clip in sequence.clips:
         media, (start, length) = clip.media, _source_range(clip, rate)

@@ -5,8 +5,9 @@ from fractions import Fraction
 from pathlib import PurePath
 
 import vsum
-from vsum_plugins.writers.paths import media_paths, write_text
+from vsum_plugins.writers.paths import media_paths
 from vsum_plugins.writers.subclips import subclips_of
+from vsum_plugins.writers.text import write_text
 
 EXACTLY = (
     "ffmpeg -copyts -f concat -safe 0 -segment_time_metadata 1 -i THIS_FILE "
@@ -23,10 +24,7 @@ def vsum_formats() -> list[vsum.Format]:
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
     from vsum.media import Reader, read_ahead
 
-    subclips, paths = (
-        subclips_of(summary, monitor),
-        media_paths(summary, output.settings.media_root),
-    )
+    subclips, paths = subclips_of(summary, monitor), media_paths(summary, output)
     sources = [subclip.source for subclip in subclips]
     if len({(one.codec, one.index.time_base, one.has_sound) for one in sources}) > 1:
         monitor.notice(
@@ -49,8 +47,8 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
             )
         lines += [
             f"file {_quoted(paths[subclip.source.number])}",
-            f"inpoint {float(subclip.stamp):.6f}",
-            f"outpoint {float(subclip.stamp + subclip.duration) + margin:.6f}",
+            f"inpoint {float(subclip.timestamp):.6f}",
+            f"outpoint {float(subclip.timestamp + subclip.duration) + margin:.6f}",
             f"duration {microseconds / 10**6:.6f}",
         ]
     write_text(output, "\n".join(lines) + "\n")

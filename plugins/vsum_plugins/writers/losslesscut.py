@@ -9,8 +9,9 @@ import math
 from pathlib import PurePath
 
 import vsum
-from vsum_plugins.writers.paths import media_paths, write_text
+from vsum_plugins.writers.paths import media_paths
 from vsum_plugins.writers.subclips import Subclip, subclips_of
+from vsum_plugins.writers.text import write_text
 
 
 @vsum.hookimpl
@@ -21,10 +22,7 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> str | None:
-    subclips, paths = (
-        subclips_of(summary, monitor),
-        media_paths(summary, output.settings.media_root),
-    )
+    subclips, paths = subclips_of(summary, monitor), media_paths(summary, output)
     labels = [_label(path, output) for path in paths]
     write_text(output, _table(subclips, labels))
     sources = {subclip.source.number: subclip.source for subclip in subclips}

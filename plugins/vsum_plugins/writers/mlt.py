@@ -1,21 +1,12 @@
 """MLT XML, which `melt` renders, with what Shotcut needs to open it as a timeline."""
 
-from __future__ import annotations
-
 import re
 from fractions import Fraction
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 import vsum
-from vsum_plugins.writers.markup import tag, write_xml
-from vsum_plugins.writers.paths import one_line
-from vsum_plugins.writers.sequence import Media, Sequence, sequence_of
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
-
-    from vsum.media import Reader
+from vsum_plugins.writers.sequence import Media, Sequence
+from vsum_plugins.writers.text import Element, tag, write_xml
 
 UNLINKABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|\\\?")
 """What XML cannot hold, and what begins a file's options in MLT. It has no escape for either."""
@@ -28,36 +19,21 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
-    from vsum.media import Reader
-
-    sequence, shifts, streams = sequence_of(summary, output, monitor), {}, {}
-    for media in sequence.media:
-        monitor.check()
-        with Reader(media.source) as reader:
-            shifts[media], streams[media] = _shift(reader, sequence.rate), reader.stream.index
+    sequence = Sequence(summary, output, monitor)
+    reading = {media: _reading(media.source, sequence.rate, monitor) for media in sequence.media}
     producers, length = [], 0
     track = tag("playlist", *_shotcut(video=1, name="V1"), id="playlist0")
     # Each clip has a producer of its own, since that is where Shotcut puts a clip's filters.
     for number, clip in enumerate(sequence.clips):
-        name, media, shift = f"producer{number}", clip.media, shifts[clip.media]
-        producers.append(_producer(name, media, streams[media], media.length(sequence.rate, shift)))
+        name, media, (stream, shift) = f"producer{number}", clip.media, reading[clip.media]
+        producers.append(_producer(name, media, stream, media.length(sequence.rate, shift)))
         frames = clip.frames(sequence.rate, shift)
         track.append(tag("entry", producer=name, **_ends(frames)))
         length += len(frames)
-    whole = _ends(range(length))
+    whole, shotcut = _ends(range(length)), _properties(shotcut=1)
     black = _properties(length=length, mlt_service="color", resource=0, mlt_image_format="rgba")
-    tractor = tag(
-        "tractor",
-        *_properties(shotcut=1),
-        tag("track", producer="background"),
-        tag("track", producer="playlist0"),
-        tag(
-            "transition",
-            *_properties(mlt_service="mix", a_track=0, b_track=1, always_active=1, sum=1),
-        ),
-        id="tractor0",
-        **whole,
-    )
+    mix = _properties(mlt_service="mix", a_track=0, b_track=1, always_active=1, sum=1)
+    tracks = [tag("track", producer=name) for name in ("background", "playlist0")]
     root = tag(
         "mlt",
         _profile(sequence),
@@ -66,49 +42,37 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
         tag("playlist", tag("entry", producer="black", **whole), id="background"),
         *producers,
         track,
-        tractor,
+        tag("tractor", *shotcut, *tracks, tag("transition", *mix), id="tractor0", **whole),
         LC_NUMERIC="C",
         title=sequence.name,
     )
     write_xml(output, root, doctype=False)
 
 
-def _shift(reader: Reader, rate: Fraction) -> Fraction:
-    """Return what to add to a cut's time, so that the frames nearest to it show only the pick.
+def _reading(source: vsum.Source, rate: Fraction, monitor: vsum.Monitor) -> tuple[int, Fraction]:
+    """Return the video's stream, and what to add to a cut's time so that MLT shows only the pick.
 
     MLT fills a frame of the timeline with the nearest of the footage, not the one on screen. Where
     the rates differ, plain rounding would let in a frame from beyond the cut.
     """
-    own = reader.stream.average_rate or reader.source.rate  # as MLT reckons it
-    return _first_frame_time(reader) + (1 / rate - Fraction(own.denominator, own.numerator)) / 2
+    from vsum.media import Reader, stream_info
 
-
-def _first_frame_time(reader: Reader) -> Fraction:
-    """Return when MLT shows the first frame.
-
-    It counts from the first keyframe or, if that is decoded before zero, from zero.
-    """
-    index, key = reader.index, next(reader.packets(0), None)
-    if key is None or key.pts is None:
-        return Fraction(0)
-    is_before_zero = key.dts is not None and key.dts + index.origin < 0
-    return (index.origin if is_before_zero else -key.pts) * index.time_base
+    monitor.check()
+    with Reader(source) as reader:
+        streams, key, first = stream_info(reader), next(reader.packets(0), None), 0
+    # MLT counts time from the first keyframe or, if that is decoded before zero, from zero.
+    if key is not None and key.pts is not None:
+        is_before_zero = key.dts is not None and key.dts + source.index.origin < 0
+        first = source.index.origin if is_before_zero else -key.pts
+    rounding = (1 / rate - 1 / streams.average_rate) / 2
+    return streams.video_index, first * source.index.time_base + rounding
 
 
 def _producer(name: str, media: Media, stream: int, length: int) -> Element:
     # Unless told, MLT takes the first video track, and finds no length in a browser's recording.
-    return tag(
-        "producer",
-        *_properties(
-            length=length,
-            mlt_service="avformat",
-            resource=_resource(media.path),
-            video_index=stream,
-        ),
-        *_shotcut(caption=one_line(media.path.name)),
-        id=name,
-        **_ends(range(length)),
-    )
+    path = _resource(media.path)
+    link = _properties(length=length, mlt_service="avformat", resource=path, video_index=stream)
+    return tag("producer", *link, *_shotcut(caption=media.name), id=name, **_ends(range(length)))
 
 
 def _resource(path: PurePath) -> str:
@@ -142,7 +106,7 @@ def _ends(frames: range) -> dict[str, int]:
 
 
 def _properties(**values: str | int) -> list[Element]:
-    return [tag("property", value, name=name) for name, value in values.items()]
+    return [tag("property", text=value, name=name) for name, value in values.items()]
 
 
 def _shotcut(**values: str | int) -> list[Element]:

@@ -5,8 +5,9 @@ from fractions import Fraction
 from typing import Any
 
 import vsum
-from vsum_plugins.writers.paths import one_line, url, write_text
-from vsum_plugins.writers.sequence import Clip, sequence_of
+from vsum_plugins.writers.paths import url
+from vsum_plugins.writers.sequence import Clip, Sequence
+from vsum_plugins.writers.text import write_text
 
 Json = dict[str, Any]
 
@@ -18,7 +19,7 @@ def vsum_formats() -> list[vsum.Format]:
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
-    sequence = sequence_of(summary, output, monitor)
+    sequence = Sequence(summary, output, monitor)
     tracks = [_item("Track.1", "V1", kind="Video", children=list(map(_clip, sequence.clips)))]
     if any(media.source.has_sound for media in sequence.media):
         sounds = [(_clip if clip.media.source.has_sound else _gap)(clip) for clip in sequence.clips]
@@ -34,7 +35,7 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
 
 
 def _clip(clip: Clip) -> Json:
-    media, name, rate = clip.media, one_line(clip.media.path.name), clip.media.rate
+    media, name, rate = clip.media, clip.media.name, clip.media.rate
     first, frames = round(media.start * rate), clip.frames(rate)
     reference = _object(
         "ExternalReference.1",

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from urllib.parse import quote
 
@@ -11,14 +10,13 @@ import vsum
 _WINDOWS = re.compile(r"[A-Za-z]:(?:[\\/]|$)|\\\\")
 
 
-def media_paths(summary: vsum.Summary, media_root: str | None) -> list[PurePath]:
-    """Return each source's path as the reader will find it, by `Source.number`.
+def media_paths(summary: vsum.Summary, output: vsum.Output) -> list[PurePath]:
+    """Return each source's path as the other program will find it, by `Source.number`.
 
-    `media_root` is `THERE`, which stands for the deepest folder that holds all the footage, or
-    `HERE=THERE`.
+    `--media-root` is `HERE=THERE`, or just `THERE` for the deepest folder with all the footage.
     """
     paths = [_plain(source.path) for source in summary.sources]
-    if not media_root:
+    if not (media_root := output.settings.media_root):
         return list(paths)
     here, there = Path(os.path.commonpath([path.parent for path in paths])), media_root
     for equals in re.finditer("=", media_root):
@@ -33,7 +31,7 @@ def media_paths(summary: vsum.Summary, media_root: str | None) -> list[PurePath]
 
 
 def _plain(path: Path) -> Path:
-    """Keep the links that the user typed, unless `..` has to be taken out."""
+    """Make a path absolute, and resolve symbolic links only if `..` has to be taken out."""
     return path.parent.resolve() / path.name if ".." in path.parts else path.absolute()
 
 
@@ -51,22 +49,3 @@ def url(path: PurePath) -> str:
     if text.startswith("//"):  # a Windows share
         return f"file:{text}"
     return f"file:///{text.replace('%3A', ':', 1)}" if path.drive else f"file://{text}"
-
-
-def one_line(name: object) -> str:
-    """Replace what would end a line, or cannot be stored in UTF-8 or XML."""
-    return "".join(
-        "_"
-        if unicodedata.category(one) in ("Cc", "Cs", "Zl", "Zp") or one in "\ufffe\uffff"
-        else one
-        for one in str(name)
-    )
-
-
-def write_text(output: vsum.Output, text: str, name: str | None = None) -> None:
-    """Write UTF-8 with the line ends given. A file name that is not UTF-8 keeps its bytes."""
-    data = text.encode(errors="surrogateescape")
-    if output.stream:
-        output.stream.write(data)
-    else:
-        output.file(name).write_bytes(data)

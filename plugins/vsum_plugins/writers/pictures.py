@@ -6,15 +6,15 @@ from PIL import Image, ImageOps
 
 import vsum
 from vsum.media import Painter, Reader
-from vsum_plugins.writers.sequence import leading_source
+from vsum_plugins.writers.sequence import main_source
 from vsum_plugins.writers.subclips import Subclip
 
 DECODING_THREADS = 2
 
 
 def picture_size(subclips: list[Subclip], side: int, height: int | None = None) -> tuple[int, int]:
-    """Return the leading source's shape: `height` high or else `side` long, but never enlarged."""
-    source = leading_source(subclips)
+    """Return the main source's shape: `height` high or else `side` long, but never enlarged."""
+    source = main_source(subclips)
     scale = min(height / source.height if height else side / max(source.width, source.height), 1)
     return max(round(source.width * scale), 1), max(round(source.height * scale), 1)
 

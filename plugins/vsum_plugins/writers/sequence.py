@@ -7,9 +7,10 @@ from fractions import Fraction
 from pathlib import PurePath
 
 import vsum
-from vsum_plugins.writers.paths import media_paths, one_line
+from vsum_plugins.writers.paths import media_paths
 from vsum_plugins.writers.rates import STANDARD_RATES, fps, is_ntsc, standard_rate
 from vsum_plugins.writers.subclips import Subclip, subclips_of
+from vsum_plugins.writers.text import one_line
 from vsum_plugins.writers.timecode import TimecodeFormat
 
 ZERO, HALF = Fraction(0), Fraction(1, 2)
@@ -17,37 +18,20 @@ TIMESTAMP_ROUNDING = 0.001
 """Seconds by which a file of whole frames may seem too short: Matroska counts milliseconds."""
 
 
-@dataclass(frozen=True)
 class Media:
-    """A source as the editor is told of it."""
+    """A source as a timeline describes it."""
 
-    source: vsum.Source
-    path: PurePath
-    rate: Fraction
-    """Its own if that is standard, or else the sequence's."""
-
-    @property
-    def timecode(self) -> TimecodeFormat:
-        return TimecodeFormat.of(self.source)
-
-    @property
-    def first_frame(self) -> int:
-        """Counted from midnight by its own timecode."""
-        return self.timecode.parse(self.source.timecode or "00:00:00:00")
-
-    @property
-    def start(self) -> Fraction:
-        """The same in seconds."""
-        return self.first_frame / self.timecode.rate
-
-    @property
-    def duration(self) -> Fraction:
+    def __init__(self, source: vsum.Source, path: PurePath, sequence_rate: Fraction) -> None:
+        self.source, self.path, self.name = source, path, one_line(path.name)
+        self.rate = source.rate if source.rate in STANDARD_RATES else sequence_rate
+        self.timecode = TimecodeFormat.of(source)
+        self.first_frame = self.timecode.parse(source.timecode or "00:00:00:00")
+        """Counted from midnight by its own timecode. `start` is the same in seconds."""
+        self.start = self.first_frame / self.timecode.rate
+        self.duration = round(source.duration * source.rate) / source.rate
         """Exact seconds, rounded down where the last frame is not whole."""
-        seconds, rate = self.source.duration, self.source.rate
-        whole = round(seconds * rate) / rate
-        if abs(whole - seconds) <= TIMESTAMP_ROUNDING:
-            return whole
-        return max(math.floor(seconds * self.rate), 1) / self.rate
+        if abs(self.duration - source.duration) > TIMESTAMP_ROUNDING:
+            self.duration = max(math.floor(source.duration * self.rate), 1) / self.rate
 
     def length(self, rate: Fraction, shift: Fraction = ZERO) -> int:
         """Return how many whole frames it fills at some rate, if its first is at `shift`."""
@@ -64,7 +48,7 @@ class Clip:
     def frames(self, rate: Fraction, shift: Fraction = ZERO) -> range:
         """Return the nearest frames at some rate: at least one, and none outside the media.
 
-        `shift` is when the media's first frame is shown, for a reader that counts from elsewhere.
+        `shift` is when the media's first frame is shown, for a program with another zero.
         """
         start, end = (self.start + shift) * rate, (self.end + shift) * rate
         length = self.media.length(rate, shift)
@@ -73,54 +57,34 @@ class Clip:
         return range(first, min(max(math.ceil(end - HALF), first + 1), length))
 
     def length_from(self, start: Fraction, rate: Fraction) -> int:
-        """The same as a count, for a format in which a clip may start between those frames."""
+        """Return a length in frames, for a format in which a clip may start between frames."""
         room = math.floor((self.media.duration - start) * rate)
         return max(min(math.ceil((self.end - start) * rate - HALF), room), 1)
 
 
-@dataclass(frozen=True)
 class Sequence:
-    name: str
-    timecode: TimecodeFormat
-    width: int
-    height: int
-    clips: list[Clip]
-
-    @property
-    def rate(self) -> Fraction:
-        return self.timecode.rate
-
-    @property
-    def first_frame(self) -> int:
-        """By custom, at one hour."""
-        return self.timecode.frame((1, 0, 0, 0))
-
-    @property
-    def media(self) -> list[Media]:
-        return list({clip.media.source.number: clip.media for clip in self.clips}.values())
-
-
-def sequence_of(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> Sequence:
-    subclips = subclips_of(summary, monitor)
-    paths, leader = media_paths(summary, output.settings.media_root), leading_source(subclips)
-    rate, clips = standard_rate(leader.rate), []
-    for subclip in subclips:
-        source = subclip.source
-        is_standard = source.rate in STANDARD_RATES
-        media = Media(source, paths[source.number], source.rate if is_standard else rate)
-        clips.append(Clip(media, subclip.start, subclip.end))
-        nearest = f"cuts are on the nearest frame at {fps(media.rate)}"
-        if not is_standard:
-            monitor.notice(f"{source.path}: editors have no {fps(source.rate)}; {nearest}")
-        elif subclip.count != max(round(subclip.duration * source.rate), 1):
-            monitor.notice(
-                f"{source.path}: its frame rate varies, and a timeline's cannot; {nearest}"
-            )
-    timecode = TimecodeFormat(rate, TimecodeFormat.of(leader).drop and is_ntsc(rate))
-    return Sequence(one_line(output.path.stem), timecode, leader.width, leader.height, clips)
+    def __init__(self, summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
+        subclips = subclips_of(summary, monitor)
+        paths, main = media_paths(summary, output), main_source(subclips)
+        self.name, self.width, self.height = one_line(output.path.stem), main.width, main.height
+        self.rate = rate = standard_rate(main.rate)
+        self.timecode = TimecodeFormat(rate, TimecodeFormat.of(main).drop and is_ntsc(rate))
+        self.first_frame = self.timecode.frame((1, 0, 0, 0))  # timelines customarily start at 1 h
+        sources = {subclip.source.number: subclip.source for subclip in subclips}
+        media = {number: Media(one, paths[number], rate) for number, one in sources.items()}
+        self.media = list(media.values())
+        self.clips = [Clip(media[one.source.number], one.start, one.end) for one in subclips]
+        for subclip in subclips:
+            source = subclip.source
+            nearest = f"cuts are on the nearest frame at {fps(media[source.number].rate)}"
+            if source.rate not in STANDARD_RATES:
+                monitor.notice(f"{source.path}: editors have no {fps(source.rate)}; {nearest}")
+            elif subclip.count != max(round(subclip.duration * source.rate), 1):
+                cause = "its frame rate varies, and a timeline's cannot"
+                monitor.notice(f"{source.path}: {cause}; {nearest}")
 
 
-def leading_source(subclips: list[Subclip]) -> vsum.Source:
+def main_source(subclips: list[Subclip]) -> vsum.Source:
     """Return a source at the standard rate that suits most of the summary."""
     rates = [standard_rate(subclip.source.rate) for subclip in subclips]
     milliseconds = Counter[Fraction]()

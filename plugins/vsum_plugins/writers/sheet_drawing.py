@@ -5,9 +5,9 @@ import math
 from PIL import Image, ImageDraw, ImageFont
 
 import vsum
-from vsum_plugins.writers.paths import one_line
 from vsum_plugins.writers.pictures import picture_size, pictures_at
 from vsum_plugins.writers.subclips import subclips_of
+from vsum_plugins.writers.text import one_line
 
 GAP, LINE, CURVE_HEIGHT, NARROWEST, NARROWEST_CELL = 12, 18, 90, 640, 170
 MOST_PIXELS, LONGEST_SIDE = 80_000_000, 65_000
@@ -37,9 +37,8 @@ def draw_sheet(
     for number, (subclip, pick) in enumerate(zip(subclips, picks, strict=True)):
         monitor.progress("Writing", number / len(picks))
         x, y = GAP + number % columns * cell[0], top + number // columns * cell[1]
-        [picture] = pictures_at(
-            subclip, [float(subclip.start + subclip.duration / 2)], size, monitor
-        )
+        middle = float(subclip.start + subclip.duration / 2)
+        [picture] = pictures_at(subclip, [middle], size, monitor)
         sheet.paste(picture, (x, y))
         y, room = y + size[1] + 4, cell[0] - GAP
         caption = f"{vsum.format_time(pick.start)}   {pick.duration:.1f} s"
@@ -75,10 +74,8 @@ def _curve(draw: ImageDraw.ImageDraw, summary: vsum.Summary, top: int, width: in
         draw.line((x, top, x, top + 6), INK)
     free = 0.0
     for number, pick in sorted(enumerate(summary.picks, 1), key=lambda one: one[1].position):
-        x, half = (
-            GAP + (pick.position + pick.duration / 2) * scale,
-            draw.textlength(str(number)) / 2,
-        )
+        x = GAP + (pick.position + pick.duration / 2) * scale
+        half = draw.textlength(str(number)) / 2
         if x - half > free:
             draw.text((x, top - 3), str(number), PICKED, anchor="md")
             free = x + half + 5

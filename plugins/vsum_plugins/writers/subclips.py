@@ -1,11 +1,10 @@
-"""Picks moved onto the frames that they hold, so that another tool cuts where vsum would."""
+"""Picks snapped to frame boundaries, so that another tool cuts where vsum would."""
 
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby
 
 import vsum
-from vsum_plugins.writers.events import picks_of
 
 
 @dataclass(frozen=True)
@@ -16,16 +15,22 @@ class Subclip:
     end: Fraction
     """When its last frame stops being shown."""
     count: int
-    """The frames that it really holds."""
+    """How many frames it holds."""
 
     @property
     def duration(self) -> Fraction:
         return self.end - self.start
 
     @property
-    def stamp(self) -> Fraction:
+    def timestamp(self) -> Fraction:
         """The start by the file's own timestamps, which need not begin at zero."""
         return self.start + self.source.index.origin * self.source.index.time_base
+
+
+def picks_of(summary: vsum.Summary) -> list[vsum.Segment]:
+    if not summary.picks:
+        raise vsum.VsumError("no segment is included, so there is nothing to write")
+    return summary.picks
 
 
 def subclips_of(summary: vsum.Summary, monitor: vsum.Monitor) -> list[Subclip]:

@@ -1,4 +1,4 @@
-"""SMPTE timecode: the labels by which editors know frames."""
+"""SMPTE timecode: the labels that editors give to frames."""
 
 import re
 from dataclasses import dataclass

@@ -20,6 +20,6 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
     from vsum.media import write_video
 
     target = output.file() if output.stream is None else output.stream
-    outcome = write_video(summary.picks, target, output.format.name, output.settings, monitor)
-    output.seconds_short = outcome.seconds_short
-    return outcome
+    report = write_video(summary.picks, target, output.format.name, output.settings, monitor)
+    output.seconds_short = report.seconds_short
+    return report

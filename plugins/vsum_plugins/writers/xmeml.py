@@ -1,38 +1,47 @@
 """Final Cut Pro 7 XML, laid out as Premiere Pro exports it."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 import vsum
-from vsum_plugins.writers.markup import tag, write_xml
-from vsum_plugins.writers.paths import one_line, url
+from vsum_plugins.writers.paths import url
 from vsum_plugins.writers.rates import is_ntsc, standard_rate
-from vsum_plugins.writers.sequence import Clip, Media, Sequence, sequence_of
+from vsum_plugins.writers.sequence import Clip, Media, Sequence
+from vsum_plugins.writers.text import Element, tag, write_xml
 from vsum_plugins.writers.timecode import TimecodeFormat
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 OPTIONS = {"motion": True}
 """`motion`: turn and scale each clip to fit the frame. Premiere does neither by itself."""
 
 
-@dataclass(frozen=True)
-class _Streams:
-    """What a file holds, beyond what its `Source` says."""
+class _File:
+    """What the XML says of a source, beyond its `Media`."""
 
-    width: int
-    """As stored."""
-    height: int
-    clockwise: int
-    """Degrees by which it is turned for display."""
-    channels: int
-    """Of its first sound track."""
-    sample_rate: int
+    def __init__(self, media: Media, monitor: vsum.Monitor) -> None:
+        from vsum.media import Reader, stream_info
+
+        source = media.source
+        with Reader(source, rough=True) as reader:
+            frame = next(reader.frames(0, source.duration, monitor.check), None)
+            _, _, self.channels, sample_rate = stream_info(reader)
+        if frame is None:
+            raise vsum.VsumError(f"{source.path}: its first picture cannot be decoded")
+        self.clockwise, self._id = -round(frame.rotation), f"file-{source.number + 1}"
+        video = tag("video", _samples(_rate(media.rate), width=frame.width, height=frame.height))
+        sound = _samples(depth=16, samplerate=sample_rate), *_fields(channelcount=self.channels)
+        timecode = TimecodeFormat(standard_rate(media.timecode.rate), media.timecode.drop)
+        self._details = [
+            *_fields(name=media.name, pathurl=_path_url(media.path)),
+            _rate(media.rate),
+            *_fields(duration=media.length(media.rate)),
+            _timecode(timecode, round(media.start * timecode.rate)),
+            tag("media", video, *([tag("audio", *sound)] if self.channels else [])),
+        ]
+
+    def reference(self) -> Element:
+        """A file is described where it is first used, and only named after that."""
+        details, self._details = self._details, []
+        return tag("file", *details, id=self._id)
 
 
 @vsum.hookimpl
@@ -44,45 +53,30 @@ def vsum_formats() -> list[vsum.Format]:
 def vsum_write(
     summary: vsum.Summary, output: vsum.Output, options: vsum.Options, monitor: vsum.Monitor
 ) -> None:
-    sequence = sequence_of(summary, output, monitor)
-    streams = {one.source.number: _streams(one.source, monitor) for one in sequence.media}
-    # Each file is described where it is first used, and only named after that.
-    files = {one.source.number: _file(one, streams[one.source.number]) for one in sequence.media}
-    last_track = max(max(_sound_tracks(one.channels), default=0) for one in streams.values())
+    sequence = Sequence(summary, output, monitor)
+    files = {media: _File(media, monitor) for media in sequence.media}
+    last_track = max(max(_sound_tracks(one.channels), default=0) for one in files.values())
     # Track 0 is the picture. Premiere writes each of its stereo tracks as a pair.
     tracks = [tag("track"), *map(_sound_track, range(1, last_track + last_track % 2 + 1))]
     at = 0
     for number, clip in enumerate(sequence.clips, 1):
-        source = clip.media.source
-        own, stub = streams[source.number], {"id": f"file-{source.number + 1}"}
-        used = [0, *_sound_tracks(own.channels)]
+        file = files[clip.media]
+        used = [0, *_sound_tracks(file.channels)]
         links = [_link(number, track, len(tracks[track]) + 1) for track in used]
         for channel, track in enumerate(used):
             item = _clip_item(clip, sequence.rate, at, id=_item_id(number, track))
-            item.append(tag("file", *files.pop(source.number, []), **stub))
+            item.append(file.reference())
             if track:
-                item.set("premiereChannelType", "stereo" if own.channels == 2 else "mono")
+                item.set("premiereChannelType", "stereo" if file.channels == 2 else "mono")
                 item.append(tag("sourcetrack", *_fields(mediatype="audio", trackindex=channel)))
             elif options["motion"]:
-                item.extend(_motion(source, own.clockwise, sequence))
-            item.extend(links if own.channels else [])
+                item.extend(_motion(clip.media.source, file.clockwise, sequence))
+            item.extend(links if file.channels else [])
             tracks[track].append(item)
         at += len(clip.frames(sequence.rate))
     for number, sound_track in enumerate(tracks[1:]):
-        sound_track.append(tag("outputchannelindex", number % 2 + 1))
+        sound_track.append(tag("outputchannelindex", text=number % 2 + 1))
     write_xml(output, tag("xmeml", _sequence(sequence, at, tracks), version=4))
-
-
-def _streams(source: vsum.Source, monitor: vsum.Monitor) -> _Streams:
-    from vsum.media import Reader
-
-    with Reader(source, rough=True) as reader:
-        frame = next(reader.frames(0, source.duration, monitor.check), None)
-        if frame is None:
-            raise vsum.VsumError(f"{source.path}: its first picture cannot be decoded")
-        sounds = [one.codec_context for one in reader.container.streams.audio if one.codec_context]
-        sound = (sounds[0].channels or 2, sounds[0].sample_rate or 48000) if sounds else (0, 0)
-        return _Streams(frame.width, frame.height, -round(frame.rotation), *sound)
 
 
 def _sound_tracks(channels: int) -> range:
@@ -96,25 +90,16 @@ def _sound_track(track: int) -> Element:
 
 
 def _sequence(sequence: Sequence, length: int, tracks: list[Element]) -> Element:
-    picture = _samples(
-        _rate(sequence.rate),
-        width=sequence.width,
-        height=sequence.height,
-        anamorphic="FALSE",
-        pixelaspectratio="square",
-        fielddominance="none",
-    )
+    picture = _samples(_rate(sequence.rate), width=sequence.width, height=sequence.height)
+    picture.extend(_fields(anamorphic="FALSE", pixelaspectratio="square", fielddominance="none"))
     sound = tag("format", _samples(depth=16, samplerate=48000))
+    audio = tag("audio", *_fields(numOutputChannels=2), sound, *tracks[1:])
     return tag(
         "sequence",
         *_fields(name=sequence.name, duration=length),
         _rate(sequence.rate),
         _timecode(sequence.timecode, sequence.first_frame),
-        tag(
-            "media",
-            tag("video", tag("format", picture), tracks[0]),
-            tag("audio", tag("numOutputChannels", 2), sound, *tracks[1:]),
-        ),
+        tag("media", tag("video", tag("format", picture), tracks[0]), audio),
         id="sequence-1",
         explodedTracks="true",
     )
@@ -125,8 +110,8 @@ def _clip_item(clip: Clip, rate: Fraction, at: int, **attributes: str) -> Elemen
     media, frames = clip.media, clip.frames(rate)
     return tag(
         "clipitem",
-        tag("masterclipid", f"masterclip-{media.source.number + 1}"),
-        *_fields(name=one_line(media.path.name), enabled="TRUE", duration=media.length(rate)),
+        tag("masterclipid", text=f"masterclip-{media.source.number + 1}"),
+        *_fields(name=media.name, enabled="TRUE", duration=media.length(rate)),
         _rate(rate),
         *_fields(start=at, end=at + len(frames), **{"in": frames.start, "out": frames.stop}),
         **attributes,
@@ -141,31 +126,10 @@ def _link(number: int, track: int, place: int) -> Element:
     """Tie a clip's picture and sound together, so that they are moved and trimmed as one."""
     return tag(
         "link",
-        tag("linkclipref", _item_id(number, track)),
+        tag("linkclipref", text=_item_id(number, track)),
         *_fields(mediatype="audio" if track else "video", trackindex=track or 1, clipindex=place),
-        *([tag("groupindex", 1)] if track else []),
+        *(_fields(groupindex=1) if track else []),
     )
-
-
-def _file(media: Media, streams: _Streams) -> list[Element]:
-    picture = _samples(_rate(media.rate), width=streams.width, height=streams.height)
-    sound = _samples(depth=16, samplerate=streams.sample_rate)
-    timecode = TimecodeFormat(standard_rate(media.timecode.rate), media.timecode.drop)
-    return [
-        *_fields(name=one_line(media.path.name), pathurl=_path_url(media.path)),
-        _rate(media.rate),
-        tag("duration", media.length(media.rate)),
-        _timecode(timecode, round(media.start * timecode.rate)),
-        tag(
-            "media",
-            tag("video", picture),
-            *(
-                [tag("audio", sound, tag("channelcount", streams.channels))]
-                if streams.channels
-                else []
-            ),
-        ),
-    ]
 
 
 def _path_url(path: PurePath) -> str:
@@ -209,4 +173,4 @@ def _samples(*first: Element, **values: str | int) -> Element:
 
 
 def _fields(**values: str | int) -> list[Element]:
-    return [tag(name, value) for name, value in values.items()]
+    return [tag(name, text=value) for name, value in values.items()]
