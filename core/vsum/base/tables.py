@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import dropwhile
 from pathlib import Path
 
@@ -18,8 +19,10 @@ DELIMITERS = ";\t|,"
 
 Row = tuple[int, dict[str, str]]
 """A line number, and the cells by column."""
-_Lines = list[tuple[int, list[str]]]
+_Line = tuple[int, list[str]]
 _TIME_LIKE = re.compile(r"[-\N{MINUS SIGN}]?[.,]?\d[\w\s:.'+-]*(?:,\d[\w\s.]*)?|")
+_PLAINLY_DECIMAL = re.compile(r"(?:[\d:]*:\d+|0|\d{4,})([.,])\d+|[\d.,]*\d([.,])(?:\d\d?|\d{4,})")
+# A number with a separator between its thousands, and perhaps decimals.
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. '\u2019\u00a0\u202f])\d{3}(?:\1\d{3})*([.,]\d+)?")
 
 
@@ -30,25 +33,23 @@ class Table:
 
     def with_point(self, cell: str, largest: float = math.inf) -> str:
         """Respell a number with a decimal point. `largest` may rule out that 1,234 is 1234."""
-        grouped = _GROUPED.fullmatch(cell)
+        grouped, decimal = _GROUPED.fullmatch(cell), cell.replace(",", ".")
         if not grouped or (grouped[2] or "").startswith(grouped[1]):
-            return cell.replace(",", ".")
-        plain, decimal = cell.replace(grouped[1], "").replace(",", "."), cell.replace(",", ".")
-        if grouped[2] or grouped[1] not in ",." or cell.count(grouped[1]) > 1:
+            return decimal
+        plain, separator = cell.replace(grouped[1], "").replace(",", "."), grouped[1]
+        if grouped[2] or separator not in ",." or cell.count(separator) > 1:
             return plain
-        if grouped[1] != self._decimal_mark() and abs(float(plain)) <= largest:
+        if separator != self._decimal_mark and abs(float(plain)) <= largest:
             raise VsumError(f"{cell} is ambiguous; write {plain} or {decimal}0")
         return decimal
 
+    @cached_property
     def _decimal_mark(self) -> str:
         """Go by the numbers that can be read only one way and, failing those, by the delimiter."""
-        clear = re.compile(r"(?:[\d:]*:\d+|0|\d{4,})([.,])\d+|[\d.,]*\d([.,])(?:\d\d?|\d{4,})")
-        found = (clear.fullmatch(cell) for _, cells in self.rows[:1000] for cell in cells.values())
-        marks = {match[1] or match[2] for match in found if match}
-        if len(marks) == 1:
-            return marks.pop()
-        has_comma = any(re.search(r"\d,\d", "|".join(cells.values())) for _, cells in self.rows)
-        return "," if self.delimiter == ";" and has_comma else "."
+        cells = [cell for _, row in self.rows for cell in row.values()]
+        marks = {found[1] or found[2] for found in map(_PLAINLY_DECIMAL.fullmatch, cells) if found}
+        is_european = self.delimiter == ";" and re.search(r"\d,\d", "|".join(cells))
+        return marks.pop() if len(marks) == 1 else "," if is_european else "."
 
 
 def read_table(
@@ -59,51 +60,43 @@ def read_table(
     A file with no header has the columns `bare`, of which the first two are times. `aliases` maps
     other headings, in lower case, to columns.
     """
-    tables = _tables(path)
+    data = read_bytes(path, "table", LARGEST)
+    if b"\0" in data:
+        raise VsumError(f"{path}: not UTF-8 text; save it as CSV UTF-8")
+    text = data.decode("utf-8-sig", "surrogateescape")  # a file's name may be any bytes
+    tables = {delimiter: list(_lines(path, text, delimiter)) for delimiter in DELIMITERS}
     for delimiter, lines in tables.items():
         for at, (_, cells) in enumerate(lines):
-            names = [aliases.get(name := _heading(cell), name) for cell in cells]
+            headings = (" ".join(re.findall(r"[^\W_]+", cell.casefold())) for cell in cells)
+            names = [aliases.get(heading, heading) for heading in headings]
             if set(needed) <= set(names):
+                if twice := [name for name in (*needed, *bare) if names.count(name) > 1]:
+                    raise VsumError(f"{path}: has two columns for {twice[0]}")
                 body = [line for line in lines[at + 1 :] if line[1] != cells]
-                return Table(_named(path, names, body, [*needed, *bare]), delimiter)
+                return Table(_named(path, names, body), delimiter)
     delimiter = max(tables, key=lambda one: sum(_begins_with_times(row) for _, row in tables[one]))
-    # A title has one cell. Anything else above the times is a header that we do not know.
+    # A title has one cell. Anything else above the times is a header with unknown names.
     lines = list(dropwhile(lambda line: _is_title(line[1]), tables[delimiter]))
-    if bare and lines and len(first := lines[0][1]) > 1 and any(map(_is_time, first[:2])):
-        return Table(_named(path, bare, lines, ()), delimiter)
+    first = lines[0][1] if lines else []
+    if bare and len(first) > 1 and any(map(_TIME_LIKE.fullmatch, filter(None, first[:2]))):
+        return Table(_named(path, bare, lines), delimiter)
     if not any(tables.values()):
         raise VsumError(f"{path}: has no rows")
     without = f"rows of {', '.join(bare)}, or " if bare else ""
     raise VsumError(f"{path}: needs {without}a header that names the columns {', '.join(needed)}")
 
 
-def _tables(path: Path) -> dict[str, _Lines]:
-    data = read_bytes(path, "table", LARGEST)
-    if b"\0" in data:
-        raise VsumError(f"{path}: not UTF-8 text; save it as CSV UTF-8")
-    text = data.decode("utf-8-sig", "surrogateescape")  # a file's name may be any bytes
-    try:
-        return {delimiter: list(_lines(text, delimiter)) for delimiter in DELIMITERS}
-    except csv.Error as error:
-        raise VsumError(f"{path}: not a CSV file: {error}") from error
-
-
-def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+def _lines(path: Path, text: str, delimiter: str) -> Iterator[_Line]:
+    """Leave out empty rows and comments."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     line = 1
-    for row in reader:
-        cells = [cell.strip() for cell in row]
-        if any(cells) and not cells[0].startswith("# "):
-            yield line, cells
-        line = reader.line_num + 1
-
-
-def _heading(cell: str) -> str:
-    return " ".join(re.sub(r"[\W_]", " ", cell.casefold()).split())
-
-
-def _is_time(cell: str) -> bool:
-    return bool(cell and _TIME_LIKE.fullmatch(cell))
+    try:
+        for row in reader:
+            if any(cells := [cell.strip() for cell in row]) and not cells[0].startswith("# "):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise VsumError(f"{path}: not a CSV file: {error}") from error
 
 
 def _begins_with_times(cells: list[str]) -> bool:
@@ -111,14 +104,11 @@ def _begins_with_times(cells: list[str]) -> bool:
 
 
 def _is_title(cells: list[str]) -> bool:
-    """A row of times with another separator, or none, is no title."""
+    """Whether it is one cell of text. One that starts with a time is a row that failed to split."""
     return not any(cells[1:]) and not re.match(r"[\W_]*\d[\d:.,hms ]*(?:[^\w\s]|\t|$)", cells[0])
 
 
-def _named(path: Path, names: Sequence[str], lines: _Lines, single: Sequence[str]) -> list[Row]:
-    for name in single:
-        if names.count(name) > 1:
-            raise VsumError(f"{path}: has two columns for {name}")
+def _named(path: Path, names: Sequence[str], lines: list[_Line]) -> list[Row]:
     for line, cells in lines:
         if any(cells[len(names) :]):
             hint = "put quotes around a cell that holds the separator"

@@ -45,12 +45,14 @@ def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> CutLis
         names = [name and str(found[name]) for name in names]
     else:
         sources = engine.open([_beside(path, engine)])
-    owners = {name: _owners(name, sources, path) for name in set(names)}
-    _refuse_merging({label: owners[name] for label, name in zip(labels, names, strict=True)}, path)
+    matches = {name: _sources_named(name, sources, path) for name in set(names)}
+    _refuse_same_file(
+        {label: matches[name] for label, name in zip(labels, names, strict=True)}, path
+    )
     segments = []
     for (line, cells), name in zip(table.rows, names, strict=True):
         where = f"{path}: line {line}"
-        fitting = sources if len(sources) == 1 and len(named) < 2 else owners[name]
+        fitting = sources if len(sources) == 1 and len(named) < 2 else matches[name]
         if len(fitting) != 1:
             wrong = f"{name} is not just one of the inputs" if name else "its label names no file"
             raise VsumError(f"{where}: {wrong}; with several files, label each row with its own")
@@ -83,10 +85,10 @@ def _unrounded(segments: list[Segment]) -> Iterator[Segment]:
                 yield replace(segment, start=start, end=end if end > start else segment.end)
 
 
-def _refuse_merging(owners: dict[str, list[Source]], path: Path) -> None:
-    """Cameras reuse names, so two labels that lead to one file may have meant two."""
+def _refuse_same_file(matches: dict[str, list[Source]], path: Path) -> None:
+    """Refuse two labels that lead to one file: cameras reuse names, so they may mean two."""
     places: dict[int, tuple[str, str]] = {}
-    for label, found in owners.items():
+    for label, found in matches.items():
         place = os.path.realpath(path.parent / label)
         other = places.setdefault(found[0].number, (label, place)) if len(found) == 1 else None
         if other and other[1] != place:
@@ -122,19 +124,13 @@ def _is_video(path: Path) -> bool:
 
 def _located(name: str, path: Path, engine: Engine) -> Path:
     """Find what a label names: where it says or, if it has moved, beside the list."""
-    if _exists(named := path.absolute().parent / name):
+    # Unlike `Path.is_file`, this does not fail on a label that is longer than any name.
+    if os.path.isfile(named := path.absolute().parent / name):  # noqa: PTH113
         return named
-    if _exists(moved := path.absolute().with_name(PureWindowsPath(name).name)):
+    if os.path.isfile(moved := path.absolute().with_name(PureWindowsPath(name).name)):  # noqa: PTH113
         engine.monitor.notice(f"{name} has moved; using {moved}")
         return moved
     raise VsumError(f"{path}: {name}: no such file; name the footage: vsum VIDEO {path.name}")
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # a label may be longer than any name
-        return False
 
 
 def _beside(path: Path, engine: Engine) -> Path:
@@ -148,7 +144,7 @@ def _beside(path: Path, engine: Engine) -> Path:
     return fitting[0]
 
 
-def _owners(name: str, sources: Sequence[Source], path: Path) -> list[Source]:
+def _sources_named(name: str, sources: Sequence[Source], path: Path) -> list[Source]:
     """Return the sources that a label names or, failing that, whose paths end most like it."""
     if not name:
         return []

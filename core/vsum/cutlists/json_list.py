@@ -29,7 +29,7 @@ def cut_list_text(
 ) -> str:
     """Return the JSON, with one line for each source and segment, so that it is easy to edit.
 
-    `paths` stand in for the sources' own.
+    `paths` replace the sources' own.
     """
     sources = [
         {
@@ -66,7 +66,7 @@ def _rows(rows: list[dict[str, Any]]) -> str:
 
 
 def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor) -> CutList:
-    """Read a list as it stands: overlapping and reordered ranges are the editor's choice."""
+    """Read a list as it stands: ranges may overlap, and come in any order."""
     document = read_document(path, "cut list", FORMAT)
     sources: list[Source] = []
     for number, entry in enumerate(_entries(document, "sources", path)):
