@@ -1,17 +1,17 @@
 """Probing a file into a `Source`, with the function that `Segment.sound` needs to decode it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from vsum.base.arrays import Floats
 from vsum.media.decode.reader import Reader
 from vsum.media.decode.sound import read_sound
+from vsum.media.probing.container import OnBytes
 from vsum.media.probing.probe import describe_file
 from vsum.model.source import Source
 
 
-def probe(path: Path, on_bytes: Callable[[int], None] = lambda position: None) -> Source:
+def probe(path: Path, on_bytes: OnBytes = lambda position: None) -> Source:
     """Describe a file. One with no full index is read through, reporting the position reached."""
     return replace(describe_file(path, on_bytes), decode_sound=decode_sound)
 

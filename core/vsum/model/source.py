@@ -58,7 +58,7 @@ class PacketIndex:
     reordering: int = 0
     """The frames that a decoder must hold back, where the file stores no display times."""
     edits: Floats = field(default_factory=lambda: np.zeros((0, 5)))
-    """Every track's edits, where vsum applies them and not FFmpeg. See `media.edits`."""
+    """Every track's edits, where vsum applies them and not FFmpeg. See `probing.edits`."""
     hidden: Array = field(default_factory=lambda: np.zeros(0, np.int8))
     """With `edits`, each packet's `Hidden`. A hidden one has the tick of its range's nearer end."""
 

@@ -2,17 +2,15 @@
 
 import vsum
 
-FORMATS = (
-    vsum.Format("mp4", (".mp4", ".m4v"), "MP4 video, which plays while it downloads"),
-    vsum.Format("mov", (".mov",), "QuickTime video, which also takes ProRes"),
-    vsum.Format("mkv", (".mkv",), "Matroska video, which takes most codecs", streams=True),
-    vsum.Format("webm", (".webm",), "WebM video: VP9, VP8 or AV1, with Opus", streams=True),
-)
-
 
 @vsum.hookimpl
-def vsum_formats() -> tuple[vsum.Format, ...]:
-    return FORMATS
+def vsum_formats() -> list[vsum.Format]:
+    return [
+        vsum.Format("mp4", (".mp4", ".m4v"), "MP4 video, which plays while it downloads"),
+        vsum.Format("mov", (".mov",), "QuickTime video, which also takes ProRes"),
+        vsum.Format("mkv", (".mkv",), "Matroska video, which takes most codecs", streams=True),
+        vsum.Format("webm", (".webm",), "WebM video: VP9, VP8 or AV1, with Opus", streams=True),
+    ]
 
 
 @vsum.hookimpl

@@ -66,14 +66,7 @@ class HevcParameters(Fields):
     """The fields of an SPS and a PPS. Those stored less one, or as logarithms, are left so."""
 
     reference_sets: Sequence[ReferenceSet] = ()
-
-    @property
-    def smallest_block(self) -> int:
-        return 8 << self["min_block"]
-
-    @property
-    def largest_block(self) -> int:
-        return self.smallest_block << self["block_range"]
+    smallest_block = largest_block = 8  # pixels
 
 
 @lru_cache(256)
@@ -91,6 +84,8 @@ def parameters_of(sps: bytes, pps: bytes) -> HevcParameters:
         raise Malformed("extensions of HEVC")
     if sets["min_block"] + sets["block_range"] > 3:
         raise Malformed("blocks are too large")
+    sets.smallest_block = 8 << sets["min_block"]
+    sets.largest_block = sets.smallest_block << sets["block_range"]
     return sets
 
 

@@ -1,7 +1,7 @@
 """The NAL units that H.264 and HEVC packets are made of, and reading and writing their bits."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 Unit: TypeAlias = bytes | memoryview
@@ -195,20 +195,17 @@ def stored_units(codec: str, extradata: bytes) -> list[bytes]:
     """Return the units in a stream's extradata, which is an `avcC` or `hvcC`, or just units."""
     if not length_size(codec, extradata):
         return [bytes(unit) for unit in split(extradata, 0)]
+    at, arrays = (5, 2) if codec == "h264" else (23, extradata[22])
+    units = []
     try:
-        return [unit for unit in _record_units(codec, extradata) if unit]
+        for array in range(arrays):
+            if codec == "h264":
+                count, at = extradata[at] & (255 if array else 31), at + 1
+            else:
+                count, at = int.from_bytes(extradata[at + 1 : at + 3]), at + 3
+            for _ in range(count):
+                start, at = at + 2, at + 2 + (extradata[at] << 8 | extradata[at + 1])
+                units.append(extradata[start:at])
     except IndexError as error:
         raise Malformed("the decoder's configuration ends too soon") from error
-
-
-def _record_units(codec: str, record: bytes) -> Iterator[bytes]:
-    at, arrays = (5, 2) if codec == "h264" else (23, record[22])
-    for array in range(arrays):
-        if codec == "h264":
-            count, at = record[at] & (255 if array else 31), at + 1
-        else:
-            count, at = int.from_bytes(record[at + 1 : at + 3]), at + 3
-        for _ in range(count):
-            end = at + 2 + (record[at] << 8 | record[at + 1])
-            yield record[at + 2 : end]
-            at = end
+    return list(filter(None, units))

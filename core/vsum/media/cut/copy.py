@@ -9,7 +9,7 @@ from vsum.media.bitstream.h264_idr import H264IdrRewriter
 from vsum.media.bitstream.hevc_idr import HevcIdrRewriter
 from vsum.media.bitstream.parameter_sets import SetsInForce
 from vsum.media.cut.description import SampleDescription
-from vsum.media.cut.keyframes import SEEK_INTERVAL, Gop, check_frame
+from vsum.media.cut.keyframes import SEEK_INTERVAL, GopKind, check_frame
 from vsum.media.cut.plan import Copy
 from vsum.media.decode.reader import Reader
 from vsum.media.probing.packets import AnyPacket, packet_of
@@ -29,7 +29,7 @@ def _nal_packets(reader: Reader, run: Copy, track: SampleDescription) -> Iterato
     rewriter: H264IdrRewriter | HevcIdrRewriter | None = None
     if codec == "hevc":
         rewriter = HevcIdrRewriter(extradata, has_layers=track.metadata.keep_layers)
-    elif run.keyframe.gop is Gop.OPEN_H264:
+    elif run.keyframe.kind is GopKind.OPEN_H264:
         rewriter = H264IdrRewriter(extradata)
     seekable = 0.0
     for taken, packet in zip(run.taken.tolist(), reader.packets(run.gop), strict=False):

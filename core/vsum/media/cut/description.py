@@ -36,7 +36,7 @@ def _main_extradata(copies: Sequence[Copy]) -> bytes:
 
 
 def _chains(copies: Sequence[Copy]) -> list[Chain]:
-    """Those of the longest runs come first, and so keep their ids, which spares rewriting them."""
+    """Those of the longest runs come first, so that they keep their ids and need no rewriting."""
     runs = sorted(copies, key=lambda run: -len(run.ticks))
     return list(dict.fromkeys(chain for run in runs for chain in run.chains))
 

@@ -6,12 +6,10 @@ from av.video.frame import PictureType
 
 from vsum.media.bitstream import nal
 from vsum.media.bitstream.parameter_sets import SetsInForce
-from vsum.media.cut.description import SampleDescription
 from vsum.media.cut.encoders import open_encoder
 from vsum.media.cut.fit import fitted
-from vsum.media.cut.picture_format import PictureFormat
 from vsum.media.cut.plan import Encode
-from vsum.media.cut.target import TargetVideo
+from vsum.media.cut.video_plan import VideoPlan
 from vsum.media.decode.reader import Reader
 from vsum.media.probing.packets import AnyPacket, packet_of
 from vsum.model.source import EDGE
@@ -20,14 +18,10 @@ FRAME_PACKING = 45  # the SEI message that x264 makes of a frame's 3D side data
 
 
 def encoded(
-    reader: Reader,
-    run: Encode,
-    source: PictureFormat,
-    target: TargetVideo,
-    track: SampleDescription,
-    check: Callable[[], None],
+    reader: Reader, run: Encode, plan: VideoPlan, check: Callable[[], None]
 ) -> Iterator[AnyPacket]:
     """Yield the run's packets, with the source's `pts`."""
+    source, target = plan.videos[reader.source].picture, plan.target
     encoder, codec, ticks = open_encoder(target), target.codec, list[int]()
     sets = SetsInForce(codec, encoder.extradata or b"") if codec in nal.PARAMETER_SETS else None
 
@@ -38,7 +32,7 @@ def encoded(
         units = nal.split(memoryview(packet), 0)
         if not target.spatial.packing:
             units = nal.without_sei(codec, units, lambda kind, _: kind == FRAME_PACKING)
-        units = track.fitted(units, sets, packet.is_keyframe)
+        units = plan.description.fitted(units, sets, packet.is_keyframe)
         return packet_of(nal.join(units), packet.pts, packet.is_keyframe)
 
     # Half a tick either side takes exactly these frames, however close their neighbours are.

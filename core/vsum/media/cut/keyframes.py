@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import Self
 
 import av
 import numpy as np
@@ -23,7 +24,7 @@ SEEK_INTERVAL = 8.0
 """Seconds after which a summary gets a closed GOP. Chromium cannot seek to an open one of H.264."""
 
 
-class Gop(Enum):
+class GopKind(Enum):
     """The kind of GOP that a keyframe starts. An open one is rewritten to start with an IDR."""
 
     CLOSED = auto()
@@ -35,7 +36,7 @@ class Gop(Enum):
 @dataclass(frozen=True)
 class Keyframe:
     codec: str
-    gop: Gop
+    kind: GopKind
     extradata: bytes
     """The decoder's configuration for it. An MP4 may have several."""
     signature: bytes
@@ -43,7 +44,7 @@ class Keyframe:
     bundles: bool = False
     """Whether it has several units under one length, so that any unit of its run may have."""
 
-    def continues(self, first: "Keyframe") -> bool:
+    def continues(self, first: Self) -> bool:
         """Whether a run that began at `first` can go on through this one."""
         return (self.extradata, self.signature) == (first.extradata, first.signature)
 
@@ -52,19 +53,19 @@ def classify(codec: str, data: Unit, extradata: bytes) -> Keyframe:
     """Look into a packet that the container calls a keyframe. May raise `Malformed`."""
     check_frame(codec, data)
     if codec not in nal.PARAMETER_SETS:
-        return Keyframe(codec, Gop.CLOSED, extradata, _signature(codec, data, extradata))
+        return Keyframe(codec, GopKind.CLOSED, extradata, _signature(codec, data, extradata))
     stored = nal.split(data, nal.length_size(codec, extradata))
     units = nal.unbundled(codec, stored, in_slices=True)
     if not (chains := SetsInForce(codec, extradata).read_all(units)):
         raise Malformed("a keyframe has no slice")
     types = {nal.unit_type(codec, unit) for unit in units if nal.is_base_layer(codec, unit)}
     if types.intersection([h264.IDR_SLICE] if codec == "h264" else hevc.CLOSED):
-        gop = Gop.CLOSED
+        kind = GopKind.CLOSED
     elif codec == "h264":
-        gop = Gop.OPEN_H264
+        kind = GopKind.OPEN_H264
     else:
-        gop = Gop.OPEN_HEVC if types.intersection(hevc.OPEN) else Gop.UNUSABLE
-    return Keyframe(codec, gop, extradata, chains[0][-2], bundles=len(units) > len(stored))
+        kind = GopKind.OPEN_HEVC if types.intersection(hevc.OPEN) else GopKind.UNUSABLE
+    return Keyframe(codec, kind, extradata, chains[0][-2], bundles=len(units) > len(stored))
 
 
 def _signature(codec: str, data: Unit, extradata: bytes) -> bytes:

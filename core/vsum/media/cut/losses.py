@@ -44,11 +44,8 @@ def unchanged(picks: Sequence[Segment], monitor: Monitor) -> Iterator[None]:
 
 def _check_unchanged(source: Source, monitor: Monitor) -> None:
     """Raise if the file is not the one that was probed. One that only grew gets a notice."""
-    try:
-        if fingerprint_of(source.path) == source.fingerprint:
-            return
-    except OSError as error:
-        raise VsumError(f"{source.path}: {error.strerror}") from None
+    if fingerprint_of(source.path) == source.fingerprint:
+        return
     now, positions = describe_file(source.path), source.index.positions
     if not (
         is_recording(now, recording_id(source))

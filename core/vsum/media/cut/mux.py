@@ -17,18 +17,19 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from vsum.media.cut import sample_entry
-from vsum.media.cut.description import SampleDescription
 from vsum.media.cut.encoders import ENCODERS, configure, set_format
 from vsum.media.cut.picture_format import UPRIGHT, PictureFormat
 from vsum.media.cut.target import TargetVideo
+from vsum.media.cut.video_plan import VideoPlan
 from vsum.media.probing.boxes import box
 from vsum.model.file_kinds import SUMMARY_MARK
 
 MUXERS = {"mp4": "mp4", "mov": "mov", "mkv": "matroska", "webm": "webm"}
+MOST_WASTE = 0.01  # the share of an MP4 that may be left empty, to avoid moving it for its index
 ONE, ONE_IN_DEPTH = 1 << 16, 1 << 30  # in a display matrix
 
 
-def rewrites_index(target: TargetVideo) -> bool:
+def _rewrites_index(target: TargetVideo) -> bool:
     """Whether 360° and 3D tags are corrected after muxing, which needs room after the index.
 
     FFmpeg writes none into a MOV that other programs read, and repeats the footage's, true or not.
@@ -37,17 +38,29 @@ def rewrites_index(target: TargetVideo) -> bool:
     return target.is_quicktime and bool(has_tags) and not target.spatial.layered
 
 
+def _index_room(plan: VideoPlan) -> int | None:
+    """Return the bytes to leave for an MP4's index, if the file is big enough to spare them."""
+    target, frames = plan.target, sum(len(run.ticks) for _, run in plan.runs)
+    sound_packets = sum(track.most_packets(plan.schedule.seconds) for track in plan.tracks)
+    records = len(plan.description.record) + len(target.spatial.projection)
+    texts = 4 * len(repr([plan.tags, plan.tracks]))
+    # The worst case: every packet has an entry in every table.
+    room = 48 * frames + 32 * sound_packets + records + texts + 65 * 1024
+    size = frames * float(target.main.source.index.sizes.mean())
+    is_wasteful = target.is_downscaled or room > MOST_WASTE * size
+    return None if is_wasteful and not _rewrites_index(target) else room
+
+
 @contextmanager
-def opened(
-    file: Path | BinaryIO, target: TargetVideo, room: int | None
-) -> Iterator[OutputContainer]:
-    """An MP4's index goes first: into `room` bytes or, with none, by moving all the rest."""
+def opened(file: Path | BinaryIO, plan: VideoPlan) -> Iterator[OutputContainer]:
+    """An MP4's index goes first: into room that is left for it, or else by moving all the rest."""
+    target, room = plan.target, _index_room(plan)
     if isinstance(file, Path):
         sink: Any = f"file:{file}"
         options = {"moov_size": str(room)} if room else {"movflags": "+faststart"}
-    elif rewrites_index(target):
+    elif _rewrites_index(target):
         with tempfile.TemporaryDirectory(prefix="vsum-") as folder:
-            with opened(spool := Path(folder, "summary"), target, room) as output:
+            with opened(spool := Path(folder, "summary"), plan) as output:
                 yield output
             with spool.open("rb") as whole:
                 shutil.copyfileobj(whole, file)
@@ -66,14 +79,13 @@ def opened(
             output.close()
         raise
     output.close()
-    if isinstance(file, Path) and rewrites_index(target):
+    if isinstance(file, Path) and _rewrites_index(target):
         sample_entry.set_spatial_boxes(file, target.spatial.boxes())
 
 
-def add_video(
-    output: OutputContainer, target: TargetVideo, track: SampleDescription, main: VideoStream
-) -> VideoStream:
+def add_video(output: OutputContainer, plan: VideoPlan, main: VideoStream) -> VideoStream:
     """Add the video track. It only carries packets: each run has an encoder of its own."""
+    target, track = plan.target, plan.description
     if not target.is_quicktime and (target.main.spatial.projection or target.main.spatial.packing):
         boxes = target.spatial.boxes() + _hdr10_boxes(target.picture)
         with sample_entry.template(target.codec, boxes) as template:
@@ -99,7 +111,7 @@ def add_video(
         stream.set_display_matrix([a, b, 0, c, d, 0, 0, 0, ONE_IN_DEPTH])
     layers = Disposition.multilayer.value if target.spatial.layered else 0
     stream.disposition = Disposition.default.value | layers  # type: ignore[assignment]
-    stream.metadata["handler_name"] = SUMMARY_MARK
+    stream.metadata["handler_name"], stream.time_base = SUMMARY_MARK, plan.schedule.time_base
     return stream
 
 

@@ -12,7 +12,7 @@ from vsum.base.arrays import Ints, Mask
 from vsum.media.bitstream.nal import Malformed
 from vsum.media.bitstream.parameter_sets import Chain
 from vsum.media.cut import keyframes
-from vsum.media.cut.keyframes import SEEK_INTERVAL, Gop, Keyframe, survives_rewriting
+from vsum.media.cut.keyframes import SEEK_INTERVAL, GopKind, Keyframe, survives_rewriting
 from vsum.media.cut.losses import unreachable
 from vsum.media.cut.picture_format import PictureFormat
 from vsum.media.decode.reader import HIDDEN, Reader
@@ -93,8 +93,7 @@ class Planner:
                 later_keys = keys[gop - first_gop + 1 :] - key
                 hole = lost[lost > ticks[key]][:1]  # what follows may depend on its frames
                 usable = wanted[key:] & (ticks[key:] < hole[0]) if len(hole) else wanted[key:]
-                copy = self._copy(gop, ticks[key:], usable, later_keys, shown[done:])
-                if copy:
+                if copy := self._copy(gop, ticks[key:], usable, later_keys, shown[done:]):
                     begins = int(np.searchsorted(shown, copy.ticks.min()))
                     runs += [*self._encodes(shown[done:begins], ticks[keys]), copy]
                     done = begins + len(copy.ticks)
@@ -104,14 +103,14 @@ class Planner:
     def _copy(self, gop: int, ticks: Ints, wanted: Mask, keys: Ints, left: Ints) -> Copy | None:
         """Return the longest run from a keyframe that skips no frame of those `left` to show."""
         keyframe, packets = self._keyframe(gop), self._reader.packets
-        if keyframe is None or keyframe.gop is Gop.UNUSABLE:
+        if keyframe is None or keyframe.kind is GopKind.UNUSABLE:
             return None
         wanted = wanted & (ticks >= left[0])
         leading = (ticks < ticks[0]) & (ticks != HIDDEN)
         leading[keys[0] if len(keys) else len(ticks) :] = False
         # A closed GOP's leading pictures can be decoded. Only HEVC also allows dropping them.
         is_dropped = keyframe.codec == "hevc" and not wanted[leading].all()
-        taken = ~(leading & (keyframe.gop is not Gop.CLOSED or is_dropped))
+        taken = ~(leading & (keyframe.kind is not GopKind.CLOSED or is_dropped))
         stop = int(np.append(taken & ~wanted, True).argmax())
         seekable, interval = ticks[0], SEEK_INTERVAL / self._reader.tick
         for later, key in enumerate([] if self._is_intra else keys[keys < stop].tolist(), gop + 1):
@@ -119,9 +118,9 @@ class Planner:
             if following is None or not following.continues(keyframe):
                 stop = key
                 break
-            if following.gop is Gop.CLOSED:
+            if following.kind is GopKind.CLOSED:
                 seekable = ticks[key]
-            elif following.gop is Gop.OPEN_H264 and ticks[key] - seekable >= interval:
+            elif following.kind is GopKind.OPEN_H264 and ticks[key] - seekable >= interval:
                 seekable = ticks[key]  # a new run gives players a place to seek to
                 if survives_rewriting(packets(later), following, ticks[key:] >= ticks[key]):
                     stop = key
@@ -136,7 +135,8 @@ class Planner:
         if not len(whole):
             return None
         taken = taken[: np.flatnonzero(taken)[whole[-1]] + 1]
-        if keyframe.gop is Gop.OPEN_H264 and not survives_rewriting(packets(gop), keyframe, taken):
+        is_rewritten = keyframe.kind is GopKind.OPEN_H264
+        if is_rewritten and not survives_rewriting(packets(gop), keyframe, taken):
             return None
         chains: list[Chain] = []
         if self._picture and not self._is_intra:

@@ -13,7 +13,6 @@ from vsum.base.errors import Cancelled
 from vsum.base.monitor import Monitor
 
 Item = TypeVar("Item")
-Job = Generator[Item, None, None]
 POLL = 0.05  # seconds between checks of whether to stop
 
 
@@ -35,12 +34,12 @@ class Producers:
         if self._stopped.is_set():
             raise Cancelled("cancelled")
 
-    def start(self, job: Job[Item], limit: int) -> Iterator[Item]:
+    def start(self, job: Iterator[Item], limit: int) -> Iterator[Item]:
         """Start a job, which waits whenever `limit` of its items are unread."""
         queue: Queue[tuple[Item, ...]] = Queue(limit)
         return self._read(queue, self._pool.submit(self._fill, queue, job))
 
-    def in_turn(self, jobs: Iterable[Job[Item]], limit: int) -> Iterator[Iterator[Item]]:
+    def in_turn(self, jobs: Iterable[Iterator[Item]], limit: int) -> Iterator[Iterator[Item]]:
         """Keep the threads busy with the next few jobs. Each must be read before the next."""
         started = (self.start(job, limit) for job in jobs)
         waiting = deque(islice(started, 2 * self._workers + 1))
@@ -52,12 +51,13 @@ class Producers:
 
         return turns()
 
-    def _fill(self, queue: Queue[tuple[Item, ...]], job: Job[Item]) -> None:
+    def _fill(self, queue: Queue[tuple[Item, ...]], job: Iterator[Item]) -> None:
         try:
             for item in job:
                 self._put(queue, (item,))
         finally:
-            job.close()
+            if isinstance(job, Generator):
+                job.close()
             self._put(queue, ())  # marks the end
 
     def _put(self, queue: Queue[tuple[Item, ...]], message: tuple[Item, ...]) -> None:

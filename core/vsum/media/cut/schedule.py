@@ -28,6 +28,7 @@ class FrameSchedule:
         )
         self.edges = list(accumulate(lengths, initial=0))
         """Where each pick starts, and then where the last ends."""
+        self.seconds = float(self.edges[-1] * self.time_base)
         shown = (
             edge + np.rint((pick.ticks - pick.ticks[0]) * scale).astype(np.int64)
             for pick, scale, edge in zip(picks, self._scales, self.edges, strict=False)
@@ -42,10 +43,6 @@ class FrameSchedule:
         decoded = np.concatenate([np.arange(-delay, 0) * step, self._shown])
         places = np.arange(len(decoded))
         self._decoded = np.minimum.accumulate((decoded - places)[::-1])[::-1] + places
-
-    @property
-    def seconds(self) -> float:
-        return float(self.edges[-1] * self.time_base)
 
     def shown(self, pick: int, tick: int) -> tuple[int, int]:
         """Return when a frame of a pick is shown, and for how long."""

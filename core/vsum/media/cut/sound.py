@@ -11,14 +11,12 @@ from av.audio.stream import AudioStream
 from av.container import OutputContainer
 from av.stream import Disposition
 
-from vsum.media.cut.producers import Job
 from vsum.media.cut.schedule import FrameSchedule
 from vsum.media.cut.target import TargetVideo
 from vsum.media.decode.audio import WARM_UP, sound_frames
 from vsum.media.decode.pool import ReaderPool
 from vsum.media.decode.reader import Reader
 from vsum.media.decode.sound import Sound, sound_samples
-from vsum.media.probing.packets import AnyPacket
 
 FADE = 0.003  # seconds on each side of a join
 AAC_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000, 88200, 96000)
@@ -78,15 +76,9 @@ def add_track(output: OutputContainer, track: Track, target: TargetVideo) -> Aud
     return stream
 
 
-def encoded(stream: AudioStream, frames: Iterator[AudioFrame]) -> Job[list[AnyPacket]]:
-    """Yield the packets of one whole track, a batch at a time."""
-    yield from map(stream.encode, frames)
-    yield stream.encode(None)
-
-
 def cut_track(
     stream: AudioStream, number: int, schedule: FrameSchedule, readers: ReaderPool
-) -> Job[AudioFrame]:
+) -> Iterator[AudioFrame]:
     """Yield the picks' sound, in the format that `stream` takes."""
     rate, layout = stream.codec_context.sample_rate, stream.codec_context.layout.name
     edges = [round(tick * schedule.time_base * rate) for tick in schedule.edges]

@@ -19,7 +19,7 @@ from vsum.media.cut import losses, mux, sound, tags
 from vsum.media.cut.copy import copied
 from vsum.media.cut.encode import encoded
 from vsum.media.cut.plan import Copy, Encode, joined_picks
-from vsum.media.cut.producers import Job, Producers
+from vsum.media.cut.producers import Producers
 from vsum.media.cut.video_plan import VideoPlan
 from vsum.media.decode.pool import ReaderPool
 from vsum.media.probing.packets import AnyPacket
@@ -28,7 +28,6 @@ from vsum.model.settings import WriteSettings
 
 STAGE = "Writing"
 FRAMES_AHEAD, SOUND_AHEAD = 400, 60  # of the muxer: frames for each run, batches for each track
-MOST_WASTE = 0.01  # the share of an MP4 that may be left empty, to avoid moving it for its index
 IDLE_READERS = 3
 CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9", "av1": "AV1"}
 
@@ -83,39 +82,25 @@ class _Writer:
         plan, target, schedule = self._plan, self._plan.target, self._plan.schedule
         with (
             closing(self._decoders),
-            mux.opened(file, target, self._index_room()) as output,
+            mux.opened(file, plan) as output,
             closing(self._encoders),
             closing(Producers(2 * len(plan.tracks), self._monitor)) as sounds,
         ):
             output.metadata.update(plan.tags)
             with self._readers.borrow(target.main.source) as main:
-                video = mux.add_video(output, target, plan.description, main.stream)
-            video.time_base = schedule.time_base
+                video = mux.add_video(output, plan, main.stream)
             timed = [_timed(self._video_packets(video), float(schedule.time_base))]
             for number, track in enumerate(plan.tracks):
                 stream = sound.add_track(output, track, target)
                 cut = sounds.start(sound.cut_track(stream, number, schedule, self._readers), 4)
-                batches = sounds.start(sound.encoded(stream, cut), SOUND_AHEAD)
-                tick = 1 / stream.codec_context.sample_rate
-                timed.append(_timed(chain.from_iterable(batches), tick))
+                encoding = map(stream.encode, chain(cut, [None]))  # None drains the encoder
+                packets = chain.from_iterable(sounds.start(encoding, SOUND_AHEAD))
+                timed.append(_timed(packets, 1 / stream.codec_context.sample_rate))
             for count, (time, packet) in enumerate(heapq.merge(*timed, key=itemgetter(0))):
                 output.mux_one(packet)
                 if count % 32 == 0:
                     self._monitor.progress(STAGE, max(time, 0) / schedule.seconds)
         self._monitor.progress(STAGE, 1)
-
-    def _index_room(self) -> int | None:
-        """Return the bytes to leave for an MP4's index, if the file is big enough to spare them."""
-        plan, target = self._plan, self._plan.target
-        frames = sum(len(run.ticks) for _, run in plan.runs)
-        sound_packets = sum(track.most_packets(plan.schedule.seconds) for track in plan.tracks)
-        records = len(plan.description.record) + len(target.spatial.projection)
-        texts = 4 * len(repr([plan.tags, plan.tracks]))
-        # The worst case: every packet has an entry in every table.
-        room = 48 * frames + 32 * sound_packets + records + texts + 65 * 1024
-        size = frames * float(target.main.source.index.sizes.mean())
-        is_wasteful = target.is_downscaled or room > MOST_WASTE * size
-        return None if is_wasteful and not mux.rewrites_index(target) else room
 
     def _video_packets(self, stream: VideoStream) -> Iterator[AnyPacket]:
         """Yield them with the summary's times. Copying is quick, and needs no thread."""
@@ -136,7 +121,7 @@ class _Writer:
             path = self._plan.picks[0].source.path
             raise VsumError(f"{path}: no frame of the picks can be decoded")
 
-    def _run(self, pick: int, run: Copy | Encode) -> Job[AnyPacket]:
+    def _run(self, pick: int, run: Copy | Encode) -> Iterator[AnyPacket]:
         plan, source, written = self._plan, self._plan.schedule.picks[pick].source, []
         readers = self._decoders if isinstance(run, Encode) else self._readers
         with readers.borrow(source) as reader:
@@ -144,8 +129,7 @@ class _Writer:
             if isinstance(run, Copy):
                 packets = copied(reader, run, plan.description)
             else:
-                picture, check = plan.videos[source].picture, self._encoders.check
-                packets = encoded(reader, run, picture, plan.target, plan.description, check)
+                packets = encoded(reader, run, plan, self._encoders.check)
             for packet in packets:
                 written.append(packet.pts or 0)
                 yield packet

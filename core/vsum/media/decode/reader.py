@@ -69,11 +69,9 @@ class Reader(VideoFile):
         They end with the file or, where an edit list has several ranges, with the range.
         """
         index, first = self.index, int(self.index.keys[gop])
-        if index.direct:
-            packets = self._listed(first)
-        elif self.is_dav:
+        if index.direct or self.is_dav:  # these do not seek, which is what flushes the decoder
             self.stream.codec_context.flush_buffers()
-            packets = self.dav_packets(self.stream, gop)
+            packets = self._listed(first) if index.direct else self.dav_packets(self.stream, gop)
         elif index.scanned:
             packets = map(whole_frame, frame_parts(self.stream, self._seek(gop)))
         else:
@@ -213,7 +211,6 @@ class Reader(VideoFile):
             yield from frames
 
     def _listed(self, first: int) -> Iterator[AnyPacket]:
-        self.stream.codec_context.flush_buffers()
         for _, packet in by_index(self.path, self.stream, first):
             packet.stream, packet.time_base = self.stream, self.index.time_base
             yield packet

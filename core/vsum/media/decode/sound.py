@@ -44,22 +44,17 @@ def sound_samples(
     if not len(reader.index.edits) or track >= len(streams):
         yield from unedited(start, count, rate)
         return
+    silence = partial(_unedited, reader, len(streams), layout, margin, 0)  # a missing track
     start, done = start + reader.index.origin * reader.tick, 0
     for edit in edits_of(reader.index.edits, streams[track]):
         first = max(round((edit.start - start) * rate), done)
         last = min(round((edit.start + edit.length - start) * rate), count)
         if first < last and SLOWEST <= edit.speed <= 1 / SLOWEST:
-            yield from _silence(first - done, rate, layout)
+            yield from silence(first - done, rate)
             media_start = edit.media_start + (start + first / rate - edit.start) * edit.speed
             yield from unedited(media_start, last - first, round(rate / edit.speed))
             done = last
-    yield from _silence(count - done, rate, layout)
-
-
-def _silence(count: int, rate: int, layout: str) -> Iterator[Sound]:
-    channels, size = av.AudioLayout(layout).nb_channels, round(BATCH * rate)
-    for first in range(0, count, size):
-        yield np.zeros((channels, min(size, count - first)), np.float32)
+    yield from silence(count - done, rate)
 
 
 def _unedited(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from io import FileIO
@@ -35,6 +35,9 @@ ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "1
 
 _ADDRESS = re.compile(r"(?:^|/)(?:[a-z][a-z0-9+]+:/|(?:concat|pipe|subfile|data|file|fd)[:,])")
 _PLAYLIST = re.compile(rb"#EXTM3U|ffconcat|\[playlist\]|<MPD|<asx|v=0\r?\n|^file |^\w+://", re.I)
+
+OnBytes = Callable[[int], None]
+"""Is told the position reached, while a file is read through."""
 
 
 class VideoFile:

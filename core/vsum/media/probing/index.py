@@ -1,10 +1,9 @@
 """Listing a file's video packets: from the container's index where it has a full one."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from vsum.base.errors import VsumError
 from vsum.media.bitstream import nal
 from vsum.media.probing import dav, reordering
 from vsum.media.probing.boxes import SAMPLE_DESCRIPTIONS, boxes_in
-from vsum.media.probing.container import VideoFile, fraction
+from vsum.media.probing.container import OnBytes, VideoFile, fraction
 from vsum.media.probing.packets import Parts, frame_parts, whole_frame
 from vsum.media.probing.reordering import LONGEST_REORDERING
 from vsum.model.source import PacketIndex
@@ -80,21 +79,16 @@ def listed_index(file: VideoFile, origin: int, delay: int) -> PacketIndex:
 
 
 def _needs_no_side_data(file: VideoFile) -> bool:
-    """The demuxer adds some to packets, for one where a track switches sample descriptions."""
+    """The demuxer adds side data where a track switches sample descriptions, for example."""
     counts = {int.from_bytes(one[4:]) for one in boxes_in(file.path, SAMPLE_DESCRIPTIONS, 8)}
     return file.stream.codec_context.name in nal.PARAMETER_SETS and counts == {1}
 
 
 def scan(
-    path: Path,
-    origin: int | None,
-    reorders: bool,
-    on_bytes: Callable[[int], None],
-    *,
-    unedited: bool = False,
-    misordered: bool = False,
+    probed: VideoFile, origin: int | None, on_bytes: OnBytes, *, unedited: bool, misordered: bool
 ) -> Scan:
-    """Read every packet. A `misordered` file is already known to lack display times."""
+    """Open a file again, and read every packet. A `misordered` one lacks display times."""
+    path, reorders = probed.path, probed.stream.codec_context.has_b_frames
     with VideoFile(path, unedited=unedited) as file:
         name, time_base = file.demuxer, fraction(file.stream.time_base)
         step = max(round(1 / (fraction(file.stream.guessed_rate or 25) * time_base)), 1)

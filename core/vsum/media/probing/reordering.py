@@ -1,7 +1,6 @@
 """Finding the order in which frames are shown, where a file stores only that of decoding."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice, pairwise
 
@@ -10,7 +9,7 @@ from av.video.stream import VideoStream
 
 from vsum.base.arrays import Ints
 from vsum.media.bitstream import h264, hevc, hevc_syntax, nal
-from vsum.media.probing.container import VideoFile
+from vsum.media.probing.container import OnBytes, VideoFile
 from vsum.media.probing.packets import decode, frame_parts, whole_frame
 from vsum.model.source import PacketIndex
 
@@ -72,7 +71,7 @@ def _rises_past(video: VideoFile, timestamp: int) -> bool:
     return True
 
 
-def display_order(video: VideoFile, count: int, on_bytes: Callable[[int], None]) -> Ints:
+def display_order(video: VideoFile, count: int, on_bytes: OnBytes) -> Ints:
     """Return each packet's position in display order, or -1 if not shown. This decodes them all."""
     shown: list[int | None] = []
     stream, decoder = video.stream, video.stream.codec_context
