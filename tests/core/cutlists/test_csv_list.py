@@ -10,6 +10,8 @@ import pytest
 import vsum
 from tests.videos import frame_numbers, make_video
 from vsum.base.tables import LARGEST
+from vsum.cutlists.csv_list import read_csv_list
+from vsum.engine import Engine
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +110,7 @@ def test_what_is_wrong_or_ambiguous_is_named(text, message, read):
 
 
 def test_random_lists_survive_any_dialect(long_take, tmp_path):
-    random = np.random.default_rng(0)
+    random, engine = np.random.default_rng(0), Engine()
     for _ in range(40):
         delimiter, mark = random.choice(list(",;\t")), random.choice(list(".,"))
         spans = np.sort(random.choice(170_000, (4, 2), replace=False) / 100).tolist()
@@ -117,7 +119,7 @@ def test_random_lists_survive_any_dialect(long_take, tmp_path):
             for span in spans:
                 label = "".join(random.choice(list('a1 ,;\t"|é'), 5))
                 writer.writerow([*(str(time).replace(".", mark) for time in span), label])
-        assert [[s.start, s.end] for s in vsum.summarize([long_take, path]).picks] == spans
+        assert [[s.start, s.end] for s in read_csv_list(path, [long_take], engine).picks] == spans
 
 
 @pytest.mark.parametrize("name", ["b.csv", "b.mp4.CSV", "b.mp4-llc-edl.csv", "b.tsv"])

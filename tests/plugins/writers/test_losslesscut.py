@@ -11,6 +11,7 @@ import pytest
 
 import vsum
 from tests.videos import frame_numbers, make_video
+from vsum.cutlists.csv_list import read_csv_list
 from vsum.media import Reader
 
 
@@ -84,7 +85,7 @@ def test_it_reads_back_to_the_same_frames(rate, container, listed, tmp_path):
         [[Fraction(math.floor(time * 1000 + 0.5), 1000) for time in row] for row in exact],  # h:m:s
     ):
         path.write_text("".join(f"{float(start)},{float(end)},\n" for start, end in exported))
-        assert frames(vsum.summarize(path)) == frames(summary)
+        assert frames(read_csv_list(path, [], summary.engine)) == frames(summary)
 
 
 def test_several_files_get_a_list_each(mixed, tmp_path):

@@ -22,7 +22,8 @@ posix = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and fi
 
 @pytest.fixture(scope="module")
 def footage(tmp_path_factory):
-    return make_video(tmp_path_factory.mktemp("video") / "in.mp4", 2, bframes=2)
+    path = tmp_path_factory.mktemp("video") / "in.mp4"
+    return make_video(path, 2, bframes=2, sample_rate=8000, layout="mono")
 
 
 def summary_of(path, repeats=1):

@@ -76,7 +76,7 @@ def test_only_a_real_join_is_faded(second, dips, tmp_path):
         return 0.4 * np.sin(2 * np.pi * 1000 * times)
 
     files = [make_video(tmp_path / name, 2, sound=hum) for name in ("GX010042.MP4", second)]
-    vsum.summarize(files, "100%").write(out := tmp_path / "out.mp4")
+    vsum.summarize(files, "100%", rankers="baseline").write(out := tmp_path / "out.mp4")
     at_join = hear(out)[round(1.999 * RATE) : round(2.001 * RATE)]
     assert (np.abs(at_join).max() < 0.2) == dips
 

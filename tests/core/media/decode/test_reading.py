@@ -345,10 +345,15 @@ def test_gopro_hilights_are_read(box, notes, tmp_path):
     assert probe(path).highlights == (0.4, 0.9)
 
 
+@pytest.fixture(scope="module")
+def long_take(tmp_path_factory):
+    return make_video(tmp_path_factory.mktemp("holes") / "whole.mkv", 16, size=(320, 192))
+
+
 @pytest.mark.parametrize("name", ["in.ts", "in.mkv", "in.flv"])
 @pytest.mark.parametrize("hole", [(0.4, 0.6), (0.5, 1)])
-def test_a_hole_is_never_silent(name, hole, tmp_path):
-    path = make_video(tmp_path / name, 16, size=(320, 192))
+def test_a_hole_is_never_silent(name, hole, long_take, tmp_path):
+    path = remux(long_take, tmp_path / name)
     assert not probe(path).damage
     data = bytearray(path.read_bytes())
     first, last = (int(share * len(data)) for share in hole)
