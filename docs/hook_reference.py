@@ -11,10 +11,10 @@ from vsum import hookspecs
 
 COMMAND = "python docs/hook_reference.py > docs/hooks.md"
 CLASSES = """
-    Segment Samples Source Range Footage Call Option Flag Opinion CutList Format Output
+    Segment Samples Source Span Range Footage Call Option Flag Opinion CutList Format Output
     WriteSettings Monitor
 """
-INTERNAL = {"evidence", "index", "packed", "find_cuts", "decode_sound"}
+INTERNAL = {"evidence", "index", "packed", "find_cuts", "decode_sound", "read_track"}
 
 
 def reference() -> str:

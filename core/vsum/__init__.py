@@ -48,6 +48,9 @@ if TYPE_CHECKING:
     from vsum.model.settings import WriteSettings as WriteSettings
     from vsum.model.source import EDGE as EDGE
     from vsum.model.source import Source as Source
+    from vsum.model.tracks import SOUND_RATE as SOUND_RATE
+    from vsum.model.tracks import Sound as Sound
+    from vsum.model.tracks import Span as Span
     from vsum.output.summary import Summary as Summary
 
 _NAMES_BY_MODULE = {
@@ -74,6 +77,7 @@ _NAMES_BY_MODULE = {
     "model.segment": ["Segment"],
     "model.settings": ["Option", "Options", "WriteSettings"],
     "model.source": ["EDGE", "Source"],
+    "model.tracks": ["SOUND_RATE", "Sound", "Span"],
     "output.summary": ["Summary"],
 }
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from vsum.base.arrays import Floats
 from vsum.base.cache import Cache
 from vsum.base.errors import UsageError
 from vsum.base.memory import release_freed_memory
@@ -15,6 +17,7 @@ from vsum.base.monitor import Monitor
 from vsum.base.threads import Item, Result, parallel_map
 from vsum.host.model_files import load_model
 from vsum.host.registry import Hooks, Registry
+from vsum.host.tracks import Tracks
 from vsum.inputs.files import open_inputs
 from vsum.inputs.probing import cached_probe
 from vsum.model.settings import Settings, usable_cores
@@ -40,6 +43,7 @@ class Engine:
         for owner in self.models.keys() - {ranker.name for ranker, _ in self.hooks.rankers}:
             advice = f"add --ranker {owner}"
             raise UsageError(f"{settings.model}: is a model for the ranker {owner}; {advice}")
+        self.tracks = Tracks(self)
         self.readers = cache(self._new_readers)
         """Return the pool of open readers. A run that is all cached never imports PyAV."""
 
@@ -61,6 +65,7 @@ class Engine:
         self.cache.prune()
 
     def close_readers(self) -> None:
+        self.tracks.forget_sound()
         if self.readers.cache_info().currsize:
             self.readers().close()
             self.readers.cache_clear()
@@ -81,7 +86,13 @@ class Engine:
         def on_bytes(position: int) -> None:
             self.monitor.progress("Indexing", position / max(path.stat().st_size, 1))
 
-        return cached_probe(path.absolute(), self.cache, on_bytes)
+        return replace(cached_probe(path.absolute(), self.cache, on_bytes), read_track=self.tracks)
+
+    def sound(self, source: Source, start: float, end: float, rate: int) -> Floats:
+        from vsum.media import read_sound
+
+        with self.readers().borrow(source) as reader:
+            return read_sound(reader, start, end, rate)
 
     def open(self, inputs: Sequence[Path]) -> list[Source]:
         """Probe files and folders, in playing order."""

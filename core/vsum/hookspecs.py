@@ -13,6 +13,8 @@ are cached under its name, version, options and source text. It may set these co
 - `FEATURES`, the names of its features. It then runs only when one of those is read.
 - `WHOLE_RUN = True`, if those depend on all the footage. It is then called once, with every segment
   on offer, only when one is read by name, and caches what it needs itself.
+- `TRACKS`, the names of its tracks; `TRACK_SECONDS`, the length of a block, which is 10 unless set;
+  and `TRACK_STAGE`, the word that is shown with their progress.
 - `LIKENESS`, the names of vectors by which to tell how alike segments are, the best first.
 
 Segmenters, rankers and selectors are alternatives: a plugin with one of those hooks runs, with all
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
     from vsum.model.samples import Samples
     from vsum.model.segment import Segment
     from vsum.model.settings import Option, Options
+    from vsum.model.source import Source
+    from vsum.model.tracks import Sound, Span
 
 # The host calls one plugin at a time, so each call has one result.
 hookspec = pluggy.HookspecMarker("vsum")(firstresult=True)
@@ -129,6 +133,27 @@ def vsum_refine(
     `samples.edges[first]` to `samples.edges[last]`. `bad` marks the labelled samples, and `cuts`
     those with a cut after them. Each refiner gets the result of the one before. What is left out
     stays in the list, flagged.
+    """
+
+
+@hookspec
+def vsum_side_files(source: Source, options: Options, monitor: Monitor) -> Sequence[Path] | None:
+    """Return the existing files that this plugin reads along with a source, such as subtitles.
+
+    No output may replace them, and results are worked out afresh when they change.
+    """
+
+
+@hookspec
+def vsum_tracks(
+    source: Source, start: float, end: float, sound: Sound, options: Options, monitor: Monitor
+) -> Mapping[str, Sequence[Span]] | None:
+    """Find what happens in one block of a source. Return, by track, the spans in that block.
+
+    Called, on several threads, only for the blocks that something reads with `segment.track` or
+    `source.track`. `sound(start, end)` gives any range as mono at 16 kHz, decoded once for all
+    plugins. Spans that meet at the edge of a block are joined if their values and texts are equal.
+    Leave a track out to let a later plugin give it. It may read the tracks of earlier plugins.
     """
 
 

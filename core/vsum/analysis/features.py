@@ -100,10 +100,12 @@ class FeatureTable:
 
     def _keys(self, call: HookCall, survey: Survey, own: list[Segment]) -> list[str | None]:
         """Return the cache key for a plugin that reads no other features, and for one that does."""
-        source = survey.source  # only vsum's own plugins are known to ignore its place in the run
-        place = () if call.plugin.is_built_in else (source.number, source.offset)
+        source, more = survey.source, list[object]()
+        # Only vsum's own plugins are known to ignore the tracks, and a source's place in the run.
+        if not call.plugin.is_built_in:
+            more = [source.number, source.offset, self.engine.tracks.key(source)]
         others = *self.engine.hooks.feature_keys, *(one.key for one in self._surveys)
-        return [group_key(survey, own, call.key, place, *more) for more in ((), others)]
+        return [group_key(survey, own, call.key, *more, *rest) for rest in ((), others)]
 
 
 def _declared(call: HookCall) -> Sequence[str]:

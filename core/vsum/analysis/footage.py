@@ -33,7 +33,7 @@ class AnalysedFootage:
         self.engine, self.sources = engine, tuple(sources)
         self.duration = sum(source.duration for source in sources)
         self._surveys = surveys or [Survey(engine, source, self.duration) for source in sources]
-        self.key = cache_key(*(survey.key for survey in self._surveys))
+        self.key = cache_key(*(one.key for one in self._surveys), *map(engine.tracks.key, sources))
         self._made: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
         missing = [survey for survey in self._surveys if not survey.known_layout()]

@@ -101,6 +101,8 @@ class Loader:
         plugin = Plugin(name, origin, module, version, defaults, hooks, digest)
         if not all(isinstance(flag, Flag) for flag in plugin.declares("FLAGS", ())):
             raise VsumError('its FLAGS must be like [vsum.Flag("name", "what it means")]')
+        if "vsum_tracks" in plugin.hooks and not plugin.declares("TRACKS"):
+            raise VsumError('vsum_tracks needs the names of its tracks, as TRACKS = ["name"]')
         if len(WRITING & plugin.hooks) == 1:
             raise VsumError("a writer needs both vsum_formats and vsum_write")
         if not all(map(_is_format, _listed(plugin, "vsum_formats", Format))):

@@ -16,6 +16,8 @@ from vsum.model.settings import Option, Options
 
 ALTERNATIVES = {"vsum_segment": "segmenter", "vsum_rank": "ranker", "vsum_select": "selector"}
 WRITING = {"vsum_formats", "vsum_write"}
+ON_DEMAND = {*WRITING, "vsum_tracks", "vsum_side_files"}
+"""Hooks that any loaded plugin answers, whether or not it is chosen."""
 OWN_DISTRIBUTION = "vsum-tui"
 
 

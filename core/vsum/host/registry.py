@@ -10,7 +10,7 @@ from vsum.base.errors import UsageError, VsumError
 from vsum.host.calls import HookCall, calls_of
 from vsum.host.discovery import BrokenPlugin, Loader
 from vsum.host.options import merge_options
-from vsum.host.plugin import ALTERNATIVES, WRITING, Plugin
+from vsum.host.plugin import ALTERNATIVES, ON_DEMAND, WRITING, Plugin
 from vsum.model.flags import ENGINE_FLAGS, Flag
 from vsum.model.settings import Option, Settings, split_weight
 
@@ -110,8 +110,8 @@ class Hooks:
         selector = registry.find(settings.selector, "vsum_select")
         chosen = {segmenter, selector, *dict(ranking), *map(registry.find, settings.plugins)}
         self.plugins = tuple(one for one in loaded if one in chosen or not one.is_alternative)
-        self.of = cache(lambda hook: calls_of(hook, loaded if hook in WRITING else self.plugins))
-        """Return the calls for a hook, in order. Any writer may be chosen by its format."""
+        self.of = cache(lambda hook: calls_of(hook, loaded if hook in ON_DEMAND else self.plugins))
+        """Return the calls for a hook, in order."""
         self.segmenter = self.own(segmenter, "vsum_segment")[0]
         self.selector = self.own(selector, "vsum_select")[0]
         self.rankers = [(self.own(one, "vsum_rank")[0], weight) for one, weight in ranking]

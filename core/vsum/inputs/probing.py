@@ -28,7 +28,7 @@ def cached_probe(path: Path, cache: Cache, on_bytes: Callable[[int], None]) -> S
 
 def _stored(source: Source) -> Columns:
     index, plain = dict(vars(source.index)), dict(vars(source))
-    del plain["path"], plain["index"], plain["decode_sound"]
+    del plain["path"], plain["index"], plain["decode_sound"], plain["read_track"]
     arrays = {name: index.pop(name) for name in list(index) if isinstance(index[name], np.ndarray)}
     plain["rate"], index["time_base"] = str(source.rate), str(source.index.time_base)
     return {**arrays, "plain": as_array([plain, index])}

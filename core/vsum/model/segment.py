@@ -9,6 +9,7 @@ from vsum.base.errors import VsumError
 from vsum.model.flags import CUT, SHORT
 from vsum.model.samples import Samples
 from vsum.model.source import Source
+from vsum.model.tracks import Span
 
 
 class Evidence(Protocol):
@@ -81,6 +82,10 @@ class Segment:
     def pictures(self) -> Pixels:
         """Return the samples' pictures, shaped (count, height, width, 3). Decodes no video."""
         return self.samples.pictures()
+
+    def track(self, name: str) -> list[Span]:
+        """Return the spans of a track, such as `speech`, that reach into the segment."""
+        return self.source.track(name, self.start, self.end)
 
     def sound(self, rate: int = 16000) -> Floats:
         """Decode the first sound track, as mono from -1 to 1. Silence where there is none."""

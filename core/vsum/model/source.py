@@ -1,5 +1,6 @@
 """What is known about one file of footage."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -10,6 +11,7 @@ import numpy as np
 
 from vsum.base.arrays import Array, Floats, Ints
 from vsum.base.times import format_time
+from vsum.model.tracks import Span
 
 EDGE = 0.0005
 """Seconds of rounding forgiven: a frame is in a range when `start - EDGE <= time < end - EDGE`."""
@@ -99,6 +101,17 @@ class Source:
         default=None, repr=False, compare=False
     )
     """What `Segment.sound` calls."""
+    read_track: Callable[["Source", str, float, float], list[Span]] | None = field(
+        default=None, repr=False, compare=False
+    )
+
+    def track(self, name: str, start: float = 0.0, end: float = math.inf) -> list[Span]:
+        """Return the spans of a track, such as `speech`, that reach into a range, in order.
+
+        Only that range is worked out, so a span may go on beyond what is returned of it. There are
+        none if no plugin has the track.
+        """
+        return self.read_track(self, name, start, end) if self.read_track else []
 
     def __fspath__(self) -> str:
         return str(self.path)

@@ -83,7 +83,8 @@ def write(
     monitor: Monitor,
 ) -> Written:
     """Write atomically to a path, or to an open stream."""
-    inputs = summary.protected
+    side_files = (path for source in summary.sources for path in engine.tracks.side_files(source))
+    inputs = [*summary.protected, *side_files]
     path = target if isinstance(target, Path) else None
     settings = replace(settings, jobs=settings.jobs or engine.settings.jobs)
     check_destination(engine, path, settings, inputs)

@@ -1,0 +1,93 @@
+"""Tracks: worked out only where they are read, shared between plugins, and never stale."""
+
+import pickle
+import random
+
+import numpy as np
+import pytest
+
+import vsum
+from tests.videos import make_video
+from vsum.engine import Engine
+from vsum.model.settings import Settings
+
+LOUD = """
+def vsum_tracks(start, end, sound, monitor):
+    monitor.notice(f"{start:g}")
+    tenths = abs(sound(start, end)).reshape(-1, vsum.SOUND_RATE // 10).max(axis=1) > 0.2
+    edges = start + np.flatnonzero(np.diff(tenths, prepend=False, append=False)) / 10
+    return {"loud": [vsum.Span(*pair) for pair in edges.reshape(-1, 2)]}
+"""
+NOTES = """
+def vsum_tracks(source):
+    notes = source.path.with_suffix(".txt")
+    return {"notes": [vsum.Span(*map(float, notes.read_text().split()))]} if notes.exists() else None
+"""
+NOTES_FILE = "def vsum_side_files(source): return list(source.path.parent.glob('*.txt'))"
+BY_NOTES = "def vsum_rank(segments): return [s.features['noted'] for s in segments]"
+NOTED = "def vsum_features(segments): return {'noted': [len(s.track('notes')) for s in segments]}"
+BEEPS = [(2.05, 2.95), (8.05, 21.95), (33.05, 33.95)]
+
+
+@pytest.fixture(scope="module")
+def beeps(tmp_path_factory):
+    def sound(times, track):
+        return 0.5 * np.sin(3000 * times) * sum((a <= times) & (times < b) for a, b in BEEPS)
+
+    return make_video(tmp_path_factory.mktemp("beeps") / "a.mp4", 36, rate=5, gop=5, sound=sound)
+
+
+@pytest.fixture
+def engine(plugin):
+    top = "import numpy as np\nVERSION = '1'\nTRACKS = ['loud']"
+    return lambda **more: Engine(Settings(plugins=(plugin("loud.py", LOUD, top=top),), **more))
+
+
+def test_spans_are_joined_across_blocks(engine, beeps):
+    spans = engine().probe(beeps).track("loud")
+    assert np.array(spans)[:, :2].astype(float) == pytest.approx(np.round(BEEPS), abs=0.11)
+
+
+def test_only_the_blocks_that_are_read_are_worked_out_and_only_once(engine, beeps):
+    first, second = engine(), engine()
+    assert first.probe(beeps).track("loud", 31, 35) == second.probe(beeps).track("loud", 32, 34)
+    assert (first.monitor.notices, second.monitor.notices) == (["30"], [])
+    assert first.probe(beeps).track("nobody's") == []
+    assert pickle.loads(pickle.dumps(first.probe(beeps))).track("loud") == []
+
+
+def test_any_range_agrees_with_the_whole(engine, beeps):
+    def within(spans, start, end):
+        return [
+            (max(one.start, start), min(one.end, end))
+            for one in spans
+            if one.start < end and one.end > start
+        ]
+
+    whole, draw = engine(cache=False).probe(beeps).track("loud"), random.Random(0)
+    for _ in range(20):
+        start, end = sorted(draw.uniform(-3, 40) for _ in range(2))
+        part = engine(cache=False).probe(beeps).track("loud", start, end)
+        assert within(part, start, end) == within(whole, start, end)
+
+
+def test_a_side_file_is_protected_and_never_stale(plugin, own_demo):
+    top = "VERSION = '1'\nTRACKS = ['notes']\nTRACK_SECONDS = float('inf')"
+    ranker = plugin("notes.py", NOTES, NOTES_FILE, NOTED, BY_NOTES, top=top)
+    vsum.summarize(own_demo, 4, rankers=ranker)
+    for time in (2, 60):
+        (notes := own_demo.with_suffix(".txt")).write_text(f"{time} {time + 0.1}")
+        summary = vsum.summarize(own_demo, 4, rankers=ranker)
+        best = max(summary.segments, key=lambda segment: segment.score)
+        assert best.track("notes") or best.evidence.start <= time <= best.evidence.end
+    with pytest.raises(vsum.VsumError, match="is an input"):
+        summary.write(notes, format="json", overwrite=True)
+
+
+@pytest.mark.parametrize(
+    "result", ["3", "{'other': []}", "{'a': [3]}", "{'a': [vsum.Span(0, 'x')]}"]
+)
+def test_a_faulty_track_is_blamed_on_its_plugin(plugin, beeps, result):
+    file = plugin("bad.py", f"def vsum_tracks(): return {result}", top="TRACKS = ['a']")
+    with pytest.raises(vsum.VsumError, match="plugin bad: vsum_tracks"):
+        Engine(Settings(plugins=(file,))).probe(beeps).track("a")
