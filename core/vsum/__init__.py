@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from vsum.base.locks import locked as locked
     from vsum.base.monitor import Monitor as Monitor
     from vsum.base.statistics import percentiles as percentiles
+    from vsum.base.stored import read_bytes as read_bytes
     from vsum.base.stored import read_document as read_document
     from vsum.base.stored import require_file as require_file
     from vsum.base.times import format_time as format_time
@@ -48,6 +49,9 @@ if TYPE_CHECKING:
     from vsum.model.settings import WriteSettings as WriteSettings
     from vsum.model.source import EDGE as EDGE
     from vsum.model.source import Source as Source
+    from vsum.model.subtitles import UNSPACED as UNSPACED
+    from vsum.model.subtitles import TextTrack as TextTrack
+    from vsum.model.subtitles import text_of as text_of
     from vsum.model.tracks import SOUND_RATE as SOUND_RATE
     from vsum.model.tracks import Sound as Sound
     from vsum.model.tracks import Span as Span
@@ -62,7 +66,7 @@ _NAMES_BY_MODULE = {
     "base.locks": ["locked"],
     "base.monitor": ["Monitor"],
     "base.statistics": ["percentiles"],
-    "base.stored": ["read_document", "require_file"],
+    "base.stored": ["read_bytes", "read_document", "require_file"],
     "base.times": ["format_time", "parse_time"],
     "cutlists.json_list": ["cut_list_text"],
     "hookspecs": ["hookimpl"],
@@ -77,6 +81,7 @@ _NAMES_BY_MODULE = {
     "model.segment": ["Segment"],
     "model.settings": ["Option", "Options", "WriteSettings"],
     "model.source": ["EDGE", "Source"],
+    "model.subtitles": ["UNSPACED", "TextTrack", "text_of"],
     "model.tracks": ["SOUND_RATE", "Sound", "Span"],
     "output.summary": ["Summary"],
 }

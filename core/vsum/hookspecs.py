@@ -33,6 +33,7 @@ from typing import TYPE_CHECKING, Any
 import pluggy
 
 if TYPE_CHECKING:
+    from os import PathLike
     from pathlib import Path
 
     from numpy.typing import ArrayLike
@@ -137,10 +138,13 @@ def vsum_refine(
 
 
 @hookspec
-def vsum_side_files(source: Source, options: Options, monitor: Monitor) -> Sequence[Path] | None:
+def vsum_side_files(
+    source: PathLike[str], options: Options, monitor: Monitor
+) -> Sequence[Path] | None:
     """Return the existing files that this plugin reads along with a source, such as subtitles.
 
-    No output may replace them, and results are worked out afresh when they change.
+    No output may replace them, and results are worked out afresh when they change. A batch asks
+    before it opens the footage, so use only `Path(source)`.
     """
 
 

@@ -113,9 +113,15 @@ def _noting_failure(input: Path, outcomes: list[Outcome]) -> Iterator[None]:
 
 
 def _files(engine: Engine, input: Path) -> list[Path]:
-    if listed := open_list(engine, [input]):
-        return [input, *(source.path for source in listed.sources)]
-    return footage_files([input]) or [input]
+    listed, calls = open_list(engine, [input]), engine.hooks.of("vsum_side_files")
+    footage = [one.path for one in listed.sources] if listed else footage_files([input]) or [input]
+    side_files = [
+        path
+        for source in footage
+        for call in calls
+        for path in call.objects(call(engine.monitor, source=source), Path)
+    ]
+    return [*([input] if listed else []), *footage, *side_files]
 
 
 def _stamps(files: Iterable[Path]) -> list[tuple[Path, int, int, int]]:

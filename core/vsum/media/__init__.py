@@ -7,6 +7,7 @@ from vsum.media.decode.pool import ReaderPool
 from vsum.media.decode.reader import Reader
 from vsum.media.decode.sound import read_sound
 from vsum.media.decode.streams import read_ahead, stream_info
+from vsum.media.decode.subtitles import embedded_subtitles, parse_subtitles
 from vsum.media.demo import draw_demo
 from vsum.media.measure.bars import within_bars
 from vsum.media.measure.matching import mismatch
@@ -18,8 +19,10 @@ __all__ = [
     "ReaderPool",
     "copied_seconds",
     "draw_demo",
+    "embedded_subtitles",
     "lossless_end",
     "mismatch",
+    "parse_subtitles",
     "probe",
     "read_ahead",
     "read_sound",

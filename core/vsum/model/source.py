@@ -87,6 +87,8 @@ class Source:
     """Whether the offset in `recorded` is that of the place, and not just a claim to be UTC."""
     timecode: str | None = None
     """The first frame's timecode, with `;` before the frames if it is drop-frame."""
+    has_text: bool = False
+    """Whether it has a text track: subtitles, or a camera's readings."""
     highlights: tuple[float, ...] = ()
     """The moments that were marked on the camera."""
     damage: tuple[str, ...] = ()

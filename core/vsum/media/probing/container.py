@@ -16,6 +16,7 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 from av.packet import Packet
 from av.stream import Discard, Disposition, Stream
+from av.subtitles.stream import SubtitleStream
 from av.video.stream import VideoStream
 
 from vsum.base.errors import VsumError
@@ -62,6 +63,12 @@ class VideoFile:
         """Those that can be decoded."""
         return [stream for stream in self.container.streams.audio if stream.codec_context]
 
+    @property
+    def text_streams(self) -> list[SubtitleStream]:
+        """The subtitles that are text, and not pictures."""
+        streams = (stream for stream in self.container.streams.subtitles if stream.codec_context)
+        return [stream for stream in streams if stream.codec_context.codec.text_sub]
+
     def select(self, *others: Stream) -> None:
         """Make the demuxer skip the bytes of every stream but the video and the `others`."""
         numbers = {stream.index for stream in (self.stream, *others)}
@@ -70,8 +77,17 @@ class VideoFile:
 
     def demux(self, *others: Stream) -> Iterator[Packet[Any]]:
         """Yield the packets of the video and the `others`, up to the end or to fatal damage."""
+        return self._packets(self.stream, *others)
+
+    def demux_only(self, *streams: Stream) -> Iterator[Packet[Any]]:
+        """The same without the video, whose bytes are then skipped too."""
+        self.select(*streams)
+        self.stream.discard = Discard.all
+        return self._packets(*streams)
+
+    def _packets(self, *streams: Stream) -> Iterator[Packet[Any]]:
         try:
-            yield from (one for one in self.container.demux(self.stream, *others) if one.size)
+            yield from (one for one in self.container.demux(*streams) if one.size)
         except (av.FFmpegError, IndexError):  # PyAV trips over a stream that damage has made up
             return
 

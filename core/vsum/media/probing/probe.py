@@ -51,6 +51,7 @@ def _describe(file: VideoFile, on_bytes: OnBytes) -> Source:
         recorded=recorded,
         knows_zone=knows_zone,
         timecode=camera.timecode(file),
+        has_text=bool(file.text_streams),
         highlights=camera.highlights(path, duration) if file.is_mp4 else (),
         damage=damage.notices(opening.lost, broken, duration if is_cut_short else None),
     )

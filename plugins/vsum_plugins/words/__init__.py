@@ -1,0 +1,1 @@
+"""What is said: transcripts, their sentences, and what is picked by them."""
