@@ -51,6 +51,8 @@ if TYPE_CHECKING:
     from vsum.model.source import Source as Source
     from vsum.model.subtitles import UNSPACED as UNSPACED
     from vsum.model.subtitles import TextTrack as TextTrack
+    from vsum.model.subtitles import as_markup as as_markup
+    from vsum.model.subtitles import retimed as retimed
     from vsum.model.subtitles import text_of as text_of
     from vsum.model.tracks import SOUND_RATE as SOUND_RATE
     from vsum.model.tracks import Sound as Sound
@@ -81,7 +83,7 @@ _NAMES_BY_MODULE = {
     "model.segment": ["Segment"],
     "model.settings": ["Option", "Options", "WriteSettings"],
     "model.source": ["EDGE", "Source"],
-    "model.subtitles": ["UNSPACED", "TextTrack", "text_of"],
+    "model.subtitles": ["UNSPACED", "TextTrack", "as_markup", "retimed", "text_of"],
     "model.tracks": ["SOUND_RATE", "Sound", "Span"],
     "output.summary": ["Summary"],
 }

@@ -122,7 +122,10 @@ def summary_of_footage(
 
 
 def _shapes_picks(engine: Engine, request: Request) -> bool:
-    writers = (call.plugin for call in engine.hooks.of("vsum_write"))
+    """Writers read tracks too, as for subtitles, so the options of both suit a cut list."""
+    writers = (
+        call.plugin for hook in ("vsum_write", "vsum_tracks") for call in engine.hooks.of(hook)
+    )
     for_writing = {option.name for plugin in writers for option in plugin.added_options}
     typed = request.length, request.variant, request.keep, request.drop
     return any(typed) or not for_writing.issuperset(engine.settings.wishes)

@@ -48,9 +48,10 @@ def read_tracks(
 
 def transcript_among(tracks: Sequence[vsum.TextTrack], language: str) -> vsum.TextTrack:
     """Forced subtitles hold only the foreign lines, so they come last."""
+    wanted = language_code(language) if language else "und"
 
     def merit(track: vsum.TextTrack) -> tuple[bool, ...]:
-        is_wanted = bool(language) and language_code(track.language) == language_code(language)
+        is_wanted = wanted != "und" and language_code(track.language) == wanted
         return (
             is_wanted,
             "forced" not in track.roles,

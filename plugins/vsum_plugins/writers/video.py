@@ -16,8 +16,10 @@ def vsum_formats() -> list[vsum.Format]:
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> str:
     from vsum.media import write_video
+    from vsum_plugins.words.cues import subtitles_of
 
     target = output.file() if output.stream is None else output.stream
-    report = write_video(summary.picks, target, output.format.name, output.settings, monitor)
+    texts = subtitles_of(summary, monitor)
+    report = write_video(summary.picks, target, output.format.name, output.settings, monitor, texts)
     output.seconds_short = report.seconds_short
     return report

@@ -43,9 +43,11 @@ def _index_room(plan: VideoPlan) -> int | None:
     target, frames = plan.target, sum(len(run.ticks) for _, run in plan.runs)
     sound_packets = sum(track.most_packets(plan.schedule.seconds) for track in plan.tracks)
     records = len(plan.description.record) + len(target.spatial.projection)
+    cues = sum(len(track.cues) for track in plan.text_tracks)  # each may add a gap, or a split
     texts = 4 * len(repr([plan.tags, plan.tracks]))
+    texts += sum(2048 + 4 * len(track.title) for track in plan.text_tracks)
     # The worst case: every packet has an entry in every table.
-    room = 48 * frames + 32 * sound_packets + records + texts + 65 * 1024
+    room = 48 * frames + 32 * (sound_packets + 3 * cues) + records + texts + 65 * 1024
     size = frames * float(target.main.source.index.sizes.mean())
     is_wasteful = target.is_downscaled or room > MOST_WASTE * size
     return None if is_wasteful and not _rewrites_index(target) else room

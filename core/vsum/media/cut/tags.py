@@ -1,11 +1,14 @@
 """The tags that a summary keeps, and names for all of the footage that it leaves out."""
 
+from collections.abc import Sequence
+
 from av.stream import Disposition
 
 from vsum.media.cut.source_video import SourceVideo
 from vsum.media.cut.target import TargetVideo
 from vsum.media.decode.reader import Reader
 from vsum.media.probing import camera
+from vsum.model.subtitles import TextTrack
 
 LOCATION = "the location (--keep-location keeps it)"
 SECOND_VIEW = "the second view of 3D video (only an MP4 or MOV that is all copied keeps it)"
@@ -23,16 +26,18 @@ def kept_tags(reader: Reader, keep_location: bool) -> dict[str, str]:
     return tags
 
 
-def dropped_tracks(reader: Reader, keep_location: bool) -> list[str]:
+def dropped_tracks(reader: Reader, keep_location: bool, texts: Sequence[TextTrack]) -> list[str]:
     streams = reader.container.streams
     others = [stream for stream in streams.video if stream.index != reader.stream.index]
     covers = [stream for stream in others if stream.disposition & Disposition.attached_pic]
     timecodes = [stream for stream in streams.data if "timecode" in stream.metadata]
+    unused = {one.index for one in reader.text_streams} - {track.stream for track in texts}
     present = {
         "other video tracks": len(others) > len(covers),
         "cover art": covers,
         "sound that cannot be decoded": len(streams.audio) > len(reader.audio_streams),
-        "subtitles": streams.subtitles,
+        "subtitles that are pictures": len(streams.subtitles) > len(reader.text_streams),
+        "text tracks that are not used as subtitles": unused,
         "telemetry and other data tracks": len(streams.data) > len(timecodes),
         "the timecode": reader.source.timecode,
         "chapters": reader.container.chapters(),

@@ -1,7 +1,8 @@
 """Deciding everything about a summary's video, before its first packet is written."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from av.stream import Disposition
 
@@ -16,9 +17,11 @@ from vsum.media.cut.plan import Copy, Encode, PlannedPick, Planner
 from vsum.media.cut.schedule import FrameSchedule
 from vsum.media.cut.source_video import SourceVideo
 from vsum.media.decode.pool import ReaderPool
+from vsum.model.ranges import Range
 from vsum.model.segment import Segment
 from vsum.model.settings import WriteSettings, usable_cores
 from vsum.model.source import Source
+from vsum.model.subtitles import TextTrack, retimed
 
 PIXELS_AT_ONCE = 3840 * 2160  # over all encoders, each of which holds a dozen whole pictures
 INDEXED_AT_ONCE = 1_000_000  # frames, over their readers, each of which holds a whole index
@@ -36,9 +39,10 @@ class VideoPlan:
         settings: WriteSettings,
         readers: ReaderPool,
         monitor: Monitor,
+        texts: Mapping[Source, Sequence[TextTrack]],
     ) -> None:
         self.picks, self._readers, self._monitor = picks, readers, monitor
-        self._read_sources(settings.keep_location)
+        self._read_sources(settings.keep_location, texts)
         planned = self._choose_target(container, settings)
         self.runs = [(number, run) for number, pick in enumerate(planned) for run in pick.runs]
         """Each with the number of its pick in `schedule.picks`."""
@@ -46,6 +50,7 @@ class VideoPlan:
         encodes, main = len(self.runs) - len(copies), self.target.main
         reorders = encodes and self.target.codec in WIDELY_PLAYED
         self.schedule = FrameSchedule(planned, min(self.target.reordering, 2) if reorders else 0)
+        self.text_tracks = retimed(self._played(), texts)
         spatial = targets.kept_spatial(self.target, self.videos.values())
         spatial = replace(spatial, layered=not encodes and self._can_keep_layers(copies))
         cores = settings.jobs or usable_cores()
@@ -58,7 +63,16 @@ class VideoPlan:
         metadata = MetadataFilter(self.target.codec, settings.keep_location, spatial.layered)
         self.description = SampleDescription(copies, extradata, metadata, is_hvc1)
 
-    def _read_sources(self, keep_location: bool) -> None:
+    def _played(self) -> Iterator[Range]:
+        """Yield the picks from their first frames on, as long as they are in the summary."""
+        schedule = self.schedule
+        for pick, (first, last) in zip(schedule.picks, pairwise(schedule.edges), strict=True):
+            start = float(int(pick.ticks[0]) * pick.source.index.time_base)
+            yield Range(pick.source, start, start + float((last - first) * schedule.time_base))
+
+    def _read_sources(
+        self, keep_location: bool, texts: Mapping[Source, Sequence[TextTrack]]
+    ) -> None:
         self.videos, self.losses, tracks = dict[Source, SourceVideo](), losses.Losses(), []
         self.tags, self.dropped = dict[str, str](), list[str]()
         for source in dict.fromkeys(pick.source for pick in self.picks):
@@ -67,7 +81,7 @@ class VideoPlan:
                 self.videos[source] = SourceVideo(reader)
                 tracks.append(sound.tracks_of(reader))
                 self.tags = tags.kept_tags(reader, keep_location) | self.tags
-                self.dropped += tags.dropped_tracks(reader, keep_location)
+                self.dropped += tags.dropped_tracks(reader, keep_location, texts.get(source, ()))
                 for pick in (pick for pick in self.picks if pick.source == source):
                     self.losses.add(source, losses.unreachable(reader, pick.start, pick.end))
         self.tracks = sound.merged(tracks)

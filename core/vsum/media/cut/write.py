@@ -1,7 +1,7 @@
 """Writing a summary: plan every pick, then copy, encode and mux side by side."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import chain
 from operator import itemgetter
@@ -15,7 +15,7 @@ from vsum.base.errors import VsumError
 from vsum.base.monitor import Monitor
 from vsum.base.times import format_time
 from vsum.media.bitstream.nal import Malformed
-from vsum.media.cut import losses, mux, sound, tags
+from vsum.media.cut import losses, mux, sound, subtitles, tags
 from vsum.media.cut.copy import copied
 from vsum.media.cut.encode import encoded
 from vsum.media.cut.plan import Copy, Encode, joined_picks
@@ -25,6 +25,8 @@ from vsum.media.decode.pool import ReaderPool
 from vsum.media.probing.packets import AnyPacket
 from vsum.model.segment import Segment
 from vsum.model.settings import WriteSettings
+from vsum.model.source import Source
+from vsum.model.subtitles import TextTrack
 
 STAGE = "Writing"
 FRAMES_AHEAD, SOUND_AHEAD = 400, 60  # of the muxer: frames for each run, batches for each track
@@ -47,8 +49,9 @@ def write_video(
     container: str,
     settings: WriteSettings,
     monitor: Monitor,
+    texts: Mapping[Source, Sequence[TextTrack]] = {},
 ) -> WriteReport:
-    """Write the picks as `mp4`, `mov`, `mkv` or `webm`.
+    """Write the picks as `mp4`, `mov`, `mkv` or `webm`, with the subtitles in `texts`.
 
     Return how much of them was copied, and anything in which the video falls short of them.
     """
@@ -60,7 +63,7 @@ def write_video(
         closing(ReaderPool(IDLE_READERS, rough=False)) as readers,
     ):
         try:
-            plan = VideoPlan(joined_picks(picks), container, settings, readers, monitor)
+            plan = VideoPlan(joined_picks(picks), container, settings, readers, monitor, texts)
             writer = _Writer(plan, readers, monitor)
             writer.write(target)
         except (av.FFmpegError, Malformed) as error:
@@ -96,6 +99,10 @@ class _Writer:
                 encoding = map(stream.encode, chain(cut, [None]))  # None drains the encoder
                 packets = chain.from_iterable(sounds.start(encoding, SOUND_AHEAD))
                 timed.append(_timed(packets, 1 / stream.codec_context.sample_rate))
+            for text in plan.text_tracks:
+                timed.append(
+                    _timed(subtitles.add_track(output, text, target), float(subtitles.TICK))
+                )
             for count, (time, packet) in enumerate(heapq.merge(*timed, key=itemgetter(0))):
                 output.mux_one(packet)
                 if count % 32 == 0:

@@ -188,7 +188,7 @@ def test_telemetry_is_left_out_and_named_once(tmp_path):
     assert PLACE.encode() not in out.read_bytes()
 
 
-def test_subtitles_and_dolby_vision_are_named(tmp_path):
+def test_unused_text_and_dolby_vision_are_named(tmp_path):
     plain = make_video(tmp_path / "plain.mp4", 0.5, codec="libx265", audio=None)
     dolby, source = b"\x7c\1\x19" + b"made-up RPU", tmp_path / "in.mkv"
     with av.open(str(plain)) as old, av.open(str(source), "w") as new:
@@ -199,7 +199,9 @@ def test_subtitles_and_dolby_vision_are_named(tmp_path):
             packet.stream = picture
             new.mux(packet)
     _, notices = write(out := tmp_path / "out.mp4", (source, 0, 0.5))
-    assert notices == ["not in the summary: subtitles, Dolby Vision"]
+    assert notices == [
+        "not in the summary: text tracks that are not used as subtitles, Dolby Vision"
+    ]
     assert dolby not in out.read_bytes()
     assert play(out).checksums == play(plain).checksums
 
