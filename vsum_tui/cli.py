@@ -18,6 +18,7 @@ from vsum_tui.console import report, reporting_json
 COMMANDS = {
     "demo": "Summarize a sample recording that vsum draws itself.",
     "list": "Print the segments, as a table or as a cut list.",
+    "find": "List the moments that are asked for, best first.",
     "batch": "Write one summary for each file or folder.",
     "plugins": "Show each plugin, its hooks and its origin.",
     "eval": "Measure a ranker against human labels.",

@@ -15,8 +15,10 @@ from vsum.cutlists.json_list import read_cut_list
 from vsum.engine import Engine
 from vsum.model.cut_list import CutList
 from vsum.model.file_kinds import LIST_EXTENSIONS
+from vsum.model.segment import Segment
 from vsum.model.settings import Request, Settings
 from vsum.output.summary import Summary
+from vsum.picking.finding import find, found_pins
 from vsum.picking.keep_drop import with_pins
 from vsum.picking.proposal import LAST_VARIANT, Proposer
 from vsum.picking.request import read_request
@@ -98,9 +100,13 @@ def make_summary(
     given = check_request(engine, inputs, request)
     if listed := open_list(engine, inputs):
         return Summary(listed.sources, listed.length, listed.segments, given, engine)
-    footage = AnalysedFootage(engine, engine.open(inputs))
+    sources = engine.open(inputs)
+    found = find(engine, sources)  # first, since it may fail
+    footage = AnalysedFootage(engine, sources)
     is_first_run = engine.cache.enabled and not footage.was_cached
-    summary = summary_of_footage(footage, request, given, shortlist=shortlist and is_first_run)
+    summary = summary_of_footage(
+        footage, request, given, found, shortlist=shortlist and is_first_run
+    )
     engine.close_readers()  # each holds a long file's whole index, and writing opens its own
     return summary
 
@@ -109,12 +115,14 @@ def summary_of_footage(
     footage: AnalysedFootage,
     request: Request,
     given: Sequence[Path] = (),
+    found: Sequence[Segment] = (),
     *,
     shortlist: bool = False,
 ) -> Summary:
     pins, budget, opinions = read_request(footage, request)
+    more, budget = found_pins(footage.engine, found, pins, budget, request)
     proposer, variant = Proposer(footage, opinions), request.variant or 0
-    segments = proposer.propose(with_pins(proposer.segments, pins), budget, variant)
+    segments = proposer.propose(with_pins(proposer.segments, pins + more), budget, variant)
     proposer.remark_on(segments, budget)
     if shortlist:
         inspect_shortlist(proposer, budget, variant)

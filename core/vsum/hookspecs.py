@@ -76,6 +76,16 @@ def vsum_check(
 
 
 @hookspec
+def vsum_find(
+    sources: Sequence[Source], options: Options, monitor: Monitor
+) -> Sequence[Segment] | None:
+    """Find the moments that this plugin's options ask for. Return them with scores, best first.
+
+    `vsum find` lists them. A summary keeps as many as its length holds, whole, as with `--keep`.
+    """
+
+
+@hookspec
 def vsum_describe_frames(
     pictures: Pixels, options: Options, monitor: Monitor
 ) -> Mapping[str, ArrayLike]:

@@ -34,9 +34,10 @@ def command(
     settings: Settings,
     verbosity: Verbosity,
 ) -> None:
-    """Print every segment: whether it is picked, its score, and why."""
+    """Print every segment: whether it is picked, its score, why, and what is said in it."""
     from vsum.cutlists.json_list import cut_list_text
     from vsum.engine import Engine
+    from vsum.model.transcripts import Transcripts
     from vsum.scoring.ranking import explain
     from vsum_tui.headless import summary_of
 
@@ -47,14 +48,15 @@ def command(
     ):
         summary = summary_of(engine, paths, request, resume)
         reasons = explain(summary.segments)
+        words = list(map(Transcripts(summary.sources).of, summary.segments))
     if as_json:
-        sys.stdout.buffer.write(cut_list_text(summary, reasons).encode())
+        sys.stdout.buffer.write(cut_list_text(summary, reasons, words=words).encode())
         return
-    for line in _table(summary, reasons):
+    for line in _table(summary, reasons, words):
         say(line)
 
 
-def _table(summary: Summary, reasons: Sequence[str]) -> Iterator[str]:
+def _table(summary: Summary, reasons: Sequence[str], words: Sequence[str]) -> Iterator[str]:
     yield f"{'#':>5}  in  {'start':>9}  {'end':>9}  length  score  why"
     source = None
     for number, (segment, reason) in enumerate(zip(summary.segments, reasons, strict=True), 1):
@@ -66,6 +68,8 @@ def _table(summary: Summary, reasons: Sequence[str]) -> Iterator[str]:
         if segment.pinned:
             why = "kept" if segment.included else "dropped"
         mark = "*" if segment.included else " "
+        if said := words[number - 1]:
+            why = f'{why}  "{said}"'.lstrip()
         yield f"{number:5}   {mark}  {times}  {figures}  {why}".rstrip()
     used, budget = format_time(summary.duration), format_time(summary.length)
     yield f"{len(summary.picks)} of {len(summary.segments)} segments picked: {used} of {budget}"

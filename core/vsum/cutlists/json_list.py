@@ -25,11 +25,14 @@ _URL = re.compile(r"[a-z][a-z0-9+.,_-]+:", re.I)
 
 
 def cut_list_text(
-    summary: CutList, reasons: list[str] | None = None, paths: Sequence[PurePath] | None = None
+    summary: CutList,
+    reasons: list[str] | None = None,
+    paths: Sequence[PurePath] | None = None,
+    words: Sequence[str] = (),
 ) -> str:
     """Return the JSON, with one line for each source and segment, so that it is easy to edit.
 
-    `paths` replace the sources' own.
+    `paths` replace the sources' own. `reasons` and `words` have an entry for each segment.
     """
     sources = [
         {
@@ -48,6 +51,7 @@ def cut_list_text(
             "included": segment.included,
             "flags": segment.flags,
             **({"reason": reasons[n]} if reasons and reasons[n] else {}),
+            **({"words": words[n]} if words and words[n] else {}),
         }
         for n, segment in enumerate(summary.segments)
     ]
@@ -58,6 +62,8 @@ def cut_list_text(
         f'"segments": {_rows(segments)}',
     ]
     text = "{\n  " + ",\n  ".join(lines) + "\n}\n"
+    # Python leaves these in, and a terminal may obey them.
+    text = re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
     return text.encode(errors="backslashreplace").decode()  # a name that is not UTF-8
 
 

@@ -92,11 +92,13 @@ def _as_given(value: Any, option: Option) -> Any:
     return tuple(map(str, value if isinstance(value, list | tuple | set) else [value]))
 
 
-def added_options(settings: Settings) -> list[Option]:
-    """Return the options that plugins add, quickly enough for `--help`."""
+def added_options(settings: Settings, hooks: Sequence[str] = ()) -> list[Option]:
+    """Return the options that plugins add, quickly enough for `--help`. `hooks` narrows them."""
     loader = Loader(mentioning="vsum_options")
     found = [*loader.installed(), *map(loader.file, settings.plugin_files)]
-    return [option for one in found if isinstance(one, Plugin) for option in one.added_options]
+    plugins = (one for one in found if isinstance(one, Plugin))
+    wanted = (one for one in plugins if not hooks or one.hooks.intersection(hooks))
+    return [option for one in wanted for option in one.added_options]
 
 
 class Hooks:

@@ -14,6 +14,7 @@ from vsum.engine import Engine
 from vsum.model.opinions import joined
 from vsum.model.settings import Request
 from vsum.output.summary import Summary
+from vsum.picking.finding import find, found_pins
 from vsum.picking.keep_drop import with_pins
 from vsum.picking.request import read_request
 from vsum.review.rankings import Rankings
@@ -95,6 +96,9 @@ def _with_request(
 ) -> State:
     """Apply the options named in `new`, and choose the picks afresh."""
     pins, budget, opinions = read_request(rankings.footage, request)
+    found = find(rankings.engine, rankings.footage.sources) if "wishes" in new else []
+    more, budget = found_pins(rankings.engine, found, pins, budget, request)
+    pins = [pin for pin in pins if ("keep" if pin.included else "drop") in new] + more
     changes: dict[str, dict[str, Any]] = {
         "length": {"budget": budget},
         "variant": {"variant": request.variant},
@@ -105,7 +109,7 @@ def _with_request(
         state = replace(state, **changes[name])
     ranking, typed = rankings.of(state), []
     for one in with_pins(ranking.segments, pins):
-        if one.pinned and ("keep" if one.included else "drop") in new:
+        if one.pinned:
             typed.append(Mark(*span(one), one.included, True, True, one.flags))
             ranking.note(typed[-1], one.score, one.favour)
     state = state.overlaid(typed)

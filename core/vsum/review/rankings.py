@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from vsum.analysis.footage import AnalysedFootage
 from vsum.model.opinions import Opinions
 from vsum.model.segment import Segment
+from vsum.model.transcripts import Transcripts
 from vsum.picking.proposal import Proposer
 from vsum.picking.request import teach
 from vsum.review.ranking import Ranking
@@ -19,6 +20,7 @@ KEPT_RANKINGS = 8
 class Rankings:
     def __init__(self, footage: AnalysedFootage) -> None:
         self.footage, self.engine = footage, footage.engine
+        self.transcripts = Transcripts(footage.sources)
         self._scored = cache(self._score)
         self._ranking = lru_cache(KEPT_RANKINGS)(self._rank)
         self._reasons: dict[Rankers, dict[object, str]] = {}

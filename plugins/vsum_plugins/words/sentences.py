@@ -44,6 +44,16 @@ def split(words: Sequence[vsum.Span]) -> Iterator[Sequence[vsum.Span]]:
                 yield from _shortened(part[start:end])
 
 
+def with_breath(
+    source: vsum.Source, sentences: Sequence[vsum.Span], first: int, last: int, breath: float
+) -> tuple[float, float]:
+    """Return the ends of some sentences, moved out by a breath, or halfway to their neighbours."""
+    start, end = sentences[first].start, sentences[last].end
+    earliest = (sentences[first - 1].end + start) / 2 if first else 0.0
+    latest = (end + sentences[last + 1].start) / 2 if last + 1 < len(sentences) else source.duration
+    return max(start - breath, earliest), min(end + breath, latest)
+
+
 def _ends_sentence(word: vsum.Span, following: vsum.Span) -> bool:
     if following.start - word.end >= LONG_PAUSE:
         return True

@@ -9,6 +9,7 @@ LABEL_WIDTH = 7
 BUDGET_TOLERANCE = 0.05  # seconds
 OPINIONS = {1: "liked", -1: "unliked"}
 NOTABLE_FAVOUR = 0.1
+WORDS_LINES = 8
 
 
 def counted(count: int, noun: str) -> str:
@@ -61,6 +62,7 @@ def details(review: Review, row: int, lossless: float | None, width: int) -> lis
         ("score", "" if segment.flags else f"{segment.score:.2f}", ""),
         ("taste", taste, "accent"),
         ("why", why or review.rankings.reason(review.state, segment) * (not segment.flags), ""),
+        ("words", fitted(review.rankings.transcripts.of(segment), WORDS_LINES * room), ""),
         ("video", f"{source.width}x{source.height} {source.codec} {rate:.4g} fps", ""),
     ]
     place = [(f"{row + 1}/{len(review.rows)}", "quiet")]

@@ -1,0 +1,62 @@
+"""The moments that the user asked plugins to find: listing them, and pinning them in a summary."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from vsum.base.times import format_time
+from vsum.engine import Engine
+from vsum.model.ranges import Range
+from vsum.model.segment import Segment
+from vsum.model.settings import Request
+from vsum.model.source import EDGE, Source
+from vsum.picking.keep_drop import Pin, _on_frames
+
+
+def find(engine: Engine, sources: Sequence[Source]) -> list[Segment]:
+    """Return them, each plugin's best first. They begin and end on frames, and do not overlap."""
+    found: list[Segment] = []
+    for call in engine.hooks.of("vsum_find"):
+        for one in call.objects(call(engine.monitor, sources=list(sources)), Segment):
+            if one.source not in sources or not 0 <= one.start < one.end:
+                raise call.fault("returned a segment that is not in the footage")
+            wanted = _on_frames(Range(one.source, one.start, min(one.end, one.source.duration)))
+            pieces = _outside(wanted, [Range(s.source, s.start, s.end) for s in found])
+            found += [replace(one, start=a, end=b, included=True) for _, a, b in pieces]
+    return found
+
+
+def found_pins(
+    engine: Engine, found: Sequence[Segment], typed: Sequence[Pin], budget: float, request: Request
+) -> tuple[list[Pin], float]:
+    """Return pins for the best that fit, and the budget, which grows unless a length was given.
+
+    What `--keep` and `--drop` have decided stays as it is.
+    """
+    pins, used, left_out = [], sum(pin.range.duration for pin in typed if pin.included), []
+    for one in found:
+        pieces = _outside(Range(one.source, one.start, one.end), [pin.range for pin in typed])
+        seconds = sum(piece.duration for piece in pieces)
+        if request.length is not None and used + seconds > budget + EDGE:
+            left_out.append(seconds)
+        else:
+            pins += [Pin(piece, True) for piece in pieces]
+            used += seconds
+    if left_out:
+        needed = format_time(used + sum(left_out) + 0.05)
+        count = f"{len(left_out)} of the {len(found)} moments found"
+        engine.monitor.notice(f"the length leaves no room for {count}; -t {needed} holds them all")
+    return pins, max(budget, used)
+
+
+def _outside(wanted: Range, others: Sequence[Range]) -> list[Range]:
+    pieces = [wanted]
+    for other in (one for one in others if one.source is wanted.source):
+        sides = (
+            (
+                piece._replace(end=min(piece.end, other.start)),
+                piece._replace(start=max(piece.start, other.end)),
+            )
+            for piece in pieces
+        )
+        pieces = [side for pair in sides for side in pair if side.duration > EDGE]
+    return [piece for piece in pieces if piece.duration > EDGE]

@@ -1,0 +1,69 @@
+"""In a talk, favouring the sentences that carry its subject over greetings and filler."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import vsum
+from vsum_plugins.words.sentences import with_breath
+
+OPTIONS = {"strength": 0.55}
+"""`strength`: the favour of a talk's best sentence, and the disfavour of its worst."""
+FEWEST_SENTENCES = 6
+TALKING = 0.2, 0.5
+"""The share of a recording that is speech from which it is somewhat, and wholly, a talk."""
+BREATH, SHORTEST = 0.45, 1.5  # seconds around a sentence, and in one that is offered
+
+
+@vsum.hookimpl
+def vsum_offer(footage: vsum.Footage, options: vsum.Options) -> list[vsum.Range]:
+    """Make each of the better sentences a segment, unless the picture has a fault there."""
+    offers, rated = [], footage.once(_rated, any_ranker=True) if options["strength"] else {}
+    for source, sentences in rated.items():
+        own = (segment for segment in footage.segments if segment.source is source)
+        faults = [one for one in own if {*one.flags} - {"still", "short", "cut"}]
+        for number in (n for n, sentence in enumerate(sentences) if sentence.value > 0):
+            ends = with_breath(source, sentences, number, number, BREATH)
+            start, end = (float(round(time * source.rate) / source.rate) for time in ends)
+            is_sound = not any(fault.start < end and start < fault.end for fault in faults)
+            if is_sound and end - start >= SHORTEST:
+                offers.append(vsum.Range(source, start, min(end, source.duration)))
+    return offers
+
+
+@vsum.hookimpl
+def vsum_favour(
+    segments: Sequence[vsum.Segment], footage: vsum.Footage, options: vsum.Options
+) -> list[float] | None:
+    if not options["strength"] or not (rated := footage.once(_rated, any_ranker=True)):
+        return None
+    return [options["strength"] * _mean(rated.get(s.source, ()), s) for s in segments]
+
+
+def _rated(footage: vsum.Footage) -> dict[vsum.Source, list[vsum.Span]]:
+    """Return each talk's sentences, with their merit, from -1 to 1, as their value."""
+    talks = {}
+    for source in footage.sources:
+        sentences = source.track("sentences")
+        share = sum(one.end - one.start for one in sentences) / source.duration
+        if (weight := min((share - TALKING[0]) / (TALKING[1] - TALKING[0]), 1)) > 0:
+            talks[source] = sentences, weight
+    texts = [one.text for sentences, _ in talks.values() for one in sentences]
+    if len(texts) < FEWEST_SENTENCES:
+        return {}
+    from vsum_plugins.words.centrality import merits
+
+    values = iter(merits(texts))
+    return {
+        source: [one._replace(value=weight * next(values)) for one in sentences]
+        for source, (sentences, weight) in talks.items()
+    }
+
+
+def _mean(sentences: Sequence[vsum.Span], segment: vsum.Segment) -> float:
+    """Average over the segment. Silence counts as 0."""
+    start, end = segment.start, segment.end
+    inside = (one for one in sentences if one.start < end and start < one.end)
+    return sum(one.value * (min(one.end, end) - max(one.start, start)) for one in inside) / (
+        end - start
+    )
