@@ -46,7 +46,9 @@ def merits(sentences: Sequence[str]) -> list[float]:
         for term, times in spread.items()
     }
     sums = np.array([sum(weight * worth[term] for term, weight in own.items()) for own in terms])
-    return [2 * float(place) - 1 for place in vsum.percentiles(form * sums / np.sqrt(lengths))]
+    places = 2 * vsum.percentiles(form * sums / np.sqrt(lengths)) - 1
+    # Which half a sentence is in says more than its place there.
+    return list(map(float, np.sign(places) * np.sqrt(abs(places))))
 
 
 def _weighted_terms(

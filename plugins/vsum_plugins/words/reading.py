@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import vsum
@@ -22,7 +23,7 @@ _LIKE_TIMING = re.compile(
     r"\S*\d:\S*\s*-+\s*>|\S*\s*-->\s*\S*\d:|\d+:\d+:\d+[,.]\d+\s+\S*\s*\d+:\d"
 )
 _ENTITY = re.compile(r"&#?\w+;")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\ufeff]")
 
 
 def read_tracks(
@@ -90,7 +91,7 @@ def _read_file(path: Path) -> tuple[list[vsum.Span], str]:
 
 def _decoded(data: bytes) -> str:
     try:
-        if b"\0" not in data[:100]:
+        if data[:100].count(0) < 10:  # or it is UTF-16 with no mark
             return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         pass
@@ -108,10 +109,11 @@ def _parsed(text: str, is_vtt: bool) -> tuple[list[vsum.Span], list[int]]:
     sound cues, with their times spelt in full.
     """
     lines, bad_lines, is_in_cue = ["WEBVTT"] * is_vtt, [], False
-    for number, raw in enumerate(re.split(r"\r*\n|\r", text.replace("\ufeff", "")), 1):
+    rows = re.split(r"\r*\n|\r", _CONTROL.sub("", text))
+    for number, (before, raw) in enumerate(pairwise(["", *rows]), 1):
         timing = _TIMING.fullmatch(line := raw.strip())
         if timing or _LIKE_TIMING.match(line):
-            if lines and lines[-1].isdecimal():  # the number of this cue
+            if is_in_cue and before.strip().isdecimal():  # the number of this cue
                 lines.pop()
             times = [_spelt(*timing.groups()[n : n + 3]) for n in (0, 3)] if timing else []
             if is_in_cue := bool(times) and times[0] <= times[1]:

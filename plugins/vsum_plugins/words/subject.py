@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import vsum
 from vsum_plugins.words.sentences import with_breath
 
-OPTIONS = {"strength": 0.55}
+OPTIONS = {"strength": 0.65}
 """`strength`: the favour of a talk's best sentence, and the disfavour of its worst."""
 FEWEST_SENTENCES = 6
 TALKING = 0.2, 0.5

@@ -40,6 +40,7 @@ def add_track(
     if target.is_quicktime:
         stream: Any = output.add_stream(codec)
         stream.codec_context.subtitle_header, stream.codec_context.time_base = STYLE, TICK
+        stream.codec_context.codec_tag = "tx3g"  # a MOV's default names an older kind of text
         cues = list(_one_at_a_time(cues))
     else:
         stream = output.add_mux_stream(codec)

@@ -64,7 +64,9 @@ def _ends_early(file: VideoFile, index: PacketIndex, duration: float) -> bool:
     if stated <= end + MISSING_TAIL:
         return False
     file.select(*file.container.streams)
-    file.container.seek(int(index.addresses[-1]), stream=file.stream)
+    # A subtitle that outlasts the picture may have begun anywhere.
+    gop = 0 if file.container.streams.subtitles else -1
+    file.container.seek(int(index.addresses[gop]), stream=file.stream)
     for packet in file.demux(*file.container.streams):
         ticks = (packet.pts or 0) + (packet.duration or 0)
         end = max(end, float(ticks * fraction(packet.time_base)))
