@@ -7,6 +7,7 @@ import pytest
 
 import vsum
 from tests.subtitles import beside, embedded, srt, track
+from vsum.media import probe
 from vsum_plugins.words.cue_words import words_of
 from vsum_plugins.words.sentences import LONGEST, split
 from vsum_plugins.words.side_files import side_files
@@ -15,7 +16,7 @@ from vsum_plugins.words.telemetry import without_telemetry
 CUES = [
     (1, 3, "Hello, Dr. Müller. Today we"),
     (3, 5, "bake\na gâteau."),
-    (8, 9.5, "Tom & I are 42"),
+    (8, 9.5, "Tom & I are\n42"),
 ]
 SENTENCES = ["Hello, Dr. Müller.", "Today we bake a gâteau.", "Tom & I are 42"]
 CLEAN = srt(CUES)
@@ -35,7 +36,8 @@ bake
 a g&#226;teau.
 
 00:08.000 --> 00:09.500
-Tom &amp; I are 42"""
+Tom &amp; I are
+42"""
 SAVED = {
     "take.srt": ("\ufeff" + CLEAN).replace("\n", "\r\n"),
     "take.SRT": CLEAN.encode("utf-16"),
@@ -43,6 +45,7 @@ SAVED = {
     "take.mp4.srt": CLEAN.replace("bake", '{\\an8}<font color="red"><i>bake</i></font>'),
     "take.pt-BR.sdh.srt": "\n\n" + CLEAN.replace("\n\n", "\n").replace(",500", ".5"),
     "take.vtt": VTT,
+    "take.de.vtt": VTT.replace("bake", "\x1b[32mbake\0") + "\n\n00:30.000 --> 00:31.000\nLate.",
 }
 READINGS = [
     "F/2.8, SS 206.14, ISO 150, EV 0, GPS (-82.6669, 27.7716, 10), D 2.80m, H 0.00m, H.S 0.00m/s",
@@ -85,6 +88,11 @@ def test_a_text_track_is_read_on_the_clock_of_the_picture(plain, tmp_path, codec
     take = embedded(plain, tmp_path / name, {"eng": cues}, codec, shift=7)
     assert track(take, "subtitles") == CUES
     assert track(take, "sentences")[1][1:] == (5, SENTENCES[1])
+
+
+def test_a_cue_that_outlasts_the_picture_is_no_damage(plain, tmp_path):
+    take = embedded(plain, tmp_path / "a.mkv", {"eng": [(15, 30, "The end.")]})
+    assert track(take, "subtitles") == [(15, 20, "The end.")] and not probe(take).damage
 
 
 def test_only_names_with_a_language_or_a_role_belong_to_the_footage(tmp_path):
