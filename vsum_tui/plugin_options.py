@@ -44,7 +44,9 @@ def _added(command: SummaryCommand, args: list[str], known: set[str]) -> list[cl
     from vsum.host.registry import added_options
 
     # Click keeps the help option that it makes for the first context, so that needs the settings.
-    lenient = click.Context(command, ignore_unknown_options=True, resilient_parsing=True, **command.context_settings)
+    lenient = click.Context(
+        command, ignore_unknown_options=True, resilient_parsing=True, **command.context_settings
+    )
     typed, config = command.make_parser(lenient).parse_args(list(args))[0], {}
     with suppress(VsumError):  # the run itself reports this, and help needs no config
         config = dict(load_config())
