@@ -17,6 +17,7 @@ _NOT_SAID = re.compile(
 _WORD = re.compile(
     rf"[^\w\s]*(?:(?=\w)[{vsum.UNSPACED}][^\w\s「『\uff08“]*|\w(?:[^\s{vsum.UNSPACED}]|[^\w\s])*)|\S+"
 )
+_DIRECTION_MARKS = re.compile(r"[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _OPENING = re.compile(r"[«¿¡(“„]+")
 
 Lines = list[list[str]]
@@ -38,7 +39,7 @@ def words_of(cues: Sequence[vsum.Span]) -> list[vsum.Span]:
 
 def _lines(text: str) -> Lines:
     lines: Lines = []
-    for line in _NOT_SAID.sub(" ", text).split("\n"):
+    for line in _NOT_SAID.sub(" ", _DIRECTION_MARKS.sub("", text)).split("\n"):
         words, opening = list[str](), ""
         for word in _WORD.findall(line):
             if any(map(str.isalnum, word)):

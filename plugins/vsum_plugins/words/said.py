@@ -11,7 +11,6 @@ from vsum_plugins.words.captions import report_faults
 from vsum_plugins.words.folding import folded
 from vsum_plugins.words.sentences import with_breath
 
-BREATH = 0.2  # seconds
 REACH = 0.8
 """Seconds by which an end may move out to a pause. Within a cue, words' times are estimates."""
 
@@ -78,7 +77,7 @@ def _as_sentences(hits: Sequence[vsum.Segment]) -> Iterator[vsum.Segment]:
 def _in_pauses(
     source: vsum.Source, sentences: Sequence[vsum.Span], first: int, last: int
 ) -> tuple[float, float]:
-    start, end = with_breath(source, sentences, first, last, BREATH)
+    start, end = with_breath(source, sentences, first, last)
     for speech in source.track("speech", max(start - 2 * REACH, 0), end + 2 * REACH):
         start = speech.start if start - REACH < speech.start < start < speech.end else start
         end = speech.end if speech.start < end < speech.end < end + REACH else end

@@ -14,6 +14,7 @@ TRACK_SECONDS = math.inf
 PAUSE, LONG_PAUSE = 0.6, 3.0
 """Seconds of silence that end a sentence where there is no punctuation, and anywhere."""
 LONGEST, LONGEST_PUNCTUATED = 12.0, 30.0  # seconds
+BREATH = 0.4  # seconds
 SHORTEST_PART = 0.2
 """The least share of a sentence that is split off for the sake of length."""
 _END = re.compile(r"[.!?…。\uff01\uff1f\uff0e؟۔।॥።։။។\u037e]\W*$")  # noqa: RUF001
@@ -45,13 +46,13 @@ def split(words: Sequence[vsum.Span]) -> Iterator[Sequence[vsum.Span]]:
 
 
 def with_breath(
-    source: vsum.Source, sentences: Sequence[vsum.Span], first: int, last: int, breath: float
+    source: vsum.Source, sentences: Sequence[vsum.Span], first: int, last: int
 ) -> tuple[float, float]:
     """Return the ends of some sentences, moved out by a breath, or halfway to their neighbours."""
     start, end = sentences[first].start, sentences[last].end
     earliest = (sentences[first - 1].end + start) / 2 if first else 0.0
     latest = (end + sentences[last + 1].start) / 2 if last + 1 < len(sentences) else source.duration
-    return max(start - breath, earliest), min(end + breath, latest)
+    return max(start - BREATH, earliest), min(end + BREATH, latest)
 
 
 def _ends_sentence(word: vsum.Span, following: vsum.Span) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import vsum
@@ -12,7 +13,7 @@ OPTIONS = {"strength": 0.65}
 FEWEST_SENTENCES = 6
 TALKING = 0.2, 0.5
 """The share of a recording that is speech from which it is somewhat, and wholly, a talk."""
-BREATH, SHORTEST = 0.45, 1.5  # seconds around a sentence, and in one that is offered
+SHORTEST = 1.5  # seconds of a sentence that is offered
 
 
 @vsum.hookimpl
@@ -22,9 +23,10 @@ def vsum_offer(footage: vsum.Footage, options: vsum.Options) -> list[vsum.Range]
     for source, sentences in rated.items():
         own = (segment for segment in footage.segments if segment.source is source)
         faults = [one for one in own if {*one.flags} - {"still", "short", "cut"}]
+        rate = float(source.rate)
         for number in (n for n, sentence in enumerate(sentences) if sentence.value > 0):
-            ends = with_breath(source, sentences, number, number, BREATH)
-            start, end = (float(round(time * source.rate) / source.rate) for time in ends)
+            ends = with_breath(source, sentences, number, number)
+            start, end = (math.ceil((time - vsum.EDGE) * rate) / rate for time in ends)
             is_sound = not any(fault.start < end and start < fault.end for fault in faults)
             if is_sound and end - start >= SHORTEST:
                 offers.append(vsum.Range(source, start, min(end, source.duration)))

@@ -92,11 +92,11 @@ def test_what_cannot_be_searched_gets_one_line(plain, vsum_command):
 
 def test_said_is_put_in_whole_in_a_script_and_in_a_review(talk):
     said = ("thank you", "bakery", "good morning")
-    wanted = [(0.2, 2.2), (4.2, 8.2), (10.2, 13.2), (17.2, 19.2)]
+    wanted = [(0, 2.2), (4.2, 8.2), (10.2, 13.2), (17.2, 19.4)]
     assert ranges(vsum.summarize(talk, said=said, **QUICK).picks) == wanted  # more than 10 s
     engine = Engine(Settings(("baseline",), wishes={"said": said}))
     assert ranges(open_review(engine, [talk], Request(), saving=False).summary().picks) == wanted
-    short = vsum.summarize(talk, 4, said=said, monitor=(monitor := vsum.Monitor()), **QUICK)
+    short = vsum.summarize(talk, 4.4, said=said, monitor=(monitor := vsum.Monitor()), **QUICK)
     assert ranges(short.picks) == [wanted[0], wanted[3]] and "2 of the 4" in monitor.notices[0]
     dropped = vsum.summarize(talk, said="bakery", drop="0:04-0:09", **QUICK)
     assert not any(pick.start < 9 and pick.end > 4 for pick in dropped.picks)
