@@ -18,6 +18,7 @@ _DEGREES = r"\d{1,3}[.,]\d{4,}"
 _POSITION = re.compile(
     rf"{_DEGREES}\W{{0,4}}(?:[a-z]{{1,10}}\W{{0,4}}){{0,2}}{_DEGREES}"
     r"|\b(?:lat|lon|lng|latitude|longt?itude|gps|rtk)\s*[:=(][\s(NSEW:+-]*\d"
+    r"|\b(?:lat|lon|lng|latitude|longt?itude)\W{0,4}\d+[.,]\d"
     r"|\bG[A-Z](?:RMC|GGA|GLL),"  # NMEA
     r"|\d°\s*\d+(?:\.\d+)?['\u2032][\d.\s\"\u2033']*[NSEW]\b",
     re.IGNORECASE,

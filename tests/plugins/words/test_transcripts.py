@@ -59,6 +59,7 @@ READINGS = [
     "Thursday 2024-01-18 10:23:26 Evergreen Terrace, Springfield, Oregon",
     "N 48°51'30.2\" E 2°17'40.1\"",
     "35 MPH",
+    "Recording at latitude 51.507 and longitude -0.127, heading north along the river",
     ".;;;;D?JL;6+;;;D;R?;4;;;;DBB;;O;;;=D;L;;HO71G>F;-?=J-F:FNJJ;DPP-JF3F",
 ]
 

@@ -266,3 +266,14 @@ def test_people_are_listed_with_pictures_and_can_be_left_out(use, tmp_path):
         assert "undone: none of person 1" in user.screen
 
     use(scene, plugins=("sunsets.py",))
+
+
+def test_a_segments_words_are_shown_as_they_are(use, tmp_path):
+    take = make_video(tmp_path / "take.mp4", 3, rate=5, gop=5, audio=None)
+    take.with_suffix(".srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nCosts $5 [red or \\b")
+
+    async def scene(user):
+        assert "“Costs $5 [red or \\b”" in user.screen
+        assert "words  Costs $5 [red or \\b" in user.screen
+
+    use(scene, [take], size=(130, 30))

@@ -10,8 +10,9 @@ import pytest
 
 import vsum
 from tests.core.media.checking import RATE, hear, lateness, play, remux, write
+from tests.subtitles import embedded
 from tests.videos import grey, make_video, number_in
-from vsum.media import Reader, probe, read_sound
+from vsum.media import Reader, embedded_subtitles, probe, read_sound
 from vsum.media.measure.sampler import Sampler
 from vsum.model.stops import Stops
 
@@ -189,3 +190,13 @@ def test_an_ordinary_file_is_not_read_through(codec, options, tmp_path):
                 packet.dts = packet.pts
                 new.mux(packet)
     assert not probe(unused).index.scanned
+
+
+def test_subtitles_follow_an_edit_list(tmp_path):
+    plain = make_video(tmp_path / "plain.mp4", 3, audio=None)
+    cues = {"eng": [(0, 1, "one"), (1, 2, "two"), (2, 3, "three")]}
+    whole = embedded(plain, tmp_path / "whole.mp4", cues, "mov_text")
+    source = probe(with_edits(whole, tmp_path / "cut.mp4", [(60, 30), (15, 30)]))
+    (track,) = embedded_subtitles(source, lambda: None)
+    shown = [(round(cue.start, 2), round(cue.end, 2), cue.text) for cue in track.cues]
+    assert shown == [(0, 1, "three"), (1, 1.5, "one"), (1.5, 2, "two")]
