@@ -21,6 +21,7 @@ COMMANDS = {
     "find": "List the moments that are asked for, best first.",
     "batch": "Write one summary for each file or folder.",
     "plugins": "Show each plugin, its hooks and its origin.",
+    "models": "List, download or remove pretrained models.",
     "eval": "Measure a ranker against human labels.",
     "train": "Train a ranker on labels.",
     "profile": "List, inspect or delete learned tastes.",

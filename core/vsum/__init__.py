@@ -18,11 +18,14 @@ if TYPE_CHECKING:
     from vsum.base.arrays import Pixels as Pixels
     from vsum.base.atomic import replacing as replacing
     from vsum.base.compiled import kernel as kernel
+    from vsum.base.downloads import HubRepository as HubRepository
+    from vsum.base.downloads import WebFolder as WebFolder
     from vsum.base.errors import Cancelled as Cancelled
     from vsum.base.errors import UsageError as UsageError
     from vsum.base.errors import VsumError as VsumError
     from vsum.base.locks import locked as locked
     from vsum.base.monitor import Monitor as Monitor
+    from vsum.base.pretrained import Pretrained as Pretrained
     from vsum.base.statistics import percentiles as percentiles
     from vsum.base.stored import read_bytes as read_bytes
     from vsum.base.stored import read_document as read_document
@@ -64,9 +67,11 @@ _NAMES_BY_MODULE = {
     "base.arrays": ["Array", "Columns", "Floats", "Ints", "Mask", "Pixels"],
     "base.atomic": ["replacing"],
     "base.compiled": ["kernel"],
+    "base.downloads": ["HubRepository", "WebFolder"],
     "base.errors": ["Cancelled", "UsageError", "VsumError"],
     "base.locks": ["locked"],
     "base.monitor": ["Monitor"],
+    "base.pretrained": ["Pretrained"],
     "base.statistics": ["percentiles"],
     "base.stored": ["read_bytes", "read_document", "require_file"],
     "base.times": ["format_time", "parse_time"],

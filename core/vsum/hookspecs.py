@@ -15,6 +15,7 @@ are cached under its name, version, options and source text. It may set these co
   on offer, only when one is read by name, and caches what it needs itself.
 - `TRACKS`, the names of its tracks; `TRACK_SECONDS`, the length of a block, which is 10 unless set;
   and `TRACK_STAGE`, the word that is shown with their progress.
+- `MODELS`, a list of `Pretrained`: what it needs downloaded. `vsum models` lists and gets them.
 - `LIKENESS`, the names of vectors by which to tell how alike segments are, the best first.
 
 Segmenters, rankers and selectors are alternatives: a plugin with one of those hooks runs, with all

@@ -18,6 +18,7 @@ import pluggy
 from vsum import hookspecs
 from vsum.base.errors import VsumError
 from vsum.base.monitor import Monitor
+from vsum.base.pretrained import Pretrained
 from vsum.host.calls import calls_of
 from vsum.host.plugin import OWN_DISTRIBUTION, WRITING, Plugin, describe
 from vsum.model.flags import Flag
@@ -101,6 +102,8 @@ class Loader:
         plugin = Plugin(name, origin, module, version, defaults, hooks, digest)
         if not all(isinstance(flag, Flag) for flag in plugin.declares("FLAGS", ())):
             raise VsumError('its FLAGS must be like [vsum.Flag("name", "what it means")]')
+        if not all(isinstance(model, Pretrained) for model in plugin.declares("MODELS", ())):
+            raise VsumError("its MODELS must be a list of vsum.Pretrained")
         if "vsum_tracks" in plugin.hooks and not plugin.declares("TRACKS"):
             raise VsumError('vsum_tracks needs the names of its tracks, as TRACKS = ["name"]')
         if len(WRITING & plugin.hooks) == 1:

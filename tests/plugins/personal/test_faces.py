@@ -1,9 +1,4 @@
-import bz2
-import hashlib
 import json
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +8,7 @@ from PIL import Image
 
 import vsum
 from tests.videos import make_video, numbered_picture
+from vsum.base import pretrained
 from vsum_plugins.personal.faces import models
 
 
@@ -90,34 +86,12 @@ def test_a_detector_that_dies_is_reported_and_replaced(weights, astronaut):
 def test_what_is_missing_is_named(vsum_command, tmp_path, monkeypatch):
     Image.fromarray(numbered_picture(0)).save(tmp_path / "photo.png")
     command = "list", "never opened.mp4", "--person", "photo.png"
-    monkeypatch.setattr(models, "find_spec", lambda name: None)
-    assert 'pip install ".[faces]"' in vsum_command(*command).err
-    monkeypatch.setattr(models, "find_spec", lambda name: True)
-    assert "--set faces.download=true" in vsum_command(*command).err
-    (tmp_path / models.LANDMARKS).write_text("<html>")
+    monkeypatch.setattr(pretrained, "find_spec", lambda name: None)
+    assert 'pip install ".[faces]" && vsum models get faces' in vsum_command(*command).err
+    monkeypatch.setattr(pretrained, "find_spec", lambda name: True)
+    assert "run: vsum models get faces" in vsum_command(*command).err
+    for name in (models.LANDMARKS, models.NETWORK):
+        (tmp_path / name).write_text("<html>")
     result = vsum_command(*command, "--set", f"faces.weights={tmp_path}")
     assert result.status == 1
     assert f"{models.LANDMARKS}: is damaged" in result.err
-
-
-def test_a_download_is_checked_and_kept(tmp_path, monkeypatch):
-    (served := tmp_path / "served").mkdir()
-    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served))
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(models, "MAKER", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setitem(models.SHA256, "m.dat", hashlib.sha256(b"model").hexdigest())
-    read = partial(models._read, download=True, monitor=vsum.Monitor())
-    path = tmp_path / "models" / "m.dat"
-    with server:
-        with pytest.raises(vsum.VsumError, match="could not download"):
-            read(path)
-        for wrong in (b"<html>", bz2.compress(b"other"), bz2.compress(b"model")[:20]):
-            (served / "m.dat.bz2").write_bytes(wrong)
-            with pytest.raises(vsum.VsumError, match="is damaged"):
-                read(path)
-        assert not path.exists()
-        (served / "m.dat.bz2").write_bytes(bz2.compress(b"model"))
-        assert read(path) == path.read_bytes() == b"model"
-        server.shutdown()
-    assert read(path) == read(served / "m.dat") == b"model"

@@ -16,7 +16,9 @@ from vsum.engine import Engine
 from vsum.model.settings import Settings
 from vsum.scoring.ranking import rank
 from vsum_plugins.features.moments import moments
-from vsum_plugins.rankers.semantic import download, embedder
+from vsum_plugins.rankers.semantic import embedder, published
+
+REVISION = published.DINOV2.origin.revision
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +31,7 @@ def extra():
 def weights(extra):
     """The folder of the real weights, which the hub's own cache keeps between test runs."""
     try:
-        return str(download.find_weights("", Monitor()).parent)
+        return str(published.DINOV2.get(Monitor()))
     except VsumError as error:
         pytest.skip(str(error))
 
@@ -90,20 +92,19 @@ def test_all_the_shipped_rankers_blend(weights, clip):
     assert np.mean([segment.score for segment in offered]) == pytest.approx(0.5)
 
 
-def test_without_the_extra_it_says_what_to_install(clip, vsum_command, monkeypatch):
-    monkeypatch.setattr(embedder, "_loaded", {})
+def test_without_the_extra_it_says_what_to_install(vsum_command, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    result = vsum_command("list", clip, "--ranker", "semantic")
+    result = vsum_command("list", "never opened.mp4", "--ranker", "semantic")
     assert result.status == 1 and 'pip install ".[semantic]"' in result.err
 
 
-@pytest.mark.parametrize("content, cause", [(None, "No such file"), (b"<html>", "is damaged")])
+@pytest.mark.parametrize("content, cause", [(None, "has no"), (b"<html>", "is damaged")])
 def test_a_bad_folder_of_weights_is_named(extra, clip, vsum_command, tmp_path, content, cause):
     if content:
-        (tmp_path / download.FILE).write_bytes(content)
+        (tmp_path / published.FILE).write_bytes(content)
     result = vsum_command("list", clip, "--ranker", "semantic", "--set", "semantic.weights=.")
     assert result.status == 1 and result.err.count("\n") == 1
-    assert cause in result.err and download.FILE in result.err and download.REVISION in result.err
+    assert cause in result.err and published.FILE in result.err and REVISION in result.err
 
 
 class Hub(BaseHTTPRequestHandler):
@@ -111,7 +112,7 @@ class Hub(BaseHTTPRequestHandler):
 
     def do_HEAD(self):
         self.send_response(200)
-        self.send_header("X-Repo-Commit", download.REVISION)
+        self.send_header("X-Repo-Commit", REVISION)
         self.send_header("ETag", '"0123"')
         self.send_header("Content-Length", "1000")
         self.end_headers()
@@ -140,4 +141,9 @@ def test_the_download_shows_progress_and_is_checked(extra, clip, tmp_path):
         server.shutdown()
     assert "--set semantic.weights=FOLDER" in offline[-1]["message"]
     assert any(one.get("stage") == "downloading" and one["done"] == 1 for one in online)
-    assert "delete it" in online[-1]["message"]
+    assert "is damaged" in online[-1]["message"]
+    assert not [
+        path
+        for path in tmp_path.rglob("*")
+        if path.is_file() and path.name in ("0123", published.FILE)
+    ]

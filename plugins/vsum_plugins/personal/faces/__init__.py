@@ -1,8 +1,10 @@
 """Faces, by dlib's HOG detector, 5-point landmarks and recognition network. Needs the extra."""
 
 import vsum
+from vsum_plugins.personal.faces.published import DLIB
 
 VERSION = "1"
+MODELS = [DLIB]
 # The paper's tolerance, 0.6, suits pairs of photos. In video it joins people who merely look alike.
 OPTIONS = {"weights": "", "download": False, "height": 540, "frames": 1, "tolerance": 0.48}
 

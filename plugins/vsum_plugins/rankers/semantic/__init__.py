@@ -11,18 +11,25 @@ from vsum_plugins.learning import shipped, terms
 from vsum_plugins.learning.shipped import Model
 from vsum_plugins.learning.terms import Term
 from vsum_plugins.rankers.fitting import TrainingSet, ridge, rounded
+from vsum_plugins.rankers.semantic.published import DINOV2, find_weights
 from vsum_plugins.rankers.smoothing import Smoother
 
 DESIGN = 1
 VERSION = shipped.version("semantic")
 OPTIONS = {"weights": "", "sound": 0.3}
 """A folder with `model.safetensors`, in place of the hub; and what 12 dB more loudness adds."""
+MODELS = [DINOV2]
 FEATURES = ("embedding", "embedding_middle", "embedding_extremes")
 INPUTS = (*FEATURES, "context")
 
 STRENGTHS = (0.3, 0.03, 0.1, 1.0)
 CONTEXT_SHARE = 0.3
 """How far the context varies in training, beside each of the three embeddings."""
+
+
+@vsum.hookimpl
+def vsum_check(options: vsum.Options, monitor: vsum.Monitor) -> None:
+    find_weights(options["weights"], monitor)
 
 
 @vsum.hookimpl

@@ -1,18 +1,17 @@
 """Pictures to vectors of their meaning, by DINOv2-small on ONNX Runtime."""
 
-import os
 import threading
 from collections.abc import Iterable
 from functools import cache, partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 import vsum
-from vsum_plugins.rankers.semantic.download import find_weights
+from vsum_plugins.rankers.semantic.published import DINOV2, FILE, find_weights
 from vsum_plugins.rankers.semantic.weights import fit_positions, graph_weights
+from vsum_plugins.runtimes import onnx_runtime
 
 GRAPH = Path(__file__).with_name("dinov2.onnx")
 WIDTH = 384
@@ -28,21 +27,13 @@ def embedder(folder: str, monitor: vsum.Monitor) -> "Embedder":
     """Return the embedder that all threads share. With no `folder`, the hub has the weights."""
     with _loading:
         if folder not in _loaded:
-            if not all(map(find_spec, ("onnxruntime", "safetensors", "huggingface_hub"))):
-                raise vsum.VsumError(
-                    "the semantic ranker needs the extra of that name; in vsum's source folder, "
-                    'and in the environment that vsum runs from, run: pip install ".[semantic]"'
-                )
-            _loaded[folder] = Embedder(find_weights(folder, monitor))
+            _loaded[folder] = Embedder(DINOV2.verified(find_weights(folder, monitor), FILE))
         return _loaded[folder]
 
 
 class Embedder:
     def __init__(self, weights: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = onnx_runtime()
         tensors = graph_weights(weights)
         self._positions = cache(partial(fit_positions, tensors.pop("positions")))
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in tensors.values()]
