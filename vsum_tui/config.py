@@ -61,19 +61,27 @@ def load_config(path: Path | None = None) -> Mapping[str, Any]:
 def _checked(config: dict[str, Any], folder: Path) -> dict[str, Any]:
     if isinstance(config.get("format"), int) and config["format"] > FORMAT:
         raise UsageError(f"format {config['format']} needs a newer vsum")
+    owners = {}
+    if config.keys() - KEYS:  # only then is it worth loading plugins
+        from vsum.host.registry import switch_owners
+
+        owners = {key: owner for key, owner in switch_owners().items() if key not in KEYS}
+    known = KEYS | dict.fromkeys(owners, _SWITCH)
     for key, value in config.items():
-        if key not in KEYS:
-            close = get_close_matches(key.lower(), KEYS, 1)
-            hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(KEYS)}"
+        if key not in known:
+            close = get_close_matches(key.lower(), known, 1)
+            hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
             raise UsageError(f"unknown key {key!r}; {hint}")
-        kinds, wanted = KEYS[key]
+        kinds, wanted = known[key]
         items = value if isinstance(value, list) else []
-        is_count = KEYS[key] is not _COUNT or (type(value) is int and value > 0)
+        is_count = known[key] is not _COUNT or (type(value) is int and value > 0)
         if type(value) not in kinds or not is_count or any(type(one) is not str for one in items):
             raise UsageError(f"{key} must be {wanted}, not {value!r}")
     for name, options in config.get("options", {}).items():
         if not isinstance(options, dict):
             raise UsageError(f"options.{name} must be a table of that plugin's options")
+    for key in owners.keys() & config:
+        config.setdefault("options", {}).setdefault(owners[key], {})[key] = config.pop(key)
     if "length" in config:
         parse_length(config["length"], 1.0)
 

@@ -101,6 +101,13 @@ def added_options(settings: Settings, hooks: Sequence[str] = ()) -> list[Option]
     return [option for one in wanted for option in one.added_options]
 
 
+def switch_owners() -> dict[str, str]:
+    """Return the installed plugin that adds each switch, by the switch's name."""
+    found = Loader(mentioning="vsum_options").installed()
+    plugins = (one for one in found if isinstance(one, Plugin))
+    return {o.name: one.name for one in plugins for o in one.added_options if o.default is False}
+
+
 class Hooks:
     """The plugins that are switched on for one ranking, and the calls to them. It never changes."""
 
