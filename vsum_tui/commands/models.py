@@ -27,9 +27,8 @@ def command(
 
     registry = Registry(settings)
     plugins = [*registry.disabled, *registry.loaded.values()]
-    models: dict[str, Pretrained] = {
-        model.name: model for plugin in plugins for model in plugin.declares("MODELS", ())
-    }
+    declared = {one.name: one for plugin in plugins for one in plugin.declares("MODELS", ())}
+    models: dict[str, Pretrained] = dict(sorted(declared.items()))
     if not action:
         chosen = {
             f"{one.name}.{key}": value for one in plugins for key, value in one.options.items()
