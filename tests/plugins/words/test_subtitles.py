@@ -15,6 +15,7 @@ PICKS = [(10.4, 14), (2, 4.2)]
 RETIMED = [(0, 2.6, "a < b & c"), (0.6, 1.6, "Both."), (3.6, 4.6, "One\ntwo.")]
 ONE_AT_A_TIME = [(0, 0.6, "a < b & c"), (0.6, 1.6, "a < b & c\nBoth."), (1.6, 2.6, "a < b & c")]
 POSITION = "GPS (-82.6669, 27.7716, 10), D 2.80m, H 0.00m"
+OPTION = "def vsum_options(): return [vsum.Option('hear', 'Recognise speech.', False)]"
 RECOGNISER = """
 def vsum_tracks(start, end):
     return {"words": [vsum.Span(t, t + 0.5, 1, f"W{t}.") for t in range(int(start), int(end))]}
@@ -60,8 +61,10 @@ def test_several_inputs_share_a_track_and_a_file(plain, tmp_path, vsum_command):
 
 
 def test_recognised_words_become_cues(plain, tmp_path, plugin):
-    recogniser = plugin("hear.py", RECOGNISER, top="TRACKS = ['words']")
-    vsum.summarize(listed(tmp_path, (plain, 9, 11)), plugins=recogniser).write(tmp_path / "a.mp4")
+    recogniser = plugin("hear.py", RECOGNISER, OPTION, top="TRACKS = ['words']")
+    vsum.summarize(listed(tmp_path, (plain, 9, 11)), plugins=recogniser, hear=True).write(
+        tmp_path / "a.mp4"
+    )
     assert track(tmp_path / "a.mp4", "subtitles") == [(0, 0.5, "W9."), (1, 1.5, "W10.")]
 
 
