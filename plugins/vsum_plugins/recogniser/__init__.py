@@ -52,6 +52,8 @@ def vsum_tracks(
 ) -> dict[str, list[vsum.Span]] | None:
     if not (options["transcribe"] and source.has_sound):
         return None
+    if start == 0:  # the engine shows nothing until a block is done
+        monitor.progress(TRACK_STAGE, 0)
     folder = WHISPER.find(options["weights"], monitor)
     from vsum_plugins.recogniser.passages import words_between
     from vsum_plugins.recogniser.whisper import load

@@ -18,7 +18,8 @@ WORTH_HEARING_AGAIN = 1.0
 """Seconds of speech without a word. Less is often a breath or an "um"."""
 REPETITIVE = 2.4
 """Text that compresses by more than this is a loop that the model fell into."""
-SHORTEST_DIVIDED, BRIEF_WORD = 4.0, 0.2  # seconds
+SHORTEST_DIVIDED = 4.0  # seconds
+BRIEF_WORD, LONG_WORD = 0.2, 1.0  # seconds
 
 
 class Model(Hashable, Protocol):
@@ -85,7 +86,7 @@ def _fitted(words: Sequence[vsum.Span], speech: Sequence[Stretch]) -> list[vsum.
             earliest = fitted[-1].end if fitted else 0
             begins = max(word.start, min(start, word.end - BRIEF_WORD), earliest)
             fitted.append(word._replace(start=begins, end=max(word.end, begins)))
-        if 0 < end - fitted[-1].end < ROOM:
+        if 0 < end - fitted[-1].end < LONG_WORD:
             fitted[-1] = fitted[-1]._replace(end=end)
     return fitted
 
