@@ -13,7 +13,7 @@ OPTIONS = {"weights": "", "language": ""}
 MODELS = [WHISPER]
 TRACKS = ["words"]
 TRACK_SECONDS = 60
-TRACK_STAGE = "Transcribing"
+TRACK_STAGE = "Recognising"
 
 
 @vsum.hookimpl
