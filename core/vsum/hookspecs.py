@@ -99,6 +99,17 @@ def vsum_describe_frames(
 
 
 @hookspec
+def vsum_describe_sound(
+    sounds: Sequence[Floats], rate: int, options: Options, monitor: Monitor
+) -> Mapping[str, ArrayLike]:
+    """Measure the sound at the samples, as `vsum_describe_frames` does their pictures.
+
+    Each sound runs from its sample to the next stop, which is about a second. It is all the tracks
+    as mono, at `rate` samples a second, and is empty where the source has no sound.
+    """
+
+
+@hookspec
 def vsum_label_frames(
     samples: Samples, survey: Samples, options: Options, monitor: Monitor
 ) -> Mapping[str, ArrayLike]:
@@ -106,6 +117,17 @@ def vsum_label_frames(
 
     Called for each source's survey, and again for the closer samples of each inspected segment.
     `survey` always covers the whole source, so that a label can be relative to the footage.
+    """
+
+
+@hookspec
+def vsum_pardon(
+    flags: Mapping[str, Mask], samples: Samples, survey: Samples, options: Options, monitor: Monitor
+) -> Mapping[str, ArrayLike] | None:
+    """Overrule labels. Return, by flag, true for each sample that is worth offering despite it.
+
+    Called after each round of `vsum_label_frames`. `flags` says which of them apply to the time
+    from each sample to the next.
     """
 
 

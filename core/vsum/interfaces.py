@@ -62,6 +62,12 @@ class Footage(Protocol):
         for each thing. They are joined, and the array `row` says which segment a thing is in.
         """
 
+    def extend(self, wanted: Sequence[tuple[Segment, float]]) -> list[float]:
+        """Return how far each segment can grow towards a time before it meets a cut or a fault.
+
+        The footage on the way is inspected. Mild flags do not stop it.
+        """
+
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Apply a function on all cores, keeping the order."""
 

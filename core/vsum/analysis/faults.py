@@ -122,6 +122,11 @@ class FaultFinder(NamedTuple):
                 if last - first <= 2:
                     flags[name][max(first - 1, 0) : last] = False
             flags[name] |= np.diff(edges) > 2 * FURTHEST  # one frame, held
+        for call in hooks.of("vsum_pardon"):
+            found = call(self.engine.monitor, flags=dict(flags), samples=samples, survey=self.survey)
+            for name, pardoned in call.columns(found or {}, len(samples)).items():
+                if name in flags:
+                    flags[name] = flags[name] & (call.rows(pardoned, len(samples)) == 0)
         return flags
 
 

@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from vsum.analysis.extension import extend
 from vsum.analysis.features import FeatureTable, SurveyEvidence
 from vsum.analysis.inspection import inspect
 from vsum.analysis.segment_pass import by_survey, scan
@@ -65,6 +66,9 @@ class AnalysedFootage:
         surveyed = (one for one in unseen if isinstance(one, SurveyEvidence))
         inspect(self.engine, [e for e in surveyed if not e.survey.known_layout(e.start, e.end)])
         return [_pieces(segment) for segment in segments]
+
+    def extend(self, wanted: Sequence[tuple[Segment, float]]) -> list[float]:
+        return extend(self.engine, wanted)
 
     @property
     def monitor(self) -> Monitor:

@@ -1,4 +1,4 @@
-"""The one decoding pass: sample stops on all cores, and let every plugin describe the pictures."""
+"""The one decoding pass: sample stops on all cores, and let every plugin describe them."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from vsum.base.arrays import Columns, Ints
+from vsum.base.arrays import Columns, Floats, Ints
 from vsum.base.cache import cache_key
 from vsum.base.memory import release_freed_memory
 from vsum.engine import Engine
@@ -18,6 +18,7 @@ from vsum.model.stops import Stops
 
 LARGEST_CHUNK = 12
 MANY_SAMPLES = 3000
+DESCRIBING = "vsum_describe_frames", "vsum_describe_sound"
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def _chunk_sizes(total: int, cores: int) -> Iterator[int]:
 
 def collect(engine: Engine, jobs: Sequence[SampleJob], stage: str) -> list[Samples]:
     """Return each job's described samples: from the cache, or else from the footage."""
-    describers = engine.hooks.of("vsum_describe_frames")
+    describers = [call for hook in DESCRIBING for call in engine.hooks.of(hook)]
     results = {n: one for n, job in enumerate(jobs) if (one := _load(engine, job, describers))}
     missing = [n for n in range(len(jobs)) if n not in results]
     total = sum(len(jobs[n].numbers) for n in missing)
@@ -70,7 +71,7 @@ def collect(engine: Engine, jobs: Sequence[SampleJob], stage: str) -> list[Sampl
         results[n] = _with_measures(samples, describers, described)
         if jobs[n].key and engine.cache.enabled and len(samples):
             for call, entry in zip(describers, described, strict=True):
-                engine.cache.store(cache_key(jobs[n].key, call.key), entry)
+                engine.cache.store(cache_key(jobs[n].key, call.hook, call.key), entry)
             engine.cache.store(jobs[n].key, _stored(samples))
     return [results[n] for n in range(len(jobs))]
 
@@ -89,8 +90,8 @@ def _sample(
     from vsum.media.measure.sampler import Sampler
 
     with engine.readers().borrow(job.source) as reader:
-        samples = Sampler(reader, job.stops, engine.monitor.check).sample(job.numbers)
-    described = _describe(engine, describers, samples)
+        samples, sounds, rate = Sampler(reader, job.stops, engine.monitor.check).sample(job.numbers)
+    described = _describe(engine, describers, samples, lambda rows: (sounds[rows], rate))
     advance(len(job.numbers))
     return samples, described
 
@@ -109,13 +110,25 @@ def _joined(
     return samples, entries
 
 
-def _describe(engine: Engine, describers: Sequence[HookCall], samples: Samples) -> list[Columns]:
+def _describe(
+    engine: Engine,
+    describers: Sequence[HookCall],
+    samples: Samples,
+    listen: Callable[[slice], tuple[list[Floats], int]],
+) -> list[Columns]:
     batches: dict[HookCall, list[Columns]] = {call: [] for call in describers}
+    hooks = {call.hook for call in describers}
     for first in range(0, len(samples), LARGEST_CHUNK):
-        pictures = samples.part(first, first + LARGEST_CHUNK).pictures()
-        pictures.flags.writeable = False  # every plugin gets the same array
+        part, given = samples.part(first, first + LARGEST_CHUNK), {}
+        if "vsum_describe_frames" in hooks:
+            pictures = part.pictures()
+            pictures.flags.writeable = False  # every plugin gets the same array
+            given["vsum_describe_frames"] = dict[str, object](pictures=pictures)
+        if "vsum_describe_sound" in hooks:
+            sounds, rate = listen(slice(first, first + LARGEST_CHUNK))
+            given["vsum_describe_sound"] = {"sounds": tuple(sounds), "rate": rate}
         for call, results in batches.items():
-            results.append(call.columns(call(engine.monitor, pictures=pictures), len(pictures)))
+            results.append(call.columns(call(engine.monitor, **given[call.hook]), len(part)))
     return [stacked(call, results) for call, results in batches.items()]
 
 
@@ -151,8 +164,14 @@ def _load(engine: Engine, job: SampleJob, describers: Sequence[HookCall]) -> Sam
     stops, times, damaged = map(entry.pop, ("stops", "times", "damaged"))
     samples = Samples(stops, times, job.source.duration, pictures, entry, tuple(damaged))
 
+    def listen(rows: slice) -> tuple[list[Floats], int]:
+        from vsum.media.measure.sampler import sounds_at
+
+        with engine.readers().borrow(job.source) as reader:
+            return sounds_at(reader, job.stops, stops[rows], times[rows])
+
     def described_by(call: HookCall) -> Columns:
-        key = cache_key(job.key, call.key)
-        return engine.cache.remember(key, lambda: _describe(engine, [call], samples)[0])
+        key = cache_key(job.key, call.hook, call.key)
+        return engine.cache.remember(key, lambda: _describe(engine, [call], samples, listen)[0])
 
     return _with_measures(samples, describers, [described_by(call) for call in describers])

@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from vsum.analysis.faults import FaultFinder, Faults, of_next
+from vsum.analysis.sampling import DESCRIBING
 from vsum.engine import Engine
 from vsum.host.calls import HookCall
 from vsum.model.flags import CUT, SHORT
 from vsum.model.samples import Samples
 
-STAGES = ("vsum_describe_frames", "vsum_label_frames", "vsum_detect_cuts", "vsum_refine")
+STAGES = *DESCRIBING, "vsum_label_frames", "vsum_pardon", "vsum_detect_cuts", "vsum_refine"
 
 
 class FlaggedRange(NamedTuple):

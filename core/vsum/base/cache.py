@@ -17,7 +17,7 @@ from vsum.base.atomic import replacing
 from vsum.base.errors import VsumError
 from vsum.base.version import __version__
 
-ANALYSIS_VERSION = 2
+ANALYSIS_VERSION = 3
 """Raise this when the engine's own sampling or layout changes within a release."""
 LARGEST = 4 * 2**30
 OWN_NAMES = "analysis/*.npz", "analysis/.*.part", "demo.mp4"

@@ -36,8 +36,8 @@ class Samples:
     every stop of short footage and every second or third of long footage; an inspection samples
     every stop of one segment.
 
-    `samples["name"]` gives a measure. Those from `vsum_describe_frames` join these, which come
-    from the decoder:
+    `samples["name"]` gives a measure. Those from `vsum_describe_frames` and `vsum_describe_sound`
+    join these, which come from the decoder:
 
     - `speed`: how fast the whole picture moves, in picture widths a second
     - `jolt`: how much that velocity changes from one frame to the next, in the same unit

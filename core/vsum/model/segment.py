@@ -88,7 +88,7 @@ class Segment:
         return self.source.track(name, self.start, self.end)
 
     def sound(self, rate: int = 16000) -> Floats:
-        """Decode the first sound track, as mono from -1 to 1. Silence where there is none."""
+        """Decode all the sound tracks, as mono from -1 to 1. Silence where there is none."""
         if not self.source.decode_sound:
             raise VsumError(f"{self.source.path}: has not been opened")
         return self.source.decode_sound(self.source, self.start, self.end, rate)

@@ -73,7 +73,7 @@ def _grow(segments: list[Segment], row: int, side: int, time: float) -> float:
         far = _end(segments[row + side], side)
         if side * (far - time) > EDGE:
             segments[row] = _with_end(segments[row], side, time)
-            segments[row + side] = _with_end(segments[row + side], -side, time)
+            (segments[row + side],) = leftover(segments[row + side], *sorted((time, far)))
             break
         segments[row] = _with_end(segments[row], side, far)
         del segments[row + side]

@@ -10,6 +10,14 @@ import vsum
 SILENCE = -70.0
 LOUDNESS_RANGE = 12.0
 """Decibels above the usual level at which sound counts the most."""
+PEOPLE = {
+    "speech": (1.0, "someone is talking", "nobody is talking"),
+    "laughter": (2.0, "laughter", "no laughter"),
+    "applause": (2.0, "applause", "no applause"),
+}
+"""By feature: its worth, and the words for having more of it and less."""
+COUNTED = 0.08, 0.5
+"""The value from which such a feature counts, and from which it counts in full."""
 WORTH_SAYING = 0.3
 """A second reason is given when it weighs this much of the first."""
 
@@ -39,9 +47,14 @@ def reasons(terms: Sequence[Term]) -> list[str]:
     return texts
 
 
-def sound(segments: Sequence[vsum.Segment], weight: float) -> Term:
-    """In decibels, not by rank: an even hum must count for nothing, and so must having no sound."""
+def sound(segments: Sequence[vsum.Segment], weight: float) -> list[Term]:
+    """Only people count, and more so when they are louder than usual. Other noise never does."""
+    heard = {name: np.array([s.features.get(name, 0.0) for s in segments]) for name in PEOPLE}
     levels = np.array([segment.features["loudness"] for segment in segments])
-    heard = levels > SILENCE
-    excess = (levels - np.median(levels[heard])) * heard if heard.any() else 0 * levels
-    return Term(weight * (excess / LOUDNESS_RANGE).clip(-0.5, 1), "loud", "quiet")
+    usual = np.median(levels[levels > SILENCE]) if levels.max() > SILENCE else SILENCE
+    excess = ((levels - usual) / LOUDNESS_RANGE).clip(0, 1)
+    shares = {name: np.interp(values, COUNTED, (0, 1)) for name, values in heard.items()}
+    return [
+        Term(weight * worth * shares[name] * (1 + excess), raises, lowers)
+        for name, (worth, raises, lowers) in PEOPLE.items()
+    ]

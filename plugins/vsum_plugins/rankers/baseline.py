@@ -33,5 +33,5 @@ def _terms(segments: Sequence[vsum.Segment]) -> list[terms.Term]:
         term(0.1, feature("colourfulness"), "colourful", "drab"),
         term(0.3, feature("activity"), "much action", "little action"),
         term(0.2, novelty, "unlike the rest", "like the rest"),
-        terms.sound(segments, 0.15),
+        *terms.sound(segments, 0.15),
     ]

@@ -92,5 +92,5 @@ def _terms(
     return [
         *context_terms(near),
         *picture_terms(smoother.smooth(picture, seconds)),
-        terms.sound(segments, options["sound"]),
+        *terms.sound(segments, options["sound"]),
     ]

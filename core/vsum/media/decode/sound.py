@@ -26,14 +26,17 @@ JITTER_AT_RESTARTS = 0.005  # where recordings were joined, each with an offset 
 BATCH = 2.0  # seconds handled at once
 ANALYSIS_MARGIN = 0.025  # seconds: one packet of AAC, which is enough to measure by
 LOUDEST = 4.0  # times full scale
+CANCELLED = 0.4  # channels are in anti-phase if their sum has less than this share of their power
 SLOWEST = 1 / 16  # of the speeds in an edit list at which sound is played
 
 
 def read_sound(reader: Reader, start: float, end: float, rate: int) -> Floats:
-    """Return `start` to `end` as mono from -1 to 1, with silence wherever there is no sound."""
-    count = max(round((end - start) * rate), 0)
-    batches = sound_samples(reader, 0, start, count, rate, "mono", ANALYSIS_MARGIN)
-    return np.concatenate([np.zeros(0, np.float32), *(batch[0] for batch in batches)]).clip(-1, 1)
+    """Return all tracks together, as mono from -1 to 1, with silence wherever there is no sound."""
+    mix = np.zeros(max(round((end - start) * rate), 0), np.float32)
+    for track in range(len(reader.audio_streams) if len(mix) else 0):
+        batches = sound_samples(reader, track, start, len(mix), rate, "mono", ANALYSIS_MARGIN)
+        mix += np.concatenate([batch[0] for batch in batches])
+    return mix.clip(-1, 1)
 
 
 def sound_samples(
@@ -95,6 +98,9 @@ def _placed(batches: Batches, start: float, rate: int, layout: str) -> Iterator[
             yield position, _mixed_down(frame)
             position += frame.samples
             continue
+        if frame and layout == "mono" and frame.layout.nb_channels > 1:
+            mono = AudioFrame.from_ndarray(_mixed_down(frame), "fltp", "mono")
+            mono.sample_rate, frame = frame.sample_rate, mono
         for piece in resampler.resample(frame) if resampler and frame else []:
             yield position, np.asarray(piece.to_ndarray(), np.float32)
             position += piece.samples
@@ -104,11 +110,17 @@ def _mixed_down(frame: AudioFrame) -> Sound:
     """Mix to mono without a resampler, each of which holds 2 MB until garbage is collected."""
     samples = frame.to_ndarray()
     channels = samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
-    mono: Sound = channels.mean(axis=0, keepdims=True, dtype=np.float32)
+    sound = channels.astype(np.float32, copy=False)
     if samples.dtype.kind in "iu":
         limits = np.iinfo(samples.dtype.name)
         half = (limits.max - limits.min + 1) / 2
-        mono = (mono - np.float32(limits.min + half)) / np.float32(half)
+        sound = (sound - np.float32(limits.min + half)) / np.float32(half)
+    mono: Sound = sound.mean(axis=0, keepdims=True)
+    if len(sound) > 1:
+        products = np.einsum("ij,kj->ik", sound, sound)
+        if products.sum() < CANCELLED * products.trace():  # as a miswired microphone gives
+            signs = np.where(products[products.diagonal().argmax()] < 0, -1, 1)
+            mono = (sound * signs[:, None].astype(np.float32)).mean(axis=0, keepdims=True)
     return mono
 
 

@@ -14,19 +14,20 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
-from vsum.base.arrays import Ints
+from vsum.base.arrays import Floats, Ints
 from vsum.media.decode.picture import Painter
 from vsum.media.decode.prefetch import prefetch
 from vsum.media.decode.reader import Reader
 from vsum.media.decode.sound import read_sound
-from vsum.media.measure import loudness
 from vsum.media.measure.flashes import FLASH, Glimpse, glimpse, without_flashes
+from vsum.media.measure.loudness import loudness
 from vsum.media.measure.motion import MEASURES, Burst
 from vsum.model.samples import PICTURE_SIDE, Samples, pack_picture
 from vsum.model.source import EDGE
 from vsum.model.stops import FURTHEST, Stops
 
 MOST_LEADING = 40  # packets after a keyframe that may be shown before it
+LOWEST_RATE = 8000
 
 
 @dataclass
@@ -46,8 +47,11 @@ class Sampler:
         self._grey_scaler = VideoReformatter()
         self._damaged: list[float] = []
 
-    def sample(self, numbers: Ints) -> Samples:
-        """Sample the numbered stops. One at which nothing can be decoded is left out."""
+    def sample(self, numbers: Ints) -> tuple[Samples, list[Floats], int]:
+        """Sample the numbered stops. Return their sounds too, and the rate of those.
+
+        A stop at which nothing can be decoded is left out.
+        """
         looks: list[_Look] = []
         gops, starts = self._stops.gops[numbers].tolist(), self._stops.times[numbers]
         prefetch(self._reader, zip(gops, starts, starts + 1, strict=True))
@@ -60,16 +64,20 @@ class Sampler:
                 looks += self._walk(gop, wanted)
         looks = [self._without_flash(look) for look in looks]
         found = np.array([look.stop for look in looks], np.int64)
-        rows = [(*look.burst.measures(), *self._listen(look)) for look in looks]
+        times = np.array([look.time if look.stop else 0.0 for look in looks])
+        sounds, rate = sounds_at(self._reader, self._stops, found, times)
+        rows = [
+            (*look.burst.measures(), *loudness(sound, rate))
+            for look, sound in zip(looks, sounds, strict=True)
+        ]
         names = *MEASURES, "loudness", "onset"
         columns = np.array(rows, np.float32).reshape(-1, len(names)).T
         measures = dict(zip(names, columns, strict=True))
         measures["spike"] = self._stops.spikes[found].astype(np.float32)
         measures["scene_key"] = self._stops.scene_key[found].astype(np.float32)
-        times = np.array([look.time if look.stop else 0.0 for look in looks])
         packed = [look.packed for look in looks]
         duration = self._reader.source.duration
-        return Samples(found, times, duration, packed, measures, tuple(self._damaged))
+        return Samples(found, times, duration, packed, measures, tuple(self._damaged)), sounds, rate
 
     def _is_lone_keyframe(self, stop: int) -> bool:
         """Whether a stop is on a keyframe, and not in a long GOP that is walked through anyway."""
@@ -160,13 +168,16 @@ class Sampler:
     def _glimpse(self, frame: VideoFrame) -> Glimpse:
         return glimpse(self._grey_scaler, frame, self._reader.time(frame))
 
-    def _listen(self, look: _Look) -> tuple[float, float]:
-        times = self._stops.times
-        length = min(times[min(look.stop + 1, len(times) - 1)] - times[look.stop], FURTHEST)
-        if not self._reader.source.has_sound or length <= 0:
-            return loudness.SILENCE, loudness.SILENCE
-        # At its own rate: setting up a resampler would cost as much as the decoding.
-        rate = max(self._reader.audio_streams[0].codec_context.sample_rate, 8000)
-        return loudness.loudness(
-            read_sound(self._reader, look.time, look.time + length, rate), rate
-        )
+
+def sounds_at(
+    reader: Reader, stops: Stops, numbers: Ints, times: Floats
+) -> tuple[list[Floats], int]:
+    """Return the sound from each sample to the next stop, and its rate."""
+    # At its own rate: setting up a resampler would cost as much as the decoding.
+    rate = max([LOWEST_RATE, *(one.codec_context.sample_rate for one in reader.audio_streams)])
+    lengths = stops.times[np.minimum(numbers + 1, len(stops) - 1)] - stops.times[numbers]
+    ends = times + lengths.clip(0, FURTHEST if reader.source.has_sound else 0)
+    sounds = [read_sound(reader, *span, rate) for span in zip(times, ends, strict=True)]
+    for sound in sounds:
+        sound.flags.writeable = False  # every plugin gets the same array
+    return sounds, rate

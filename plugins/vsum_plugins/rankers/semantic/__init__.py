@@ -103,5 +103,5 @@ def _terms(
         Term(middle, "an interesting subject", "a dull subject"),
         Term(extremes, "telling details", "plain details"),
         *context_terms(smoother.smooth(context_rows(segments) * model["context"], seconds)),
-        terms.sound(segments, options["sound"]),
+        *terms.sound(segments, options["sound"]),
     ]

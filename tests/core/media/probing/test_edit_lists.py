@@ -125,7 +125,7 @@ def test_the_analysis_sees_only_what_the_edit_list_shows(tmp_path):
     source = probe(path)
     with Reader(source) as reader:
         stops = Stops.of(source)
-        samples = Sampler(reader, stops, lambda: None).sample(np.arange(len(stops)))
+        samples, *_ = Sampler(reader, stops, lambda: None).sample(np.arange(len(stops)))
     assert len(samples) >= 5
     assert (np.diff(samples.times) > 0).all()
     numbers = [number_in(picture) for picture in samples.pictures()]

@@ -1,0 +1,126 @@
+"""The places to which each end of a pick may move, and what each of them costs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+import vsum
+from vsum_plugins.sound.cut_costs import cut_costs
+from vsum_plugins.sound.detector import KINDS
+
+START, END = -1, 1
+REACH, SENTENCE_REACH = 4.5, 9.0
+"""Seconds by which an end may move: without a transcript, and with one."""
+KEPT = 0.25
+"""The share of a pick that moving one end leaves, at least."""
+MOVE, OFF_KEYFRAME = 0.5, 0.7
+"""The cost of moving an end by a second, and of having to encode it. `cut_costs` has the others."""
+LOST_FAVOUR, LOST_LAUGHTER = 3.0, 1.5
+"""The further cost of each second of these that a pick loses."""
+HARMLESS = 2.0
+BEFORE_MARK = 2.0
+STEP = 0.25
+"""Of the places within this many seconds, only the best is tried."""
+FAINT, NEARBY = 0.02, 10.0
+"""An end is listened to closely only if the survey heard this much within these seconds."""
+
+
+@dataclass
+class End:
+    """The start or the end of a run of picks that touch."""
+
+    pick: vsum.Segment
+    side: int
+    times: vsum.Floats
+    costs: vsum.Floats
+    inspected: float = 0.0
+    """The growth that is known to meet no fault."""
+
+    @property
+    def growth(self) -> vsum.Floats:
+        return self.side * (self.times - edge(self.pick, self.side))
+
+    def limit(self, growth: float) -> None:
+        self.costs = np.where(self.growth > growth + 1e-6, np.inf, self.costs)
+
+
+def edge(segment: vsum.Segment, side: int) -> float:
+    return segment.end if side == END else segment.start
+
+
+def is_near_people(footage: vsum.Footage, source: vsum.Source, time: float) -> bool:
+    starts, ends = footage.once(_heard).get(source.number, np.zeros((2, 0)))
+    return bool(((starts - NEARBY < time) & (time < ends + NEARBY)).any())
+
+
+def _heard(footage: vsum.Footage) -> dict[int, vsum.Floats]:
+    heard = (s for s in footage.offered if any(s.features.get(kind, 0) > FAINT for kind in KINDS))
+    return {
+        number: np.transpose([(segment.start, segment.end) for segment in own])
+        for number, own in groupby(heard, lambda segment: segment.source.number)
+    }
+
+
+def ends_of_runs(
+    picks: Sequence[vsum.Segment], segments: Sequence[vsum.Segment], footage: vsum.Footage
+) -> list[End]:
+    """Return the start and then the end of each run."""
+    free, ends = set(map(id, picks)), []
+    for _, group in groupby(segments, lambda segment: segment.source.number):
+        fixed = [segment for segment in group if segment.included or segment.pinned]
+        for before, pick, after in zip([None, *fixed], fixed, [*fixed[1:], None], strict=False):
+            for side, other in ((START, before), (END, after)) if id(pick) in free else ():
+                time = edge(pick, side)
+                limit = edge(other, -side) if other else pick.source.duration * (side == END)
+                gap = abs(limit - time)
+                if id(other) in free and gap <= vsum.EDGE:
+                    continue
+                is_cut = gap > vsum.EDGE or (other is not None and not other.included)
+                # Two runs may grow towards each other.
+                ends.append((pick, side, gap / 2 if id(other) in free else gap, is_cut))
+    return footage.map(lambda end: _end(footage, *end), ends)
+
+
+def _end(footage: vsum.Footage, pick: vsum.Segment, side: int, gap: float, is_cut: bool) -> End:
+    source, time = pick.source, edge(pick, side)
+    stays = End(pick, side, np.array([time]), np.zeros(1))
+    has_words = is_cut and source.track("sentences", time - 1, time + 1)
+    if not has_words and not (is_cut and is_near_people(footage, source, time)):
+        return stays
+    reach = SENTENCE_REACH if has_words else REACH
+    inward, outward = min(reach, (1 - KEPT) * pick.duration), min(reach, gap)
+    for mark in source.highlights:
+        if pick.start <= mark < pick.end + BEFORE_MARK:
+            inward = min(inward, max(side * (time - (mark - BEFORE_MARK * (side == START))), 0))
+    first, last = sorted((time - side * inward, time + side * outward))
+    frames = _frames(footage, source, first, last)
+    times = np.union1d(frames["times"][abs(frames["times"] - time) > vsum.EDGE], time)
+    costs = cut_costs(source, times, side)
+    if costs.max() < HARMLESS:
+        return stays
+    is_key = np.abs(times[:, None] - frames["keys"]).min(axis=1, initial=1) <= vsum.EDGE
+    costs += MOVE * abs(times - time) + OFF_KEYFRAME * ~is_key + _losses(pick, side, times)
+    steps = np.where(times == time, np.inf, (times - first) // STEP)
+    order = np.lexsort((costs, steps))
+    best = order[np.unique(steps[order], return_index=True)[1]]
+    return End(pick, side, times[best], costs[best])
+
+
+def _frames(footage: vsum.Footage, source: vsum.Source, start: float, end: float) -> vsum.Columns:
+    def compute() -> vsum.Columns:
+        with footage.reader(source) as reader:
+            times, is_key = reader.frame_times(start, end)
+        return {"times": times, "keys": times[is_key]}
+
+    return footage.remember(["frame times", source, start, end], compute)
+
+
+def _losses(pick: vsum.Segment, side: int, times: vsum.Floats) -> vsum.Floats:
+    starts, ends = (times, pick.end) if side == END else (pick.start, times)
+    losses: vsum.Floats = LOST_FAVOUR * max(pick.favour, 0) * np.maximum(ends - starts, 0)
+    for kind in "laughter", "applause":
+        for span in pick.source.track(kind, float(times[0]), float(times[-1])):
+            losses += LOST_LAUGHTER * (np.minimum(ends, span.end) - np.maximum(starts, span.start)).clip(0)
+    return losses

@@ -1,0 +1,102 @@
+"""Beginning and ending picks in pauses, so that no word, laugh or round of applause is cut."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import vsum
+from vsum_plugins.sound.cut_costs import cut_costs
+from vsum_plugins.sound.ends import END, REACH, START, End, edge, ends_of_runs, is_near_people
+
+SHORTEST = 1.5
+UNIT, MOST_GROWTH = 0.05, 30.0
+"""Seconds: how finely the picks' growth is counted, and how far its running total may go."""
+UNUSED, MOST_FILLED = 0.8, 2.0
+"""The cost of each second that the picks lose in all, or leave unused of these seconds of room."""
+INSPECTIONS = 3
+JARRING = 9.0
+"""The cost of a cut from which another pick is better."""
+PLENTY = 2.5
+"""Picks are refused only while the footage on offer is this many times their length."""
+
+
+@vsum.hookimpl
+def vsum_veto(picks: Sequence[vsum.Segment], footage: vsum.Footage) -> list[bool] | None:
+    """Refuse picks with no pause near an end, as long as most others have one."""
+    edges = {(pick.source.number, side, edge(pick, side)) for pick in picks for side in (START, END)}
+
+    def has_no_pause(pick: vsum.Segment, side: int) -> bool:
+        source, time = pick.source, edge(pick, side)
+        if (source.number, -side, time) in edges or not is_near_people(footage, source, time):
+            return False
+        times = time + side * np.arange(-min(pick.duration / 2, REACH), REACH, 0.04)
+        return bool(cut_costs(source, np.sort(times), side).min() > JARRING)
+
+    def is_refused(pick: vsum.Segment) -> bool:
+        is_wanted = pick.favour > 0 or pick.source.highlights or pick.features.get("laughter", 0) + pick.features.get("applause", 0) > 0.2
+        return not is_wanted and (has_no_pause(pick, START) or has_no_pause(pick, END))
+
+    if sum(one.duration for one in footage.offered) < PLENTY * sum(one.duration for one in picks):
+        return None
+    refused = footage.map(is_refused, picks)
+    return refused if 2 * sum(refused) <= len(picks) else None
+
+
+@vsum.hookimpl
+def vsum_adjust(
+    picks: Sequence[vsum.Segment],
+    segments: Sequence[vsum.Segment],
+    room: float,
+    footage: vsum.Footage,
+) -> list[tuple[float, float]] | None:
+    ends = ends_of_runs(picks, segments, footage)
+    if all(len(end.times) == 1 for end in ends):
+        return None
+    # Only the footage that an end wants to grow into is inspected.
+    for inspections_left in reversed(range(INSPECTIONS + 1)):
+        for end in () if inspections_left else ends:
+            end.limit(end.inspected)
+        chosen = list(zip(ends, _cheapest(ends, max(room, 0)), strict=True))
+        growing = [(end, end.times[n]) for end, n in chosen if end.growth[n] > end.inspected + 1e-6]
+        reached = footage.extend([(end.pick, time) for end, time in growing])
+        for (end, wanted), time in zip(growing, reached, strict=True):
+            end.inspected = abs(time - edge(end.pick, end.side))
+            if time != wanted:
+                end.limit(end.inspected)
+        if reached == [time for _, time in growing]:
+            break
+    moved = {(id(end.pick), end.side): end.times[n] for end, n in chosen}
+    return [(moved.get((id(p), START), p.start), moved.get((id(p), END), p.end)) for p in picks]
+
+
+def _cheapest(ends: Sequence[End], room: float) -> list[int]:
+    """Choose a place for each end, at the least cost in all, so that the picks grow by at most `room`.
+
+    This is a multiple-choice knapsack, with one choice for each run.
+    """
+    zero = round(MOST_GROWTH / UNIT)
+    totals = np.arange(-zero, zero + 1)
+    best, steps = np.where(totals == 0, 0.0, np.inf), []
+    for start, end in zip(ends[::2], ends[1::2], strict=True):
+        units, costs, places = _choices(start, end)
+        before = np.pad(best, abs(units).max(), constant_values=np.inf)
+        sums = before[(totals + zero + abs(units).max())[:, None] - units] + costs
+        best = sums.min(axis=1)
+        steps.append((sums.argmin(axis=1).astype(np.int16), units, places))
+    best += UNUSED * (min(room, MOST_FILLED) - totals * UNIT).clip(0)
+    at, rows = int(np.where(totals * UNIT <= room, best, np.inf).argmin()), list[int]()
+    for taken, units, places in reversed(steps):
+        rows[:0] = places[taken[at]].tolist()
+        at -= int(units[taken[at]])
+    return rows
+
+
+def _choices(start: End, end: End) -> tuple[vsum.Ints, vsum.Floats, vsum.Ints]:
+    """Return a run's growth in units, and the cost and the two places of its best way to each."""
+    lengths = end.times - start.times[:, None]
+    is_long_enough = lengths >= min(SHORTEST, end.pick.end - start.pick.start)
+    costs = np.where(is_long_enough, start.costs[:, None] + end.costs, np.inf).ravel()
+    units = np.ceil((start.growth[:, None] + end.growth).ravel() / UNIT - 1e-6).astype(np.int64)
+    order = np.lexsort((costs, units))
+    best = order[np.unique(units[order], return_index=True)[1]]
+    return units[best], costs[best], np.column_stack(np.unravel_index(best, lengths.shape))
