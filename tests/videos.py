@@ -80,7 +80,7 @@ def make_video(
     `draw(number)` returns an RGB picture of `size`; numbers count from `first`. `times` gives each
     frame's time, for a variable rate, and `start` shifts picture and sound. `params` go to x264 or
     x265, `video` sets attributes of the encoder, and `options` go to the muxer. `audio=None` makes
-    it silent; `sound(times, track)` returns samples from -1 to 1.
+    it silent; `sound(times, track)` returns samples from -1 to 1, or a column for each channel.
     """
     path, rate = Path(path), Fraction(rate)
     draw = draw or (lambda number: numbered_picture(number, size))
@@ -110,9 +110,8 @@ def make_video(
             until = round((time + 1 / rate) * sample_rate)
             for track, voice in enumerate(voices if until > sample else []):
                 wave = sound(np.arange(sample, until) / sample_rate, track)
-                planes = np.tile(
-                    wave.astype(np.float32), (voice.codec_context.layout.nb_channels, 1)
-                )
+                shape = voice.codec_context.layout.nb_channels, len(wave)
+                planes = np.broadcast_to(wave.T, shape).astype(np.float32, order="C")
                 chunk = av.AudioFrame.from_ndarray(planes, "fltp", layout)
                 chunk.rate, chunk.time_base = sample_rate, Fraction(1, sample_rate)
                 chunk.pts = sample + round(start * sample_rate)

@@ -53,7 +53,9 @@ def recordings(folder):
         copies = int(np.clip(900 * RATE / sum(map(len, sounds)), 2, 10))
         speeds = np.exp(rng.uniform(-0.22, 0.3, (len(sounds), copies)))
         speeds[::2, 0] = 1
-        groups.append([clip(one, speed) for one, own in zip(sounds, speeds, strict=True) for speed in own])
+        groups.append(
+            [clip(one, speed) for one, own in zip(sounds, speeds, strict=True) for speed in own]
+        )
     return groups
 
 
@@ -79,11 +81,15 @@ def drawn_noise(count=4 * RATE):
         howl = band / band.std() * np.sin(2 * np.pi * np.cumsum(hertz) / RATE)
         return howl + rumble / rumble.std() * rng.uniform(0.05, 1)
     if kind in (2, 3):  # an engine, idling or revving
-        hertz = np.exp(rng.uniform(2.3, 5.7) + wander(count, rng.uniform(0.3, 1.5), rng.uniform(0, 0.25)))
+        hertz = np.exp(
+            rng.uniform(2.3, 5.7) + wander(count, rng.uniform(0.3, 1.5), rng.uniform(0, 0.25))
+        )
         strokes = np.diff(np.floor(np.cumsum(hertz) / RATE), prepend=0) * (1 + 0.3 * white)
         if kind == 3:
             strokes = signal.lfilter([1], [1, -0.99], strokes) * rng.normal(size=count)
-        body = sum(resonant(strokes, np.exp(rng.uniform(4.4, 8)), rng.uniform(1, 6)) for _ in range(4))
+        body = sum(
+            resonant(strokes, np.exp(rng.uniform(4.4, 8)), rng.uniform(1, 6)) for _ in range(4)
+        )
         return body / body.std() + rumble / rumble.std() * rng.uniform(0.05, 1)
     if kind == 4:  # a steady hum or hiss
         return np.repeat(rumble, rng.choice([1, 4, 12, 24]))[:count]
@@ -128,7 +134,9 @@ def sequence(groups, count, longest_gap):
             at = int(rng.integers(-len(piece) + 1, 1 + longest_gap))
         first, last = max(at, 0), min(at + len(piece), count)
         if first < last:
-            power[first:last] = piece[first - at : last - at] * rng.lognormal(0, 0.4 * bool(longest_gap))
+            power[first:last] = piece[first - at : last - at] * rng.lognormal(
+                0, 0.4 * bool(longest_gap)
+            )
             active[first:last] = on[first - at : last - at]
         at += len(piece) + int(rng.integers(0, 1 + longest_gap))
     return power * tint(0.8), active
@@ -142,7 +150,9 @@ def example(pools, count):
         piece, active = sequence(pools[KINDS[kind]], count, 25)
         if rng.random() < 0.5:
             echo = signal.lfilter([0, 1], [1, -(decay := rng.uniform(0.3, 0.75))], piece, axis=0)
-            piece = piece + echo * (1 - decay) * rng.uniform(0, 0.6) * rng.lognormal(0, 0.4, piece.shape)
+            piece = piece + echo * (1 - decay) * rng.uniform(0, 0.6) * rng.lognormal(
+                0, 0.4, piece.shape
+            )
         if kind:  # a laugh is not over between two breaths
             active = ndimage.binary_closing(np.pad(active, 15), np.ones(15))[15:-15]
         power, labels[:, kind] = power + piece, active
@@ -191,7 +201,9 @@ def train(pools, steps):
     torch.set_num_threads(1)
     network = Network()
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, total_steps=steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimizer, 5e-3, total_steps=steps, pct_start=0.1
+    )
     losses = []
     for step in range(steps):
         count = pick([50, 150])  # a survey hears one second at a time

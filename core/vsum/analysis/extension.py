@@ -13,24 +13,29 @@ from vsum.model.source import EDGE
 
 def extend(engine: Engine, wanted: Sequence[tuple[Segment, float]]) -> list[float]:
     beside = [_beside(segment, time) for segment, time in wanted]
-    inspect(engine, [one for one in beside if one and not one.survey.known_layout(one.start, one.end)])
-    harmless, reached = engine.hooks.mild_flags - {CUT.name}, []
+    unseen = [one for one in beside if one and not one.survey.known_layout(one.start, one.end)]
+    inspect(engine, unseen)
+    reached = []
     for (segment, time), evidence in zip(wanted, beside, strict=True):
-        if evidence:
-            layout, stops = evidence.survey.known_layout(evidence.start, evidence.end), evidence.survey.stops
-            obstacles = [one[:2] for one in layout if not harmless.issuperset(one.flags)]
-            # A cut on one of these keyframes parts two segments, and flags neither.
-            obstacles += [(key - 2 * EDGE, key + 2 * EDGE) for key in stops.times[stops.scene_key]]
-            if time > segment.end:
-                time = min([time, *(max(a, segment.end) for a, b in obstacles if b > segment.end + EDGE)])
-            else:
-                time = max([time, *(min(b, segment.start) for a, b in obstacles if a < segment.start - EDGE)])
+        for start, end in _obstacles(engine, evidence) if evidence else ():
+            if time > segment.end and end > segment.end + EDGE:
+                time = min(time, max(start, segment.end))
+            elif time < segment.start and start < segment.start - EDGE:
+                time = max(time, min(end, segment.start))
         reached.append(float(time))
     return reached
 
 
+def _obstacles(engine: Engine, beside: SurveyEvidence) -> list[tuple[float, float]]:
+    harmless, stops = engine.hooks.mild_flags - {CUT.name}, beside.survey.stops
+    layout = beside.survey.known_layout(beside.start, beside.end)
+    faults = [(one.start, one.end) for one in layout if not harmless.issuperset(one.flags)]
+    # A cut on one of these keyframes parts two segments, and flags neither.
+    return faults + [(key - 2 * EDGE, key + 2 * EDGE) for key in stops.times[stops.scene_key]]
+
+
 def _beside(segment: Segment, time: float) -> SurveyEvidence | None:
-    """Return the footage between a segment and a time outside it, widened to the survey's samples."""
+    """Return the footage between a segment and a time outside it, widened to whole samples."""
     evidence = segment.evidence
     if not isinstance(evidence, SurveyEvidence) or segment.start <= time <= segment.end:
         return None

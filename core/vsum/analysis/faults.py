@@ -123,7 +123,9 @@ class FaultFinder(NamedTuple):
                     flags[name][max(first - 1, 0) : last] = False
             flags[name] |= np.diff(edges) > 2 * FURTHEST  # one frame, held
         for call in hooks.of("vsum_pardon"):
-            found = call(self.engine.monitor, flags=dict(flags), samples=samples, survey=self.survey)
+            found = call(
+                self.engine.monitor, flags=dict(flags), samples=samples, survey=self.survey
+            )
             for name, pardoned in call.columns(found or {}, len(samples)).items():
                 if name in flags:
                     flags[name] = flags[name] & (call.rows(pardoned, len(samples)) == 0)

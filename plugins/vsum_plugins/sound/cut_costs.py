@@ -31,7 +31,9 @@ def cut_costs(source: vsum.Source, times: vsum.Floats, side: int) -> vsum.Floats
             inward, outward = (since, until) if side > 0 else (until, since)
             paused = np.interp(since + until, *SHORT_PAUSE)
             paused += np.interp(inward, *BREATH) + np.interp(outward, *CLEARANCE)
-            share = np.where(np.minimum(since, until) > 0, np.minimum(paused / INSIDE["speech"], 0.95), 1)
+            share = np.where(
+                np.minimum(since, until) > 0, np.minimum(paused / INSIDE["speech"], 0.95), 1
+            )
             costs = np.maximum(costs, full * share)
     if series := source.track("speech_probability", first, last):
         middles, values = np.transpose([((one.start + one.end) / 2, one.value) for one in series])

@@ -72,7 +72,7 @@ def _convolved(rows: Floats, weights: Mapping[str, Floats], layer: str, step: in
 def _filters(rate: int) -> tuple[Floats, Floats]:
     size = 2 * round(WINDOW * rate / 2)
     taper = np.hanning(size)
-    mels = np.linspace(*np.log1p(np.array([LOWEST, HIGHEST]) / 700), BANDS + 2)
+    mels = np.linspace(np.log1p(LOWEST / 700), np.log1p(HIGHEST / 700), BANDS + 2)
     corners, hertz = 700 * np.expm1(mels), np.fft.rfftfreq(size, 1 / rate)
     hertz = hertz[hertz <= HIGHEST]
     triangles = [np.interp(hertz, corners[n : n + 3], [0, 1, 0]) for n in range(BANDS)]

@@ -122,5 +122,7 @@ def _losses(pick: vsum.Segment, side: int, times: vsum.Floats) -> vsum.Floats:
     losses: vsum.Floats = LOST_FAVOUR * max(pick.favour, 0) * np.maximum(ends - starts, 0)
     for kind in "laughter", "applause":
         for span in pick.source.track(kind, float(times[0]), float(times[-1])):
-            losses += LOST_LAUGHTER * (np.minimum(ends, span.end) - np.maximum(starts, span.start)).clip(0)
+            losses += LOST_LAUGHTER * (
+                np.minimum(ends, span.end) - np.maximum(starts, span.start)
+            ).clip(0)
     return losses

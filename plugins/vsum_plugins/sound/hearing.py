@@ -1,4 +1,4 @@
-"""Finding speech, laughter and applause: roughly in the survey, and closely where it is asked for."""
+"""Finding speech, laughter and applause: roughly in the survey, and closely on request."""
 
 import zlib
 from collections.abc import Sequence

@@ -23,7 +23,9 @@ PLENTY = 2.5
 @vsum.hookimpl
 def vsum_veto(picks: Sequence[vsum.Segment], footage: vsum.Footage) -> list[bool] | None:
     """Refuse picks with no pause near an end, as long as most others have one."""
-    edges = {(pick.source.number, side, edge(pick, side)) for pick in picks for side in (START, END)}
+    edges = {
+        (pick.source.number, side, edge(pick, side)) for pick in picks for side in (START, END)
+    }
 
     def has_no_pause(pick: vsum.Segment, side: int) -> bool:
         source, time = pick.source, edge(pick, side)
@@ -33,7 +35,11 @@ def vsum_veto(picks: Sequence[vsum.Segment], footage: vsum.Footage) -> list[bool
         return bool(cut_costs(source, np.sort(times), side).min() > JARRING)
 
     def is_refused(pick: vsum.Segment) -> bool:
-        is_wanted = pick.favour > 0 or pick.source.highlights or pick.features.get("laughter", 0) + pick.features.get("applause", 0) > 0.2
+        is_wanted = (
+            pick.favour > 0
+            or pick.source.highlights
+            or pick.features.get("laughter", 0) + pick.features.get("applause", 0) > 0.2
+        )
         return not is_wanted and (has_no_pause(pick, START) or has_no_pause(pick, END))
 
     if sum(one.duration for one in footage.offered) < PLENTY * sum(one.duration for one in picks):
@@ -70,7 +76,7 @@ def vsum_adjust(
 
 
 def _cheapest(ends: Sequence[End], room: float) -> list[int]:
-    """Choose a place for each end, at the least cost in all, so that the picks grow by at most `room`.
+    """Choose the cheapest places for the ends at which the picks grow by at most `room` in all.
 
     This is a multiple-choice knapsack, with one choice for each run.
     """

@@ -51,7 +51,9 @@ def vsum_features(segments: Sequence[vsum.Segment]) -> dict[str, list[float]]:
 
 
 def _poor_share(samples: vsum.Samples) -> float:
-    if not samples.measures.keys() >= {*KINDS, "contrast"} or not any(samples[kind].any() for kind in KINDS):
+    if not samples.measures.keys() >= {*KINDS, "contrast"} or not any(
+        samples[kind].any() for kind in KINDS
+    ):
         return 0.0
     return float(np.mean((samples["contrast"] < FEATURELESS) | (samples["crispness"] < BLURRY[0])))
 

@@ -21,7 +21,8 @@ def vsum_tracks(start, end, sound, monitor):
 NOTES = """
 def vsum_tracks(source):
     notes = source.path.with_suffix(".txt")
-    return {"notes": [vsum.Span(*map(float, notes.read_text().split()))]} if notes.exists() else None
+    if notes.exists():
+        return {"notes": [vsum.Span(*map(float, notes.read_text().split()))]}
 """
 NOTES_FILE = "def vsum_side_files(source): return list(source.path.parent.glob('*.txt'))"
 BY_NOTES = "def vsum_rank(segments): return [s.features['noted'] for s in segments]"
