@@ -1,4 +1,4 @@
-"""A ranker that was trained on nothing: picture quality, motion, loudness and novelty."""
+"""A ranker that was trained on nothing: picture quality, motion, sound and novelty."""
 
 from collections.abc import Sequence
 

@@ -16,7 +16,7 @@ DESIGN = 1
 VERSION = shipped.version("default")
 DEFAULT = True
 OPTIONS = {"sound": 0.25}
-"""What being 12 dB louder than usual adds. The trained part's deviation is about 0.3."""
+"""What speech adds, at the usual level. The trained part's deviation is about 0.3."""
 
 STRENGTHS = (0.3, 0.03, 3.0)
 ROUNDS = (50, 25, 100, 200)

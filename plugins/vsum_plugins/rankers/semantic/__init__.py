@@ -17,7 +17,7 @@ from vsum_plugins.rankers.smoothing import Smoother
 DESIGN = 1
 VERSION = shipped.version("semantic")
 OPTIONS = {"weights": "", "sound": 0.3}
-"""A folder with `model.safetensors`, in place of the hub; and what 12 dB more loudness adds."""
+"""A folder with `model.safetensors`, in place of the hub; and what speech adds to a score."""
 MODELS = [DINOV2]
 FEATURES = ("embedding", "embedding_middle", "embedding_extremes")
 INPUTS = (*FEATURES, "context")
