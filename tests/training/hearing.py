@@ -17,9 +17,9 @@ import torch
 from scipy import ndimage, signal
 
 from vsum_plugins.sound import detector
-from vsum_plugins.sound.detector import BANDS, DILATIONS, KINDS
+from vsum_plugins.sound.detector import BANDS, DILATIONS, KINDS, PATCH, POOL
 
-RATE, WIDTH, BATCH = 16000, 48, 40
+RATE, FILTERS, WIDTH, BATCH = 16000, 12, 48, 32
 rng = np.random.default_rng(0)
 
 
@@ -51,7 +51,7 @@ def recordings(folder):
     for group in sorted(folder.iterdir()):
         sounds = [one for one in map(read, sorted(group.iterdir())) if len(one) > RATE / 4]
         copies = int(np.clip(900 * RATE / sum(map(len, sounds)), 2, 10))
-        speeds = np.exp(rng.uniform(-0.22, 0.3, (len(sounds), copies)))
+        speeds = np.exp(rng.uniform(-0.33, 0.28, (len(sounds), copies)))
         speeds[::2, 0] = 1
         groups.append(
             [clip(one, speed) for one, own in zip(sounds, speeds, strict=True) for speed in own]
@@ -130,6 +130,9 @@ def sequence(groups, count, longest_gap):
     at = None
     while at is None or at < count:
         piece, on = pick(group)
+        if longest_gap and rng.random() < 0.4:  # slower or faster, at the same pitch
+            rows = np.arange(0, len(on), np.exp(rng.uniform(-0.9, 0.3))).astype(int)
+            piece, on = piece[rows], on[rows]
         if at is None:
             at = int(rng.integers(-len(piece) + 1, 1 + longest_gap))
         first, last = max(at, 0), min(at + len(piece), count)
@@ -142,8 +145,14 @@ def sequence(groups, count, longest_gap):
     return power * tint(0.8), active
 
 
+def added(first, second):
+    """Mix spectrograms. Narrow bands interfere by their phases, and wide ones hardly do."""
+    phases = (2 * rng.random(first.shape) - 1) * np.linspace(0.95, 0.4, BANDS)
+    return first + second + 2 * phases * np.sqrt(first * second)
+
+
 def example(pools, count):
-    """Mix spectrograms, whose powers add as those of unrelated sounds do."""
+    """Return the inputs and the labels for a random mix of sounds."""
     power, labels = np.zeros((count, BANDS)), np.zeros((count, len(KINDS)), np.float32)
     kinds = pick([[0]] * 9 + [[1]] * 2 + [[2]] * 2 + [[]] * 6 + [[0, 1], [0, 2], [1, 2]])
     for kind in kinds:
@@ -155,37 +164,41 @@ def example(pools, count):
             )
         if kind:  # a laugh is not over between two breaths
             active = ndimage.binary_closing(np.pad(active, 15), np.ones(15))[15:-15]
-        power, labels[:, kind] = power + piece, active
+        swell = np.interp(np.arange(count), np.linspace(0, count, 4), rng.normal(0, 0.8, 4))
+        power, labels[:, kind] = added(power, piece * np.exp(swell)[:, None]), active
     for chance, pool in (0.75, "noise"), (0.2, "noise"), (0.35, "music"):
         if rng.random() < chance:
-            decibels = rng.triangular(-40, -8, 2) if kinds else rng.uniform(-10, 3)
-            power += sequence(pools[pool], count, 0)[0] * 10 ** (decibels / 10)
-    power *= rng.lognormal(0, rng.uniform(0, 0.25), power.shape)
-    power += rng.gamma(3, 1 / 3, power.shape) * tint(1) * 10 ** rng.uniform(-8, -4.5)
+            decibels = rng.triangular(-40, -5, 4 if pool == "music" else 10) if kinds else rng.uniform(-10, 3)
+            power = added(power, sequence(pools[pool], count, 0)[0] * 10 ** (decibels / 10))
+    power += rng.standard_exponential(power.shape) * tint(1) * 10 ** rng.uniform(-8, -5)
     if rng.random() < 0.15:  # a low sample rate
-        power[:, rng.integers(34, BANDS) :] *= 10 ** rng.uniform(-7, -2)
+        power[:, rng.integers(45, BANDS) :] *= 10 ** rng.uniform(-7, -2)
     return detector.inputs((power * 10 ** rng.uniform(-6, -1)).astype(np.float32)), labels
 
 
 class Network(torch.nn.Module):
     def __init__(self):
         super().__init__()
-        self.first = torch.nn.Conv1d(2 * BANDS + 1, WIDTH, 3, padding=1)
+        self.patch = torch.nn.Conv2d(2, FILTERS, PATCH, padding=[size // 2 for size in PATCH])
+        self.first = torch.nn.Conv1d(FILTERS * BANDS // POOL, WIDTH, 3, padding=1)
         self.middle = torch.nn.ModuleList(
             torch.nn.Conv1d(WIDTH, WIDTH, 3, padding=step, dilation=step) for step in DILATIONS
         )
         self.last = torch.nn.Linear(WIDTH, len(KINDS))
 
-    def forward(self, rows):
-        hidden = self.first(rows.mT).relu()
+    def forward(self, planes):
+        found = torch.max_pool2d(self.patch(planes.permute(0, 3, 1, 2)), (1, POOL)).relu()
+        hidden = self.first(found.permute(0, 2, 3, 1).flatten(2).mT).relu()
         for layer in self.middle:
             hidden = hidden + layer(hidden).relu()
         return self.last(hidden.mT)
 
     def arrays(self):
         middle = {f"every {step}": one for step, one in zip(DILATIONS, self.middle, strict=True)}
-        for name, layer in {"first": self.first, **middle, "last": self.last}.items():
-            yield name, layer.weight.detach().numpy().T.astype(np.float16)
+        layers = {"patch": self.patch, "first": self.first, **middle, "last": self.last}
+        for name, layer in layers.items():
+            weight = layer.weight.flatten(1) if layer is self.patch else layer.weight
+            yield name, weight.detach().numpy().T.astype(np.float16)
             yield f"{name} bias", layer.bias.detach().numpy().astype(np.float16)
 
 
@@ -205,11 +218,14 @@ def train(pools, steps):
         optimizer, 5e-3, total_steps=steps, pct_start=0.1
     )
     losses = []
-    for step in range(steps):
-        count = pick([50, 150])  # a survey hears one second at a time
-        batch = (example(pools, count) for _ in range(BATCH))
-        rows, labels = (torch.from_numpy(np.stack(one)) for one in zip(*batch, strict=True))
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(network(rows), labels)
+
+    def batch(_):
+        count = pick([50, 120, 120])  # a survey hears one second at a time
+        return torch.utils.data.default_collate([example(pools, count) for _ in range(BATCH)])
+
+    batches = torch.utils.data.DataLoader(range(steps), collate_fn=batch, num_workers=1)
+    for step, (planes, labels) in enumerate(batches):
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(network(planes), labels)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()

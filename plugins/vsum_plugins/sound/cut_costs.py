@@ -16,8 +16,10 @@ CLEARANCE = (0.0, 0.06, 0.15), (4.0, 1.0, 0.0)
 """The cost by the seconds to the nearest sound outside the pick, of which a trace may be heard."""
 MID_SENTENCE = (0.0, 0.02, 0.5), (0.0, 2.0, 7.0)
 """The cost by how deep a cut lies in a sentence. Subtitles are often a little early or late."""
-DOUBT, AROUND = 12.0, np.linspace(-0.16, 0.16, 5)
-"""The cost by the probability of speech over these seconds: a soft word can pass for a pause."""
+DOUBT, AROUND, SURE_PAUSE = 3.0, np.linspace(-0.2, 0.2, 7), 0.01
+"""The cost by the logarithm of the probability of speech over these seconds, down to this one.
+In noise, a soft word is unlikely to be speech, yet far more likely than a real pause is."""
+FAINT_SPEECH = 0.15
 CONTEXT = 0.7
 
 
@@ -37,7 +39,8 @@ def cut_costs(source: vsum.Source, times: vsum.Floats, side: int) -> vsum.Floats
             costs = np.maximum(costs, full * share)
     if series := source.track("speech_probability", first, last):
         middles, values = np.transpose([((one.start + one.end) / 2, one.value) for one in series])
-        costs += DOUBT * np.interp(times[:, None] + AROUND, middles, values).mean(axis=1)
+        doubt = np.interp(times[:, None] + AROUND, middles, values).mean(axis=1)
+        costs += DOUBT * np.log(np.maximum(doubt / SURE_PAUSE, 1)) * (values.max() > FAINT_SPEECH)
     if sentences := source.track("sentences", first, last):
         costs += np.interp(-np.minimum(*_distances(sentences, times)), *MID_SENTENCE)
     return costs

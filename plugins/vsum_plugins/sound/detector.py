@@ -15,13 +15,16 @@ from vsum import Floats
 KINDS = "speech", "laughter", "applause"
 WEIGHTS = Path(__file__).with_name("detector.npz")
 FRAMES_A_SECOND = 50
-WINDOW = 0.032
-BANDS, LOWEST, HIGHEST = 48, 60.0, 7600.0
+WINDOW = 0.064
+"""Seconds: long enough to resolve the harmonics of a low voice."""
+BANDS, LOWEST, HIGHEST = 64, 60.0, 7600.0
 SILENT_POWER = 1e-10
-DILATIONS = 1, 2, 4, 8, 16
-BACKGROUND = 25
-"""Frames on each side over which a band's usual level is taken."""
-REACH = (BACKGROUND + sum(DILATIONS) + 2) / FRAMES_A_SECOND
+PATCH, POOL = (3, 7), 4
+"""The frames and bands that the first layer sees at once, and the bands that are then pooled."""
+DILATIONS = 2, 4, 8, 12, 1
+FLOOR_STEPS = 1, 3, 9, 20
+"""A band's noise floor is its least level within the sum of these many frames on each side."""
+REACH = (sum(FLOOR_STEPS) + sum(DILATIONS) + 6) / FRAMES_A_SECOND
 """Seconds on each side that a frame's result depends on."""
 
 
@@ -31,7 +34,11 @@ def detect(sound: Floats, rate: int) -> Floats:
     if not (power > SILENT_POWER).any():
         return np.zeros((len(power), len(KINDS)), np.float32)
     weights = _weights()
-    hidden = np.maximum(_convolved(inputs(power), weights, "first", 1), 0)
+    planes = np.pad(inputs(power), [(size // 2, size // 2) for size in (*PATCH, 0)])
+    patches = sliding_window_view(planes, PATCH, axis=(0, 1)).reshape(power.size, -1)
+    found = (patches @ weights["patch"]).reshape(len(power), BANDS // POOL, POOL, -1).max(axis=2)
+    hidden = np.maximum(found + weights["patch bias"], 0).reshape(len(power), -1)
+    hidden = np.maximum(_convolved(hidden, weights, "first", 1), 0)
     for dilation in DILATIONS:
         hidden += np.maximum(_convolved(hidden, weights, f"every {dilation}", dilation), 0)
     logits = hidden @ weights["last"] + weights["last bias"]
@@ -43,21 +50,22 @@ def band_power(sound: Floats, rate: int) -> Floats:
     """Return a mel spectrogram, shaped (frames, bands): the same whatever the sample rate."""
     taper, filters = _filters(rate)
     middles = (np.arange(len(sound) * FRAMES_A_SECOND // rate) + 0.5) * rate / FRAMES_A_SECOND
-    windows = sliding_window_view(np.pad(sound, len(taper) // 2 + 1), len(taper))
+    windows = sliding_window_view(np.pad(sound, len(taper) // 2 + 1, "reflect"), len(taper))
     spectra = np.fft.rfft(windows[middles.astype(int)] * taper)[:, : len(filters)]
     power: Floats = (spectra.real**2 + spectra.imag**2) @ filters
     return power
 
 
 def inputs(power: Floats) -> Floats:
-    """Give each frame its level, its spectrum's shape, and how it differs from those around it."""
+    """Return each band's level against the rest of its frame, and against its noise floor."""
     levels = np.log10(power + np.float32(SILENT_POWER))
-    sums = np.cumsum(np.concatenate([np.zeros((1, BANDS)), levels]), axis=0)
-    rows = np.arange(len(levels))
-    first, last = np.maximum(rows - BACKGROUND, 0), np.minimum(rows + BACKGROUND + 1, len(rows))
-    usual = (sums[last] - sums[first]) / (last - first)[:, None]
-    level = levels.mean(axis=1, keepdims=True)
-    return np.hstack([level / 2 + 3, (levels - level) / 2, levels - usual], dtype=np.float32)
+    floor = levels.copy()
+    floor[1:-1] = (levels[:-2] + levels[1:-1] + levels[2:]) / 3
+    for step in FLOOR_STEPS:
+        floor[step:] = np.minimum(floor[step:], floor[:-step])
+        floor[:-step] = np.minimum(floor[:-step], floor[step:])
+    shape = levels - levels.mean(axis=1, keepdims=True)
+    return np.stack([shape / 2, np.log1p((levels - floor).clip(0)) * 1.5 - 1], axis=2)
 
 
 def _convolved(rows: Floats, weights: Mapping[str, Floats], layer: str, step: int) -> Floats:

@@ -54,7 +54,7 @@ def vsum_tracks(start: float, end: float, sound: vsum.Sound) -> dict[str, list[v
     }
     step, starts = round(SERIES_STEP * FRAMES_A_SECOND), np.arange(start, end - 1e-6, SERIES_STEP)
     means = probabilities[margin:, 0][: step * len(starts)].reshape(-1, step).mean(axis=1)
-    rows = np.column_stack([starts, np.minimum(starts + SERIES_STEP, end), means]).round(3)
+    rows = np.column_stack([starts, np.minimum(starts + SERIES_STEP, end), means]).round(4)
     return tracks | {"speech_probability": [vsum.Span(*row) for row in rows.tolist()]}
 
 
