@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from inspect import signature
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -100,13 +101,21 @@ class HookCall:
         return PluginFault(self.name, self.hook, what)
 
 
+class Manager(pluggy.PluginManager):
+    """Pluggy's manager, spared its slow inspection of every name that has no marker."""
+
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
+        is_marked = hasattr(getattr(plugin, name, None), "vsum_impl")
+        return super().parse_hookimpl_opts(plugin, name) if is_marked else None
+
+
 def calls_of(hook: str, plugins: Sequence[Plugin]) -> tuple[HookCall, ...]:
     """Return the plugins' answers to a hook, in the order in which pluggy would call them."""
-    manager, having = (
-        pluggy.PluginManager("vsum"),
-        [p for p in plugins if hook in p.implementations],
-    )
-    manager.add_hookspecs(type("Specs", (), {hook: staticmethod(getattr(hookspecs, hook))}))
+    if not (having := [plugin for plugin in plugins if hook in plugin.implementations]):
+        return ()
+    manager, specs = Manager("vsum"), ModuleType("specs")
+    setattr(specs, hook, getattr(hookspecs, hook))
+    manager.add_hookspecs(specs)
     # pluggy calls the last registered first. Plain hooks run in the order of loading instead, and
     # of two that ask for the same place, the later plugin gets it.
     plain = [plugin for plugin in having if not any(_markers(plugin, hook).values())]

@@ -18,7 +18,7 @@ import pluggy
 from vsum import hookspecs
 from vsum.base.errors import VsumError
 from vsum.base.monitor import Monitor
-from vsum.host.calls import calls_of
+from vsum.host.calls import Manager, calls_of
 from vsum.host.plugin import OWN_DISTRIBUTION, WRITING, Plugin, describe
 from vsum.model.flags import Flag
 from vsum.model.formats import Format
@@ -40,7 +40,7 @@ class Loader:
     def __init__(self, mentioning: str = "") -> None:
         """Load only the plugins whose text mentions a word, which spares the others' imports."""
         self._word = mentioning.encode()
-        self._checker = pluggy.PluginManager("vsum")
+        self._checker = Manager("vsum")
         self._checker.add_hookspecs(hookspecs)
 
     def installed(self) -> Iterator[Plugin | BrokenPlugin]:
@@ -113,8 +113,7 @@ class Loader:
 
 
 def _listed(plugin: Plugin, hook: str, kind: type) -> list[Any]:
-    calls = calls_of(hook, [plugin]) if hook in plugin.hooks else ()
-    return [one for call in calls for one in call.objects(call(Monitor()), kind)]
+    return [one for call in calls_of(hook, [plugin]) for one in call.objects(call(Monitor()), kind)]
 
 
 def _entry_points() -> Iterator[tuple[str, str, EntryPoint]]:
