@@ -7,7 +7,6 @@ import sys
 import traceback
 from importlib import import_module
 from pathlib import Path
-from types import FrameType
 
 import click
 from click.shell_completion import CompletionItem
@@ -93,10 +92,6 @@ def run(arguments: list[str]) -> int:
     return status if isinstance(status, int) else 0
 
 
-def _interrupt(number: int, frame: FrameType | None) -> None:
-    raise KeyboardInterrupt
-
-
 def main() -> None:
     # vsum fills the cores with its own threads; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -106,7 +101,7 @@ def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup must keep working
-            signal.signal(number, _interrupt)
+            signal.signal(number, signal.default_int_handler)
     status = run(sys.argv[1:])
     gc.freeze()  # or the last collection would walk through all of numba
     sys.exit(status)

@@ -1,7 +1,6 @@
 """The config file: standing choices, which the command line overrides."""
 
 import os
-import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -44,11 +43,12 @@ def config_path() -> Path:
     return user_config_path("vsum", appauthor=False) / "config.toml"
 
 
-def load_config(path: Path | None = None) -> Mapping[str, Any]:
+def load_config() -> Mapping[str, Any]:
     """Return the checked settings. The files that they name are relative to the config file."""
-    path = path or config_path()
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises where it may not look)
+    if not os.path.exists(path := config_path()):  # noqa: PTH110 (Path.exists raises where it may not look)
         return {}
+    import tomllib
+
     data = read_bytes(path, "config file", LARGEST)
     try:
         return _checked(tomllib.loads(data.decode("utf-8-sig")), path.parent)

@@ -5,8 +5,8 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from typing import NamedTuple
 
 import click
 
@@ -18,8 +18,7 @@ reporting_json = threading.Event()
 """Set by `--progress json`, for the rest of the run: the last error line must be JSON too."""
 
 
-@dataclass(frozen=True)
-class Verbosity:
+class Verbosity(NamedTuple):
     quiet: bool = False
     verbose: bool = False
     progress: str = "bar"
@@ -43,22 +42,16 @@ def say(text: str) -> None:
 @contextmanager
 def terminal_monitor(verbosity: Verbosity) -> Iterator[Monitor]:
     """Meanwhile, what a plugin prints goes to standard error, where it cannot spoil a result."""
-    with _monitor(verbosity) as monitor, redirect_stdout(sys.stderr):
-        yield monitor
-
-
-@contextmanager
-def _monitor(verbosity: Verbosity) -> Iterator[Monitor]:
-    on_notice = None if verbosity.quiet else report
-    if verbosity.progress == "json":
-        yield Monitor(_json_progress(), on_notice)
-    elif verbosity.verbose and not verbosity.quiet:
-        yield Monitor(_stage_log(), on_notice)
-    elif verbosity.quiet or verbosity.progress == "none" or not sys.stderr.isatty():
-        yield Monitor(None, on_notice)
-    else:
-        with _bar() as on_progress:
-            yield Monitor(on_progress, on_notice)
+    on_progress, is_quiet = None, verbosity.quiet
+    with ExitStack() as stack:
+        if verbosity.progress == "json":
+            on_progress = _json_progress()
+        elif verbosity.verbose and not is_quiet:
+            on_progress = _stage_log()
+        elif verbosity.progress == "bar" and not is_quiet and sys.stderr.isatty():
+            on_progress = stack.enter_context(_bar())
+        with redirect_stdout(sys.stderr):
+            yield Monitor(on_progress, None if is_quiet else report)
 
 
 def _emit(**fields: object) -> None:

@@ -19,6 +19,7 @@ from vsum.output.writing import Written, check_destination, find_format, formats
 from vsum.review import has_saved_review, resumed_summary
 from vsum_tui.console import Verbosity, report, terminal_monitor
 from vsum_tui.stdin import DASH, spooled
+from vsum_tui.text import counted
 
 
 def summarize_to(
@@ -81,8 +82,7 @@ def _outcome(summary: Summary, written: Written) -> str:
     name = str(written.paths[0]) if written.paths else "standard output"
     if len(written.paths) > 1:
         name += f" and {len(written.paths) - 1} more"
-    count = len(summary.picks)
-    facts = f"{format_time(written.seconds)} in {count} segment{'s' * (count != 1)}"
+    facts = f"{format_time(written.seconds)} in {counted(len(summary.picks), 'segment')}"
     return f"wrote {name}: {facts}" + (f"; {written.note}" if written.note else "")
 
 
@@ -96,9 +96,8 @@ def _checked(
     for output in outputs:
         path, own = None if output == DASH else output, writing
         if path and writing.format and len(outputs) > 1:  # --format is then for the unclear ones
-            claims = {
-                one.name for one, _ in formats(engine) if path.suffix.lower() in one.extensions
-            }
+            suffix = path.suffix.lower()
+            claims = {one.name for one, _ in formats(engine) if suffix in one.extensions}
             if claims and writing.format not in claims:
                 own = replace(writing, format=None)
         check_destination(engine, path, own, inputs)

@@ -44,11 +44,7 @@ def _added(command: click.Command, args: list[str], known: set[str]) -> list[cli
         several = [[one] if isinstance(one, str) else one for one in values]
         return [name for one in several if isinstance(one, list | tuple) for name in one]
 
-    files = (
-        *named("plugins", "plugins"),
-        *named("segmenter", "segmenter"),
-        *named("selector", "selector"),
-    )
+    files = tuple(name for key in ("plugins", "segmenter", "selector") for name in named(key, key))
     options = {}
     for one in added_options(Settings(tuple(named("rankers", "ranker")), plugins=files)):
         if (flag := "--" + one.name.replace("_", "-")) not in known | {"--help"}:

@@ -1,4 +1,4 @@
-"""Showing users' text literally."""
+"""Wording that the command line and the app share, and showing users' text literally."""
 
 import unicodedata
 
@@ -12,3 +12,7 @@ def printable(text: object) -> str:
         ascii(one)[1:-1] if unicodedata.category(one) in _HIDDEN or one in _REORDERING else one
         for one in str(text)
     )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -3,7 +3,9 @@
 Names are imported on first use, so that `vsum --help` does not wait for numpy.
 """
 
+import re
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vsum.base.version import __version__ as __version__
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from vsum.base.arrays import Ints as Ints
     from vsum.base.arrays import Mask as Mask
     from vsum.base.arrays import Pixels as Pixels
+    from vsum.base.arrays import percentiles as percentiles
     from vsum.base.atomic import replacing as replacing
     from vsum.base.compiled import kernel as kernel
     from vsum.base.errors import Cancelled as Cancelled
@@ -23,7 +26,6 @@ if TYPE_CHECKING:
     from vsum.base.errors import VsumError as VsumError
     from vsum.base.locks import locked as locked
     from vsum.base.monitor import Monitor as Monitor
-    from vsum.base.statistics import percentiles as percentiles
     from vsum.base.stored import read_document as read_document
     from vsum.base.stored import require_file as require_file
     from vsum.base.times import format_time as format_time
@@ -50,33 +52,9 @@ if TYPE_CHECKING:
     from vsum.model.source import Source as Source
     from vsum.output.summary import Summary as Summary
 
-_NAMES_BY_MODULE = {
-    "api": ["summarize"],
-    "base.arrays": ["Array", "Columns", "Floats", "Ints", "Mask", "Pixels"],
-    "base.atomic": ["replacing"],
-    "base.compiled": ["kernel"],
-    "base.errors": ["Cancelled", "UsageError", "VsumError"],
-    "base.locks": ["locked"],
-    "base.monitor": ["Monitor"],
-    "base.statistics": ["percentiles"],
-    "base.stored": ["read_document", "require_file"],
-    "base.times": ["format_time", "parse_time"],
-    "cutlists.json_list": ["cut_list_text"],
-    "hookspecs": ["hookimpl"],
-    "interfaces": ["Call", "Footage", "Output"],
-    "model.cut_list": ["CutList"],
-    "model.flags": ["Flag"],
-    "model.formats": ["Format"],
-    "model.likeness": ["looks", "unit_length"],
-    "model.opinions": ["Opinion"],
-    "model.ranges": ["Range", "find_source"],
-    "model.samples": ["Samples"],
-    "model.segment": ["Segment"],
-    "model.settings": ["Option", "Options", "WriteSettings"],
-    "model.source": ["EDGE", "Source"],
-    "output.summary": ["Summary"],
-}
-_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+# Type checkers read the imports above. Python reads them here, so each name is listed only once.
+_IMPORTS = re.findall(r"    from (\S+) import (\w+) as", Path(__file__).read_text("utf-8"))
+_MODULES = {name: module for module, name in _IMPORTS}
 
 
 def __dir__() -> list[str]:
@@ -88,4 +66,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in _MODULES:
             raise AttributeError(f"module 'vsum' has no attribute {name!r}")
-        return getattr(import_module(f"vsum.{_MODULES[name]}"), name)
+        return getattr(import_module(_MODULES[name]), name)

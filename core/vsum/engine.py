@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from functools import cache, cached_property
 from pathlib import Path
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from vsum.media import ReaderPool
 
 
-class Engine:
+class Engine(AbstractContextManager["Engine"]):
     """Creating one loads the chosen plugins, so a wrong name fails before any footage is read."""
 
     def __init__(self, settings: Settings | None = None, monitor: Monitor | None = None) -> None:
@@ -42,9 +43,6 @@ class Engine:
             raise UsageError(f"{settings.model}: is a model for the ranker {owner}; {advice}")
         self.readers = cache(self._new_readers)
         """Return the pool of open readers. A run that is all cached never imports PyAV."""
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()

@@ -1,7 +1,5 @@
 """For testing a plugin: sample footage, hand-made segments, and a check in the real pipeline."""
 
-from __future__ import annotations
-
 import atexit
 import os
 import shutil

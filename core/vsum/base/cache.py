@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 
 from vsum.base.arrays import Array, Columns
 from vsum.base.atomic import replacing
-from vsum.base.errors import VsumError
+from vsum.base.errors import blaming
 from vsum.base.version import __version__
 
 ANALYSIS_VERSION = 2
@@ -40,10 +40,8 @@ def cache_key(*parts: object) -> str | None:
 
 def file_key(path: Path) -> str | None:
     """Identify a file as it is now. The change time catches an edit that restores the date."""
-    try:
+    with blaming(path, OSError):
         status = path.stat()
-    except OSError as error:
-        raise VsumError(f"{path}: {error.strerror}") from error
     stamps = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
     return cache_key(os.fsencode(path.resolve()), stamps)
 

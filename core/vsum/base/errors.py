@@ -1,5 +1,8 @@
 """The failures that a user is told about, in one line and with no traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class VsumError(Exception):
     """The work failed. The message names the file or plugin, and the cause."""
@@ -19,6 +22,17 @@ class PluginFault(VsumError):
 
 class Cancelled(VsumError):
     """The work was stopped through `Monitor.cancel`."""
+
+
+@contextmanager
+def blaming(place: object, *kinds: type[Exception]) -> Iterator[None]:
+    """Turn some kinds of failure into a `VsumError` that begins with a file, or a line of one."""
+    try:
+        yield
+    except kinds as error:
+        if isinstance(error, Cancelled):
+            raise
+        raise VsumError(f"{place}: {getattr(error, 'strerror', error)}") from error
 
 
 def message_of(error: BaseException) -> str:

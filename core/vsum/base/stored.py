@@ -5,17 +5,19 @@ import stat
 from pathlib import Path
 from typing import Any
 
-from vsum.base.errors import VsumError
+from vsum.base.errors import VsumError, blaming
 
 LARGEST = 64 * 2**20
 
 
+class NewerFormat(VsumError):
+    """Unlike a damaged document, this one holds someone's work, so it must not be skipped."""
+
+
 def require_file(path: Path, kind: str) -> None:
     """Refuse what is not a regular file: opening a pipe would wait for ever."""
-    try:
+    with blaming(path, OSError):
         mode = path.stat().st_mode
-    except OSError as error:
-        raise VsumError(f"{path}: {error.strerror}") from error
     if not stat.S_ISREG(mode):
         what = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
         raise VsumError(f"{path}: is {what}, not a {kind}")
@@ -24,11 +26,8 @@ def require_file(path: Path, kind: str) -> None:
 def read_bytes(path: Path, kind: str, limit: int = LARGEST) -> bytes:
     """Read a regular file of at most `limit` bytes. `kind` names it in messages."""
     require_file(path, kind)
-    try:
-        with path.open("rb") as file:
-            data = file.read(limit + 1)
-    except OSError as error:
-        raise VsumError(f"{path}: {error.strerror}") from error
+    with blaming(path, OSError), path.open("rb") as file:
+        data = file.read(limit + 1)
     if len(data) > limit:
         raise VsumError(f"{path}: a {kind} may be at most {limit >> 20} MiB")
     return data
@@ -49,7 +48,7 @@ def read_document(path: Path, kind: str, newest: int) -> dict[str, Any]:
     if isinstance(version, bool) or not isinstance(version, int | float) or not version >= 1:
         raise VsumError(f'{path}: not a {kind}: it needs "format": {newest}, without quotes')
     if version > newest:
-        raise VsumError(f"{path}: this {kind} has format {version}, which needs a newer vsum")
+        raise NewerFormat(f"{path}: this {kind} has format {version}, which needs a newer vsum")
     return dict(document)
 
 

@@ -47,9 +47,8 @@ def _connect(address: str) -> Any:
     try:
         import distributed
     except ImportError as error:
-        raise VsumError(
-            "--scheduler needs Dask: reinstall vsum with the extra `cluster`"
-        ) from error
+        advice = "reinstall vsum with the extra `cluster`"
+        raise VsumError(f"--scheduler needs Dask: {advice}") from error
     for name in ("distributed", "distributed.client"):  # they log tracebacks
         logging.getLogger(name).setLevel(logging.CRITICAL)
     # A client that failed to connect hangs as it is collected, and then prints a traceback.

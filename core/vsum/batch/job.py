@@ -5,7 +5,7 @@ import threading
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from vsum.api import make_summary
 from vsum.base.atomic import put_in_place
@@ -37,8 +37,7 @@ class SharedSettings:
     version: str = __version__
 
 
-@dataclass(frozen=True)
-class WantedFile:
+class WantedFile(NamedTuple):
     format: str
     file: str
     key: str

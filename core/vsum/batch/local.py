@@ -26,9 +26,8 @@ def run_locally(jobs: Sequence[Job], cores: int, monitor: Monitor) -> Generator[
         yield run_job(replace(jobs[0], threads=cores), Monitor(monitor.progress))
         return
     total = max(sum(job.size for job in jobs), 1)
-    waiting = deque(
-        (replace(job, threads=max(-(-cores * job.size // total), 1)), ATTEMPTS) for job in jobs
-    )
+    shared = (replace(job, threads=max(-(-cores * job.size // total), 1)) for job in jobs)
+    waiting = deque((job, ATTEMPTS) for job in shared)
     workers: dict[Connection, BaseProcess] = {}
     busy: dict[Connection, tuple[Job, int]] = {}
     try:
@@ -49,9 +48,8 @@ def run_locally(jobs: Sequence[Job], cores: int, monitor: Monitor) -> Generator[
                     if attempts > 1:
                         waiting.append((job, attempts - 1))
                         continue
-                    outcome = failure(
-                        job.input, VsumError(f"its worker died, with status {status}")
-                    )
+                    death = VsumError(f"its worker died, with status {status}")
+                    outcome = failure(job.input, death)
                 yield outcome
     finally:
         for line, worker in workers.items():

@@ -46,9 +46,8 @@ def run_batch(
     writing = replace(writing, media_root=_absolute_media_root(writing.media_root, given))
     with Engine(settings, monitor) as engine:
         check_request(engine, (), request)
-        shared = SharedSettings(
-            secrets.token_hex(8), outputs, request, absolute_settings(engine), writing
-        )
+        run = secrets.token_hex(8)
+        shared = SharedSettings(run, outputs, request, absolute_settings(engine), writing)
         wanted = recipes(engine, shared)
         with Ledger(outputs).opened():
             jobs, known = plan(engine, shared, paths, wanted)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from vsum.base.errors import UsageError, VsumError
+from vsum.base.errors import UsageError, VsumError, blaming
 from vsum.base.tables import Table, read_table
 from vsum.base.times import parse_time
 from vsum.cutlists.csv_footage import ListedFootage, is_video
@@ -38,10 +38,8 @@ def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> CutLis
     listed, segments = ListedFootage(path, names, footage, engine), []
     for (line, cells), name in zip(table.rows, names, strict=True):
         where = f"{path}: line {line}"
-        try:
+        with blaming(where, VsumError):
             segment = _segment(table, cells, listed.source_of(name))
-        except VsumError as error:
-            raise VsumError(f"{where}: {error}") from error
         if not cells["end"]:
             engine.monitor.notice(f"{where}: has no end, so it runs to the end of the footage")
         segments += trimmed(segment, where, engine.monitor)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
-from vsum.base.errors import UsageError, VsumError
+from vsum.base.errors import UsageError, VsumError, blaming
 from vsum.base.monitor import Monitor
 from vsum.base.stored import read_document
 from vsum.base.times import format_time, parse_time
@@ -70,19 +70,15 @@ def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor)
     document = read_document(path, "cut list", FORMAT)
     sources: list[Source] = []
     for number, entry in enumerate(_entries(document, "sources", path)):
-        try:
+        with blaming(f"{path}: sources[{number}]", VsumError):
             source = _source(entry, path.parent, probe, monitor)
-        except VsumError as error:
-            raise VsumError(f"{path}: sources[{number}]: {error}") from error
         offset = sources[-1].offset + sources[-1].duration if sources else 0.0
         sources.append(replace(source, number=number, offset=offset))
     segments = []
     for number, entry in enumerate(_entries(document, "segments", path)):
         where = f"{path}: segments[{number}]"
-        try:
+        with blaming(where, VsumError):
             segment = _segment(entry, sources)
-        except VsumError as error:
-            raise VsumError(f"{where}: {error}") from error
         segments += trimmed(segment, where, monitor)
     used = sum(segment.duration for segment in segments if segment.included)
     length = _number(document.get("length")) or used

@@ -26,9 +26,8 @@ def of_summary(segments: Sequence[Segment], labels: Labels) -> Agreement:
     """Compare scores and picks with each person in turn, over the time that they rated."""
     owners, people, lengths = labels.against(segments)
     scores, picks = np.array([(s.score, s.included) for s in segments], float)[owners].T
-    return mean_of(
-        [_compare((scores, picks), _judgement(person, lengths), lengths) for person in people]
-    )
+    judgements = (_judgement(person, lengths) for person in people)
+    return mean_of([_compare((scores, picks), theirs, lengths) for theirs in judgements])
 
 
 def among_people(labels: Labels) -> Agreement | None:

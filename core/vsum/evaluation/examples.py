@@ -39,7 +39,7 @@ def find_examples(engine: Engine, inputs: Sequence[Path]) -> list[LabelledFootag
     for given in inputs:
         if given.is_dir():
             folders = [given, *(p for p in sorted(given.rglob("*")) if p.is_dir())]
-            shown = [p for p in folders if not any(map(_is_hidden, p.relative_to(given).parts))]
+            shown = [p for p in folders if not any(n[0] == "." for n in p.relative_to(given).parts)]
             found = [one for folder in shown for one in _in_folder(engine, folder)]
         elif not given.exists():
             raise VsumError(f"{given}: no such file or folder")
@@ -67,12 +67,8 @@ def with_videos(engine: Engine, examples: Sequence[LabelledFootage]) -> list[Lab
     return present
 
 
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".")
-
-
 def _in_folder(engine: Engine, folder: Path, only: Path | None = None) -> Iterator[LabelledFootage]:
-    files = [p for p in sorted(folder.iterdir()) if p.is_file() and not _is_hidden(p.name)]
+    files = [p for p in sorted(folder.iterdir()) if p.is_file() and not p.name.startswith(".")]
     videos = [path for path in files if path.suffix.lower() in VIDEO_EXTENSIONS]
     categories, used = _categories(folder / CATALOGUE, videos), set()
     for path in files:

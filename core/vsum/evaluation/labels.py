@@ -57,8 +57,7 @@ class Labels:
             for values in (np.nansum(scores, axis=0), rated.sum(axis=0), rated.any(axis=0))
         )
         covered = seconds >= np.array([segment.duration for segment in segments]) / 2
-        means: Floats = np.where(covered, totals / np.maximum(weights, 1e-9), np.nan)
-        return means
+        return np.where(covered, totals / np.maximum(weights, 1e-9), np.nan)
 
 
 def read_frame_scores(path: Path) -> Labels:

@@ -4,7 +4,7 @@ import math
 from itertools import pairwise
 from pathlib import Path
 
-from vsum.base.errors import VsumError
+from vsum.base.errors import VsumError, blaming
 from vsum.base.tables import Table, read_table
 from vsum.base.times import format_time, parse_time
 from vsum.evaluation.labels import Labels, Rating
@@ -19,10 +19,8 @@ def read_sheet(path: Path, duration: float) -> Labels:
     table = read_table(path, COLUMNS, bare=COLUMNS)
     people: dict[str, list[tuple[Rating, int]]] = {}
     for line, cells in table.rows:
-        try:
+        with blaming(f"{path}: line {line}", VsumError):
             rating = _rating(table, cells, duration)
-        except VsumError as error:
-            raise VsumError(f"{path}: line {line}: {error}") from error
         people.setdefault(cells.get("person", "").casefold(), []).append((rating, line))
     if not people:
         raise VsumError(f"{path}: has no rows of start, end and score")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vsum.base.statistics import percentiles
+from vsum.base.arrays import percentiles
 from vsum.engine import Engine
 from vsum.evaluation.agreement import Agreement, among_people, mean_of, of_summary
 from vsum.evaluation.examples import LabelledFootage, with_videos

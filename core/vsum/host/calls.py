@@ -91,9 +91,8 @@ class HookCall:
 
     def objects(self, values: Any, kind: type) -> list[Any]:
         """Check a result: None, or a list of one kind of object."""
-        if not isinstance(values, list | tuple | None) or any(
-            not isinstance(one, kind) for one in values or ()
-        ):
+        is_list = isinstance(values, list | tuple | None)
+        if not is_list or not all(isinstance(one, kind) for one in values or ()):
             raise self.fault(f"did not return a list of {kind.__name__}")
         return list(values or ())
 

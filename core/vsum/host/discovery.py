@@ -5,13 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from importlib.metadata import EntryPoint, distributions
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import pluggy
 
@@ -27,8 +27,7 @@ from vsum.model.settings import Option
 HOOKS = tuple(name for name in vars(hookspecs) if name.startswith("vsum_"))
 
 
-@dataclass(frozen=True)
-class BrokenPlugin:
+class BrokenPlugin(NamedTuple):
     """An installed plugin that could not be loaded."""
 
     name: str

@@ -21,9 +21,8 @@ def merge_options(plugin: str, defaults: Options, given: Options) -> Options:
         try:
             options[key] = _converted(value, defaults[key])
         except (KeyError, ValueError) as error:
-            raise UsageError(
-                f"{plugin}.{key} must be {_kind(defaults[key])}, not {value!r}"
-            ) from error
+            wanted = _kind(defaults[key])
+            raise UsageError(f"{plugin}.{key} must be {wanted}, not {value!r}") from error
     return options
 
 

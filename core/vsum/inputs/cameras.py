@@ -6,9 +6,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
-_PROXY = re.compile(
-    r"(?:^|/)(?:(?:M4ROOT|XDROOT)/Sub/|Proxy/|Proxies/|LRV_\d[^/]*$)", re.IGNORECASE
-)
+_PROXY = re.compile(r"(?:^|/)(?:(?:M4ROOT|XDROOT)/Sub/|Proxy/|Proxies/|LRV_\d[^/]*$)", re.I)
 _GOPRO = re.compile(r"(?:GOPR|(G[HXSP])(\d\d))(\d{4})", re.IGNORECASE)
 
 _TIME = r"(?:[-_ T]|[ ,]+[^\W\d]+ )?(?P<H>\d\d|\d(?=\.))[-_.:h]?(?P<M>\d\d)[-_.:m]?(?P<S>\d\d)"

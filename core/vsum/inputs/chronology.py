@@ -3,31 +3,25 @@
 Some tell the time in UTC, some the local time, and a few both. Those few set the zone for the rest.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from vsum.base.errors import VsumError
+from vsum.base.errors import blaming
 from vsum.base.times import WIDEST_ZONE, zone_offset
 from vsum.inputs.cameras import chapter_of, date_in_name, name_order
-
-if TYPE_CHECKING:
-    from vsum.model.source import Source
+from vsum.model.source import Source
 
 NAMING_DELAY = timedelta(seconds=20)  # between naming a file and dating it
 DAY = timedelta(days=1)
 
 
-@dataclass(frozen=True)
-class _Clock:
+class _Clock(NamedTuple):
     """What a file says about its start."""
 
     moment: datetime | date | None
@@ -48,12 +42,9 @@ def in_recording_order(sources: list[Source]) -> list[Source]:
         if isinstance(clock.moment, datetime):
             began[take] = timestamp(clock.moment)
         elif clock.moment:  # a day alone: when the file was saved that day, or else at its end
-            first, last = (
-                timestamp(datetime.combine(clock.moment, t)) for t in (time.min, time.max)
-            )
-            began[take] = (
-                saved if first <= (saved := _start_from_file_time(firsts[take])) <= last else last
-            )
+            day, saved = clock.moment, _start_from_file_time(firsts[take])
+            first, last = (timestamp(datetime.combine(day, t)) for t in (time.min, time.max))
+            began[take] = saved if first <= saved <= last else last
     if began:
         began |= _with_undated_placed(firsts, began)
     ordered = sorted(firsts, key=lambda take: began.get(take, 0))
@@ -128,7 +119,5 @@ def _with_undated_placed(firsts: dict[Path, Source], began: dict[Path, float]) -
 
 def _start_from_file_time(source: Source) -> float:
     """Return when recording began, if the file was last written when it ended."""
-    try:
+    with blaming(source.path, OSError):
         return source.path.stat().st_mtime - source.duration
-    except OSError as error:
-        raise VsumError(f"{source.path}: {error.strerror}") from error

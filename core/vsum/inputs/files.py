@@ -1,14 +1,11 @@
 """From the files and folders that a user names to sources, in playing order."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from vsum.base.errors import Cancelled, VsumError
 from vsum.base.monitor import Monitor
@@ -21,9 +18,7 @@ from vsum.model.file_kinds import (
     VIDEO_EXTENSIONS,
     is_summary,
 )
-
-if TYPE_CHECKING:
-    from vsum.model.source import Source
+from vsum.model.source import Source
 
 NAMES_IN_NOTICE = 3
 STITCHING = "stitch in Insta360's app first"
@@ -32,17 +27,9 @@ STITCHING = "stitch in Insta360's app first"
 _IGNORED = re.compile(r"\..*|@eaDir|\$RECYCLE\.BIN|#recycle|THMBNL", re.IGNORECASE | re.DOTALL)
 
 
-@dataclass(frozen=True)
-class _Contents:
-    """What one input holds."""
-
-    footage: list[Path]
-    others: list[Path]
-
-
 def footage_files(inputs: Sequence[Path]) -> list[Path]:
     """Expand folders into the videos in them, by name. Files given by name stay as they are."""
-    return [file for given in inputs for file in _contents(given).footage]
+    return [file for given in inputs for file in _contents(given)[0]]
 
 
 def open_inputs(
@@ -50,11 +37,10 @@ def open_inputs(
 ) -> list[Source]:
     """Probe every input. A bad file in a folder is named and skipped; one given by name fails."""
     groups = [_contents(given) for given in inputs]
-    _name_skipped(
-        [path for group in groups for path in group.others if path not in inputs], monitor
-    )
+    paths = [path for footage, _ in groups for path in footage]
+    _name_skipped({path for _, others in groups for path in others} - {*inputs}, monitor)
     named = {given for given in inputs if not os.path.isdir(given)}  # noqa: PTH112
-    advance = monitor.meter("Opening", sum(len(group.footage) for group in groups))
+    advance = monitor.meter("Opening", len(paths))
 
     def attempt(path: Path) -> Source | VsumError:
         monitor.check()
@@ -71,11 +57,9 @@ def open_inputs(
         finally:
             advance(1)
 
-    paths, sources = [path for group in groups for path in group.footage], list["Source"]()
-    results = iter(parallel_map(attempt, paths, jobs, monitor))
-    for given, group in zip(inputs, groups, strict=True):
-        own = islice(results, len(group.footage))
-        sources += in_recording_order(_readable(given, own, monitor))
+    results, sources = iter(parallel_map(attempt, paths, jobs, monitor)), list[Source]()
+    for given, (footage, _) in zip(inputs, groups, strict=True):
+        sources += in_recording_order(_readable(given, islice(results, len(footage)), monitor))
     for source in sources:
         if source.path.suffix.lower() in UNSTITCHED_EXTENSIONS:
             monitor.notice(f"{source.path}: is unstitched 360° video, used as it is; {STITCHING}")
@@ -84,9 +68,10 @@ def open_inputs(
     return list(_numbered(sources))
 
 
-def _contents(given: Path) -> _Contents:
+def _contents(given: Path) -> tuple[list[Path], list[Path]]:
+    """Return the footage in an input, and the files in it that are no video."""
     if not os.path.isdir(given):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
-        return _Contents([given], [])
+        return [given], []
     videos, others, unreadable = list[Path](), list[Path](), list[OSError]()
     for folder, subfolders, names in os.walk(given, onerror=unreadable.append):
         subfolders[:] = sorted(name for name in subfolders if not _IGNORED.fullmatch(name))
@@ -99,19 +84,16 @@ def _contents(given: Path) -> _Contents:
     for path in [path for path in videos if not is_proxy(path, given)] or videos:
         files.setdefault(os.path.realpath(path), path)  # a link and its target count once
     folders = [Path(error.filename) for error in unreadable]  # listed, so that probing names them
-    return _Contents(sorted([*files.values(), *folders], key=name_order), others)
+    return sorted([*files.values(), *folders], key=name_order), others
 
 
-def _name_skipped(paths: list[Path], monitor: Monitor) -> None:
+def _name_skipped(paths: set[Path], monitor: Monitor) -> None:
     """Name what someone may well have expected in the summary, in one notice for each kind."""
     for extensions, kind, reason in (
         (PHOTO_EXTENSIONS, "photo", "vsum reads only video"),
         (UNSTITCHED_EXTENSIONS, "unstitched 360° video", STITCHING),
     ):
-        found = sorted(
-            {path for path in paths if path.suffix.lower() in extensions}, key=name_order
-        )
-        if found:
+        if found := sorted((p for p in paths if p.suffix.lower() in extensions), key=name_order):
             names = ", ".join(path.name for path in found[:NAMES_IN_NOTICE])
             more = f" and {rest} more" if (rest := len(found[NAMES_IN_NOTICE:])) else ""
             kinds = kind if len(found) == 1 else f"{kind}s"

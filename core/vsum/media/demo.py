@@ -70,18 +70,15 @@ def _country(palette: tuple[Colour, Colour, Colour], random: np.random.Generator
     zenith, horizon, land = (np.array(colour) for colour in palette)
     width, height = WIDTH * 2, HEIGHT + 60
     sky = np.linspace(zenith, horizon, height * 2 // 3).astype(np.uint8)
-    image = Image.fromarray(
-        np.pad(sky, ((0, height // 3), (0, 0)), "edge")[:, None].repeat(width, 1)
-    )
+    column = np.pad(sky, ((0, height // 3), (0, 0)), "edge")
+    image = Image.fromarray(column[:, None].repeat(width, 1))
     draw = ImageDraw.Draw(image)
     x, y = random.uniform(150, 450), random.uniform(70, 120)
     draw.ellipse((x, y, x + 44, y + 44), (255, 248, 215))
     across = np.arange(0, width + 8, 8)
     for ridge in range(4):
         colour = horizon + (land - horizon) * (ridge + 2) / 5
-        waves = sum(
-            np.sin(across / size + random.uniform(0, 7)) * size / 5 for size in (13, 37, 83)
-        )
+        waves = sum(np.sin(across / n + random.uniform(0, 7)) * n / 5 for n in (13, 37, 83))
         crest = list(zip(across.tolist(), np.add(170 + ridge * 36, waves).tolist(), strict=True))
         draw.polygon([(0, height), *crest, (width, height)], tuple(colour.astype(int)))
         for spot in random.integers(0, len(crest), 22 * ridge):

@@ -1,6 +1,8 @@
 """Decoding for a person to look at: a filmstrip, one exact frame, or playback."""
 
 from collections.abc import Callable, Generator, Sequence
+from itertools import pairwise
+from math import inf
 
 import numpy as np
 
@@ -13,7 +15,6 @@ from vsum.media.cut.source_video import SourceVideo
 from vsum.media.cut.target import copying_target, main_video
 from vsum.media.decode.picture import Painter
 from vsum.media.decode.pool import ReaderPool
-from vsum.media.decode.reader import Reader
 from vsum.model.segment import Segment
 from vsum.model.settings import WriteSettings
 from vsum.model.source import EDGE, Source
@@ -81,13 +82,11 @@ class Previewer:
         """Return the frames shown at some times. Raises `VsumError` if there is none."""
         painter, stills = Painter(source, side), list[Still]()
         with self._readers.borrow(source) as reader:
-            for run in _runs(reader, times):
-                for frame in reader.frames(run[0], source.duration + 1, check):
-                    if reader.time(frame) >= run[0] - EDGE:
-                        stills.append((reader.time(frame), painter.paint(frame)))
-                        del run[0]
-                    if not run:
-                        break
+            for before, time in pairwise([inf, *times]):  # one pass serves a GOP's rising times
+                if time <= before or reader.gop_near(time) != reader.gop_near(before):
+                    frames = reader.frames(time, source.duration + 1, check)
+                if frame := next((one for one in frames if reader.time(one) >= time - EDGE), None):
+                    stills.append((reader.time(frame), painter.paint(frame)))
         if not stills:
             where = f"at {format_time(times[0])}" if times else "here"
             raise VsumError(f"{source.path.name}: no frame can be decoded {where}")
@@ -115,14 +114,3 @@ class Previewer:
                 if now - time > LATE and (gop := reader.gop_near(now)) > reader.gop_near(time):
                     key = float(source.index.ticks[source.index.keys[gop]]) * reader.tick
                     frames = reader.frames(key, end, check)
-
-
-def _runs(reader: Reader, times: Sequence[float]) -> list[list[float]]:
-    """Group neighbouring times that one pass through a GOP can serve."""
-    runs: list[list[float]] = []
-    for time in times:
-        if runs and runs[-1][-1] < time and reader.gop_near(runs[-1][-1]) == reader.gop_near(time):
-            runs[-1].append(time)
-        else:
-            runs.append([time])
-    return runs

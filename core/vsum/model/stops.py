@@ -104,8 +104,7 @@ class Stops:
         """Mark where the encoder spent far more than around it: something short happens there."""
         around = sliding_window_view(np.pad(self.rates, 15, "symmetric"), 31)
         excess = self.rates / np.maximum(np.median(around, axis=1), 1)
-        busy: Mask = excess > max(2.0, float(np.quantile(excess, 0.99)))
-        return busy
+        return excess > max(2.0, float(np.quantile(excess, 0.99)))
 
 
 def _key_times(source: Source) -> Floats:

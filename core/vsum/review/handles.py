@@ -41,9 +41,8 @@ class Handles:
     @property
     def frames(self) -> tuple[float, float]:
         """The first and last frame that is kept or, for a split, those on either side of it."""
-        one, other = (
-            (self._at[0], self._at[1] - 1) if self._at[1:] else (self._at[0] - 1, self._at[0])
-        )
+        at = self._at
+        one, other = (at[0], at[1] - 1) if len(at) == 2 else (at[0] - 1, at[0])
         return float(self._times[one]), float(self._times[max(other, 0)])
 
     def keyframes(self, start: float, end: float) -> Floats:

@@ -24,9 +24,6 @@ class Rankings:
         self._reasons: dict[Rankers, dict[object, str]] = {}
         self._prepared: set[tuple[Rankers, str]] = set()
 
-    def names(self) -> list[str]:
-        return self.engine.registry.names("vsum_rank")
-
     def in_use(self, state: State) -> Rankers:
         usual = self.engine.settings.rankers or (self.engine.hooks.rankers[0][0].name,)
         return state.rankers or usual

@@ -80,9 +80,8 @@ class Review:
     def pin(self, row: int) -> None:
         """Pin a segment as it is, in or out, or hand it back to the selector."""
         mark = self._mark(row)
-        self._swap(
-            [row], [mark._replace(pinned=not mark.pinned)], "unpinned" if mark.pinned else "pinned"
-        )
+        verb = "unpinned" if mark.pinned else "pinned"
+        self._swap([row], [mark._replace(pinned=not mark.pinned)], verb)
 
     def trim(self, row: int, start: float, end: float) -> None:
         """Move the ends. Neighbours give way, and what is cut off a pick stays out."""

@@ -2,7 +2,6 @@
 
 import json
 import math
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,10 +17,6 @@ from vsum.picking.proposal import LAST_VARIANT
 from vsum.review.state import Mark, State
 
 FORMAT = 1
-
-
-class NewerFormat(VsumError):
-    """Unlike a damaged file, this holds edits, so it must not be skipped."""
 
 
 @dataclass(frozen=True)
@@ -77,9 +72,7 @@ class ReviewFormat:
 
     def read(self, path: Path) -> Saved | None:
         """Return None for a review that had none of these files."""
-        document = read_document(path, "saved review", sys.maxsize)
-        if document["format"] > FORMAT:
-            raise NewerFormat(f"{path}: this saved review needs a newer vsum")
+        document = read_document(path, "saved review", FORMAT)
         try:
             return self._parsed(path, document)
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:

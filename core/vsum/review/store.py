@@ -17,9 +17,10 @@ from platformdirs import user_data_path
 from vsum.base.atomic import flush_to_disk, replacing
 from vsum.base.errors import VsumError
 from vsum.base.monitor import Monitor
+from vsum.base.stored import NewerFormat
 from vsum.model import opinions
 from vsum.model.source import Source
-from vsum.review.saved import NewerFormat, ReviewFormat, Saved
+from vsum.review.saved import ReviewFormat, Saved
 from vsum.review.state import Mark, State
 
 KEPT_FILES, KEPT_CHANGES = 20, 1000

@@ -9,10 +9,9 @@ import numpy as np
 
 from vsum.analysis.features import SurveyEvidence
 from vsum.analysis.footage import AnalysedFootage
-from vsum.base.arrays import Array, Columns, Floats
+from vsum.base.arrays import Array, Columns, Floats, percentiles
 from vsum.base.cache import as_array, cache_key, from_array
 from vsum.base.errors import PluginFault, VsumError
-from vsum.base.statistics import percentiles
 from vsum.host.calls import HookCall
 from vsum.model.highlights import is_near_mark, marked_moment
 from vsum.model.segment import Segment
@@ -86,9 +85,7 @@ def _remembered(
 def _scores(footage: AnalysedFootage, call: HookCall, model: Model) -> Floats:
     count, path = len(footage.offered), footage.engine.settings.model
     try:
-        return _remembered(
-            footage, call, model, lambda found: call.rows(found, count).astype(float)
-        )
+        return _remembered(footage, call, model, lambda rows: call.rows(rows, count).astype(float))
     except PluginFault as fault:
         if model is None or not path or fault.hook != call.hook:
             raise

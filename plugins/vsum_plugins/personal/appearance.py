@@ -20,9 +20,7 @@ def colours(picture: vsum.Pixels) -> vsum.Floats:
     # Most real colours are near grey, so the bins are finest there.
     shares = np.column_stack([values[:, 0] / 256, (np.tanh((values[:, 1:] - 128.5) / 30) + 1) / 2])
     cells = (shares * BINS).astype(int).clip(0, BINS - 1) @ [BINS * BINS, BINS, 1]
-    counts: vsum.Floats = (
-        np.bincount(cells, minlength=BINS**3).reshape(BINS, BINS, BINS).astype(float)
-    )
+    counts: vsum.Array = np.bincount(cells, minlength=BINS**3).reshape(BINS, BINS, BINS)
     blur = np.eye(BINS) + (np.eye(BINS, k=1) + np.eye(BINS, k=-1)) / 4
     for _ in range(3):
         counts = (counts @ blur).transpose(2, 0, 1)

@@ -27,9 +27,8 @@ def read_picture(text: str, side: int) -> vsum.Pixels:
                 picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
             picture = picture.convert("RGB")
     except UnidentifiedImageError as error:
-        raise vsum.VsumError(
-            f"{text}: not a picture that vsum reads; save it as JPEG or PNG"
-        ) from error
+        advice = "save it as JPEG or PNG"
+        raise vsum.VsumError(f"{text}: not a picture that vsum reads; {advice}") from error
     except Image.DecompressionBombError as error:
         raise vsum.VsumError(f"{text}: has too many pixels; save a smaller copy") from error
     except (OSError, SyntaxError, ValueError) as error:

@@ -4,17 +4,14 @@ import re
 from fractions import Fraction
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.subclips import subclips_of
 from vsum_plugins.writers.text import one_line, write_text
 
 OPTIONS = {"in_footage": False}
 """`in_footage`: mark the picks in the footage itself, rather than in the summary."""
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    extensions = ".ffmetadata", ".ffmeta", ".chapters", ".chapters.txt"
-    return [vsum.Format("chapters", extensions, "FFmpeg chapters, one for each pick")]
+EXTENSIONS = ".ffmetadata .ffmeta .chapters .chapters.txt"
+vsum_formats = one_format("chapters", EXTENSIONS, "FFmpeg chapters, one for each pick")
 
 
 @vsum.hookimpl

@@ -3,15 +3,12 @@
 import re
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.subclips import picks_of
 
 CONTAINERS = ("mp4", "mov", "mkv", "webm")
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    extensions = tuple(f".clips.{container}" for container in CONTAINERS)
-    return [vsum.Format("clips", extensions, "one video for each pick", several=True)]
+EXTENSIONS = " ".join(f".clips.{container}" for container in CONTAINERS)
+vsum_formats = one_format("clips", EXTENSIONS, "one video for each pick", several=True)
 
 
 @vsum.hookimpl
@@ -19,9 +16,8 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
     from vsum.media import write_video
 
     picks = picks_of(summary)
-    parts = re.fullmatch(
-        rf"(?is)(.+?)(?:\.clips)?(\.(?:{'|'.join(CONTAINERS)}))?", output.path.name
-    )
+    pattern = rf"(?is)(.+?)(?:\.clips)?(\.(?:{'|'.join(CONTAINERS)}))?"
+    parts = re.fullmatch(pattern, output.path.name)
     assert parts is not None
     stem, extension, digits = parts[1], parts[2] or ".mp4", max(len(str(len(picks))), 3)
     *names, beyond = (f"{stem}-{n:0{digits}}{extension}" for n in range(1, len(picks) + 2))

@@ -1,12 +1,10 @@
 """The JSON cut list."""
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import media_paths
 
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("json", (".json",), "vsum's cut list, to edit and write again", links=True)]
+vsum_formats = one_format("json", ".json", "vsum's cut list, to edit and write again", links=True)
 
 
 @vsum.hookimpl

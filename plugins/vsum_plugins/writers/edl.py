@@ -4,6 +4,7 @@ import re
 from fractions import Fraction
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.rates import NTSC, fps, is_ntsc
 from vsum_plugins.writers.sequence import Clip, Media, Sequence
 from vsum_plugins.writers.text import one_line, write_text
@@ -11,11 +12,7 @@ from vsum_plugins.writers.timecode import TimecodeFormat
 
 REEL_LENGTH, TITLE_LENGTH = 8, 70
 RESERVED_REELS = {"", "AX", "BL", "BLK", "BLACK", "BARS"}
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("edl", (".edl",), "a CMX 3600 edit decision list", links=True)]
+vsum_formats = one_format("edl", ".edl", "a CMX 3600 edit decision list", links=True)
 
 
 @vsum.hookimpl
@@ -71,9 +68,7 @@ def _source_frames(clip: Clip, listed: TimecodeFormat) -> range:
     # Two formats of timecode skip different labels, so try the neighbours too.
     starts = {frame: seconds_into_media(frame) for frame in range(max(near - 5, 0), near + 6)}
     latest = media.duration - 1 / listed.rate
-    first = min(
-        starts, key=lambda one: (not 0 <= starts[one] <= latest, abs(starts[one] - clip.start))
-    )
+    first = min(starts, key=lambda n: (not 0 <= starts[n] <= latest, abs(starts[n] - clip.start)))
     length = clip.length_from(starts[first], listed.rate)
     first %= listed.frame((24, 0, 0, 0))
     return range(first, first + length)

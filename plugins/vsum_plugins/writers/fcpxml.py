@@ -4,14 +4,12 @@ import math
 from fractions import Fraction
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import url
 from vsum_plugins.writers.sequence import Clip, Media, Sequence
 from vsum_plugins.writers.text import Element, one_line, tag, write_xml
 
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("fcpxml", (".fcpxml",), "a Final Cut Pro timeline", links=True)]
+vsum_formats = one_format("fcpxml", ".fcpxml", "a Final Cut Pro timeline", links=True)
 
 
 @vsum.hookimpl

@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import PurePath
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import media_paths
 from vsum_plugins.writers.subclips import subclips_of
 from vsum_plugins.writers.text import write_text
@@ -13,11 +14,7 @@ EXACTLY = (
     "ffmpeg -copyts -f concat -safe 0 -segment_time_metadata 1 -i THIS_FILE "
     "-vf select=concatdec_select -af aselect=concatdec_select OUT"
 )
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("ffconcat", (".ffconcat",), "a script for ffmpeg -f concat", links=True)]
+vsum_formats = one_format("ffconcat", ".ffconcat", "a script for ffmpeg -f concat", links=True)
 
 
 @vsum.hookimpl

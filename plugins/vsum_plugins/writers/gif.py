@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.subclips import subclips_of
 
 OPTIONS = {"fps": 12.5, "side": 480}
@@ -12,11 +13,7 @@ OPTIONS = {"fps": 12.5, "side": 480}
 PALETTE_SAMPLE = 64, 48
 SHORTEST_DELAY = 2
 """Hundredths of a second. Browsers slow anything shorter down to ten."""
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("gif", (".gif",), "an animated GIF", streams=True)]
+vsum_formats = one_format("gif", ".gif", "an animated GIF", streams=True)
 
 
 @vsum.hookimpl

@@ -9,15 +9,13 @@ import math
 from pathlib import PurePath
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import media_paths
 from vsum_plugins.writers.subclips import Subclip, subclips_of
 from vsum_plugins.writers.text import write_text
 
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    about = "start, end and label, for LosslessCut or a spreadsheet"
-    return [vsum.Format("csv", (".csv",), about, streams=True, links=True)]
+DESCRIPTION = "start, end and label, for LosslessCut or a spreadsheet"
+vsum_formats = one_format("csv", ".csv", DESCRIPTION, streams=True, links=True)
 
 
 @vsum.hookimpl

@@ -5,16 +5,13 @@ from fractions import Fraction
 from pathlib import PurePath
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.sequence import Media, Sequence
 from vsum_plugins.writers.text import Element, tag, write_xml
 
 UNLINKABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|\\\?")
 """What XML cannot hold, and what begins a file's options in MLT. It has no escape for either."""
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("mlt", (".mlt",), "a timeline for Shotcut or melt", links=True)]
+vsum_formats = one_format("mlt", ".mlt", "a timeline for Shotcut or melt", links=True)
 
 
 @vsum.hookimpl

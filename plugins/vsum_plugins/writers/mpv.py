@@ -3,17 +3,14 @@
 import os
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import media_paths
 from vsum_plugins.writers.subclips import subclips_of
 from vsum_plugins.writers.text import write_text
 
 EARLY = 0.004
 """Seconds. mpv rounds timestamps, so both ends lie a little before a frame rather than on it."""
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("mpv", (".mpv.edl", ".edl"), "a playlist that mpv plays", links=True)]
+vsum_formats = one_format("mpv", ".mpv.edl .edl", "a playlist that mpv plays", links=True)
 
 
 @vsum.hookimpl

@@ -5,16 +5,13 @@ from fractions import Fraction
 from typing import Any
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import url
 from vsum_plugins.writers.sequence import Clip, Sequence
 from vsum_plugins.writers.text import write_text
 
 Json = dict[str, Any]
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("otio", (".otio",), "an OpenTimelineIO timeline", links=True)]
+vsum_formats = one_format("otio", ".otio", "an OpenTimelineIO timeline", links=True)
 
 
 @vsum.hookimpl

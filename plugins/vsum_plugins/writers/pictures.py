@@ -28,9 +28,8 @@ def pictures_at(
     painter = Painter(source, max(round(scale * max(source.width, source.height)), 2))
     with Reader(source, threads=DECODING_THREADS) as reader:
         earlier = reader.frame_times(float(subclip.start), times[0] + half_frame)[0]
-        frames = reader.frames(
-            max([float(subclip.start), *earlier]), float(subclip.end), monitor.check
-        )
+        start = max([float(subclip.start), *earlier])
+        frames = reader.frames(start, float(subclip.end), monitor.check)
         shown, following = next(frames, None), next(frames, None)
         if shown is None:
             place = vsum.format_time(times[0])

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import PurePath
+from typing import NamedTuple
 
 import vsum
 from vsum_plugins.writers.paths import media_paths
@@ -38,8 +38,7 @@ class Media:
         return max(math.floor(self.duration * rate) + round(shift * rate), 1)
 
 
-@dataclass(frozen=True)
-class Clip:
+class Clip(NamedTuple):
     media: Media
     start: Fraction
     """Seconds into the media."""

@@ -26,9 +26,8 @@ def draw_sheet(
     width = max(GAP + columns * cell[0], NARROWEST)
     height = top + math.ceil(len(picks) / columns) * cell[1]
     if width * height > MOST_PIXELS or max(width, height) > LONGEST_SIDE:
-        raise vsum.UsageError(
-            f"a sheet of {width}x{height} pixels is too large; --set sheet.side lower"
-        )
+        advice = "--set sheet.side lower"
+        raise vsum.UsageError(f"a sheet of {width}x{height} pixels is too large; {advice}")
     sheet = Image.new("RGB", (width, height), PAPER)
     draw = ImageDraw.Draw(sheet)
     draw.font = ImageFont.load_default(13)

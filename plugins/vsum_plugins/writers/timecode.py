@@ -1,9 +1,8 @@
 """SMPTE timecode: the labels that editors give to frames."""
 
 import re
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Self
+from typing import NamedTuple, Self
 
 import vsum
 from vsum_plugins.writers.rates import is_nominal, standard_rate
@@ -12,8 +11,7 @@ Label = tuple[int, int, int, int]
 """Hours, minutes, seconds and frames."""
 
 
-@dataclass(frozen=True)
-class TimecodeFormat:
+class TimecodeFormat(NamedTuple):
     """A way of labelling frames. Drop-frame skips labels, never frames, to keep up with time."""
 
     rate: Fraction

@@ -4,6 +4,7 @@ from fractions import Fraction
 from pathlib import PurePath
 
 import vsum
+from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import url
 from vsum_plugins.writers.rates import is_ntsc, standard_rate
 from vsum_plugins.writers.sequence import Clip, Media, Sequence
@@ -12,6 +13,7 @@ from vsum_plugins.writers.timecode import TimecodeFormat
 
 OPTIONS = {"motion": True}
 """`motion`: turn and scale each clip to fit the frame. Premiere does neither by itself."""
+vsum_formats = one_format("xmeml", ".xml", "Final Cut Pro 7 XML, for Premiere Pro", links=True)
 
 
 class _File:
@@ -42,11 +44,6 @@ class _File:
         """A file is described where it is first used, and only named after that."""
         details, self._details = self._details, []
         return tag("file", *details, id=self._id)
-
-
-@vsum.hookimpl
-def vsum_formats() -> list[vsum.Format]:
-    return [vsum.Format("xmeml", (".xml",), "Final Cut Pro 7 XML, for Premiere Pro", links=True)]
 
 
 @vsum.hookimpl

@@ -8,11 +8,11 @@ from vsum.base.errors import UsageError
 from vsum.base.times import format_time, parse_length
 from vsum.review.state import State
 from vsum_plugins.personal import LIKES
-from vsum_tui.app.review.facts import counted
 from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.review.panes import ReviewPanes
 from vsum_tui.app.review.trimming import TrimScreen
 from vsum_tui.app.screens.dialogs import CURRENT, Menu, MenuItem, Prompt, Step
+from vsum_tui.text import counted
 
 
 class ReviewEditor:
@@ -68,7 +68,8 @@ class ReviewEditor:
             change = partial(review.set_rankers, [name])
             self._jobs.queue_rescoring("ranker", f"ranking with {name}", after, change)
 
-        names, used = review.rankings.names(), review.rankings.in_use(review.state)
+        names = review.footage.engine.registry.names("vsum_rank")
+        used = review.rankings.in_use(review.state)
         items = [MenuItem(name, partial(choose, name), CURRENT * (name in used)) for name in names]
         self._app.push_screen(Menu("Rank by", items))
 

@@ -4,15 +4,12 @@ from vsum.base.times import format_time
 from vsum.review import Review
 from vsum_plugins.personal import LIKES
 from vsum_tui.app.widgets.lines import Line, bar, fitted, width_of, wrapped
+from vsum_tui.text import counted
 
 LABEL_WIDTH = 7
 BUDGET_TOLERANCE = 0.05  # seconds
 OPINIONS = {1: "liked", -1: "unliked"}
 NOTABLE_FAVOUR = 0.1
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def header(review: Review, name: str, lossless: float | None, width: int) -> Line:

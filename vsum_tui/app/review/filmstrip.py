@@ -73,12 +73,10 @@ class Filmstrip(Picture):
         def draw(monitor: Monitor) -> Drawing:
             if not segment or not has_room:
                 return Drawing()
-            source = segment.source
+            source, start, end = segment.source, segment.start, segment.end
             count = canvas.tiles(aspect := source.width / source.height)
             side = canvas.decoding_side(aspect, count)
-            shots = self.app.previewer.filmstrip(
-                source, segment.start, segment.end, count, side, monitor.check
-            )
+            shots = self.app.previewer.filmstrip(source, start, end, count, side, monitor.check)
             captions = [format_time(at) for at, _ in shots]
             return canvas.draw([picture for _, picture in shots], captions, count, monitor.check)
 
@@ -88,19 +86,17 @@ class Filmstrip(Picture):
     def _frames_when_due(
         self, segment: Segment, monitor: Monitor
     ) -> Iterator[tuple[Drawing, Canvas, float]]:
-        source, began = segment.source, None
+        source, start, end, began = segment.source, segment.start, segment.end, None
 
         def clock() -> float:
-            return segment.start + (time.monotonic() - began if began else 0.0)
+            return start + (time.monotonic() - began if began else 0.0)
 
         def is_ready_for_next() -> bool:
             is_due = time.monotonic() - shown >= SHORTEST_FRAME - POLL
             return is_due and not self._is_painting and self.app.can_send_picture
 
         side = max(self._canvas.decoding_side(source.width / source.height, 1), 256)
-        shots = self.app.previewer.play(
-            source, segment.start, segment.end, side, clock, monitor.check
-        )
+        shots = self.app.previewer.play(source, start, end, side, clock, monitor.check)
         with closing(shots):
             for at, picture in shots:
                 began, canvas = began or time.monotonic(), self._canvas
@@ -109,4 +105,4 @@ class Filmstrip(Picture):
                 shown = time.monotonic()
                 yield drawing, canvas, at
                 wait_until(is_ready_for_next, monitor)
-        wait_until(lambda: not began or clock() >= segment.end, monitor)
+        wait_until(lambda: not began or clock() >= end, monitor)

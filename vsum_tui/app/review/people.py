@@ -11,12 +11,12 @@ from vsum.review import Review
 from vsum.review.state import State
 from vsum_plugins.personal import PEOPLE
 from vsum_plugins.personal.people import cast_of
-from vsum_tui.app.review.facts import counted
 from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.widgets.hints import KeyHint
 from vsum_tui.app.widgets.lines import CursorList, Line, Lines
 from vsum_tui.app.widgets.picture import Picture
+from vsum_tui.text import counted
 
 if TYPE_CHECKING:
     from vsum_plugins.personal.people.cast import Person
@@ -68,12 +68,10 @@ class PeopleScreen(BaseScreen):
     def _set_favour(self, favour: int) -> None:
         person = self._people[self._list.cursor]
         self._people[self._list.cursor] = replace(person, favour=favour)
-        review, name = self._review, f"person {person.id + 1}"
+        review, cast, name = self._review, cast_of(self._review.footage), f"person {person.id + 1}"
 
         def after() -> State:
-            opinions = cast_of(review.footage).with_opinion(
-                review.state.opinions, person.id, favour
-            )
+            opinions = cast.with_opinion(review.state.opinions, person.id, favour)
             return replace(review.state, opinions=opinions)
 
         def change() -> None:

@@ -1,6 +1,7 @@
 """All the footage at a glance: scores, picks, rejected segments, files and the cursor."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from rich.cells import cell_len
@@ -90,9 +91,7 @@ class FootageTimeline(Lines):
             labels = [(at, "╵", format_time(at, 0)) for at in range(0, int(duration) + 1, step)]
         ruler = {}
         columns = [self._columns(at, at, width).start for at, _, _ in labels]
-        for (_, tick, text), column, end in zip(
-            labels, columns, [*columns[1:], width], strict=True
-        ):
+        for (_, tick, text), (column, end) in zip(labels, pairwise([*columns, width]), strict=True):
             room = end - column - 1
             text = fitted(text, room, keep_end=True) if sources[1:] and room > 3 else text
             is_narrow = all(cell_len(one) == 1 for one in text)

@@ -70,9 +70,8 @@ class TrimScreen(BaseScreen):
         def draw(monitor: Monitor) -> Drawing:
             side = canvas.decoding_side(source.width / source.height, 2)
             shots = previewer.frames(source, times, side, monitor.check)
-            captions = [
-                f"{name} {format_time(at, 3)}" for name, (at, _) in zip(names, shots, strict=False)
-            ]
+            named = zip(names, shots, strict=False)
+            captions = [f"{name} {format_time(at, 3)}" for name, (at, _) in named]
             return canvas.draw([picture for _, picture in shots], captions, 2, monitor.check)
 
         self._picture.draw_later(draw, delay)

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from vsum.base.errors import Cancelled, UsageError, VsumError
+from vsum.base.errors import Cancelled, UsageError, VsumError, blaming
 from vsum.base.monitor import Monitor
 from vsum.base.times import format_time
 from vsum.output.writing import check_destination, find_format, write
 from vsum_tui.app.jobs import in_thread, start_job
-from vsum_tui.app.review.facts import counted
 from vsum_tui.app.review.panes import ReviewPanes
 from vsum_tui.app.screens.dialogs import ConfirmReplace, Prompt, Step
 from vsum_tui.app.widgets.progress import ProgressLine
+from vsum_tui.text import counted
 
 LONGEST_STEM = 200  # bytes, which leaves room within a file system's 255
 
@@ -54,11 +54,9 @@ class ReviewWriter:
         if not path.suffix and not self._settings.format and not os.path.isdir(path):  # noqa: PTH112
             path = path.with_name(path.name + ".mp4")
         inputs = [*(one.path for one in self._review.footage.sources), *self._review.other_inputs]
-        try:
+        with blaming(name, OSError, ValueError):
             check_destination(self._engine, path, replace(self._settings, overwrite=True), inputs)
             exists = path.exists()
-        except (OSError, ValueError) as error:
-            raise VsumError(f"{name}: {getattr(error, 'strerror', error)}") from error
         self._name = name
         if not exists or self._settings.overwrite:
             return partial(self._start, path, self._settings.overwrite)

@@ -85,7 +85,6 @@ def _style(ink: Rgb, paper: Rgb) -> Style:
 def _palette() -> Image.Image:
     """The 240 colours that are the same in every terminal with 256."""
     palette = Image.new("P", (1, 1))
-    palette.putpalette(
-        [part for n in range(16, 256) for part in Color.from_ansi(n).get_truecolor()]
-    )
+    colours = (Color.from_ansi(number).get_truecolor() for number in range(16, 256))
+    palette.putpalette([part for colour in colours for part in colour])
     return palette

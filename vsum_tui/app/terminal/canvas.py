@@ -1,7 +1,7 @@
 """Laying pictures side by side in an area of cells. It may be done on any thread."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -16,8 +16,7 @@ USUAL_CELL = 10, 20
 MOST_TILES = 8
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(NamedTuple):
     lines: Sequence[Sequence[Segment]] = ()
     captions: str = ""
     graphics: str = ""
@@ -25,8 +24,7 @@ class Drawing:
     origin: tuple[int, int] = (0, 0)
 
 
-@dataclass(frozen=True)
-class Canvas:
+class Canvas(NamedTuple):
     """An area of cells, and how many bytes a drawing in it may take."""
 
     columns: int
@@ -107,6 +105,5 @@ class Canvas:
 def _spread(captions: Sequence[str], left: int, pitch: int) -> str:
     """Centre captions under their pictures, leaving out some if they do not all fit."""
     every = -(-(max(map(len, captions), default=0) + 1) // max(pitch, 1))
-    return " " * left + "".join(
-        caption.center(pitch - 1).ljust(pitch * every) for caption in captions[::every]
-    )
+    cells = (caption.center(pitch - 1).ljust(pitch * every) for caption in captions[::every])
+    return " " * left + "".join(cells)

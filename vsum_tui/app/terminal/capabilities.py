@@ -62,9 +62,8 @@ def from_environment(
         raise UsageError(f"VSUM_PICTURES must be one of {', '.join(PICTURES)}, not {forced!r}")
     kilobytes = environ.get("VSUM_PICTURE_KB", "")
     if kilobytes and not re.fullmatch(r"[1-9][0-9]{0,4}", kilobytes):
-        raise UsageError(
-            f"VSUM_PICTURE_KB must be a whole number from 1 to 99999, not {kilobytes!r}"
-        )
+        wanted = "a whole number from 1 to 99999"
+        raise UsageError(f"VSUM_PICTURE_KB must be {wanted}, not {kilobytes!r}")
     colours = {"truecolor": 1 << 24, "256": 256}.get(colour_system or "", 16)
     return Capabilities(
         forced or "blocks",

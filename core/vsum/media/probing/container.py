@@ -18,7 +18,8 @@ from av.packet import Packet
 from av.stream import Discard, Disposition, Stream
 from av.video.stream import VideoStream
 
-from vsum.base.errors import VsumError
+from vsum.base.errors import VsumError, blaming
+from vsum.base.stored import require_file
 from vsum.model.source import PacketIndex
 
 # Real containers and bare streams only: a playlist would open other files or URLs, and the
@@ -116,21 +117,15 @@ def _open_container(path: Path, unedited: bool) -> InputContainer:
 @contextmanager
 def opened(path: Path) -> Iterator[FileIO]:
     """Open footage to read its bytes. It may have gone since it was probed, or go meanwhile."""
-    try:
-        with path.open("rb", buffering=0) as file:
-            yield file
-    except OSError as error:
-        raise VsumError(f"{path}: {error.strerror}") from error
+    with blaming(path, OSError), path.open("rb", buffering=0) as file:
+        yield file
 
 
 def _head(path: Path) -> bytes:
     try:
-        mode = path.stat().st_mode
-        if stat.S_ISDIR(mode):
+        if stat.S_ISDIR(path.stat().st_mode):
             next(path.iterdir(), None)  # if it is unreadable, report that instead
-        if not stat.S_ISREG(mode):  # opening a pipe would wait for ever
-            kind = "a folder" if stat.S_ISDIR(mode) else "a pipe or a device"
-            raise VsumError(f"{path}: is {kind}, not a video file")
+        require_file(path, "video file")
         with path.open("rb", buffering=0) as file:
             return file.read(512)
     except (OSError, ValueError) as error:

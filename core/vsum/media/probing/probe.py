@@ -8,7 +8,7 @@ from pathlib import Path
 
 import av
 
-from vsum.base.errors import VsumError
+from vsum.base.errors import blaming
 from vsum.media.probing import camera, damage
 from vsum.media.probing.container import OnBytes, VideoFile, opened, pixel_aspect
 from vsum.media.probing.timing import Opening, timing
@@ -19,11 +19,8 @@ FINGERPRINT_BLOCKS, FINGERPRINT_BLOCK = 8, 16384
 
 
 def describe_file(path: Path, on_bytes: OnBytes = lambda position: None) -> Source:
-    try:
-        with VideoFile(path) as file:
-            return _describe(file, on_bytes)
-    except (OSError, av.FFmpegError) as error:
-        raise VsumError(f"{path}: {error.strerror}") from error
+    with blaming(path, OSError, av.FFmpegError), VideoFile(path) as file:
+        return _describe(file, on_bytes)
 
 
 def _describe(file: VideoFile, on_bytes: OnBytes) -> Source:

@@ -9,7 +9,7 @@ from av.video.stream import VideoStream
 
 from vsum.base.arrays import Ints
 from vsum.media.bitstream import h264, hevc, hevc_syntax, nal
-from vsum.media.probing.container import OnBytes, VideoFile
+from vsum.media.probing.container import OnBytes, VideoFile, opened
 from vsum.media.probing.packets import decode, frame_parts, whole_frame
 from vsum.model.source import PacketIndex
 
@@ -48,7 +48,7 @@ def lacks_display_times(video: VideoFile, index: PacketIndex) -> bool:
         return False
     edges = np.unique(np.linspace(0, len(index.sizes), PACKETS_TRIED + 1).astype(int)).tolist()
     entries = video.stream.index_entries
-    with video.path.open("rb", buffering=0) as file:
+    with opened(video.path) as file:
         for first, last in pairwise(edges):
             number = first + int(index.sizes[first:last].argmin())
             file.seek(entries[number].pos)

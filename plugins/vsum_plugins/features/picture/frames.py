@@ -18,9 +18,8 @@ SIDE = 160
 def frame_features(pictures: Iterable[Pixels]) -> Floats:
     """Return a row for each of some pictures of one shape, in the order of `names.FRAME`."""
     colour, grey = colour_and_luminance(np.stack([shrink(one) for one in pictures]))
-    return np.column_stack(
-        [colour, haralick(grey), tone(grey), jpeg_quality(grey), tenengrad(grey), saliency(grey)]
-    )
+    measures = haralick, tone, jpeg_quality, tenengrad, saliency
+    return np.column_stack([colour, *(measure(grey) for measure in measures)])
 
 
 def shrink(picture: Pixels) -> Pixels:

@@ -10,6 +10,7 @@ import numpy as np
 import vsum
 from vsum_plugins.personal import PEOPLE
 from vsum_plugins.personal.people.sightings import Sightings
+from vsum_plugins.personal.places import Places
 
 MAY_BE = 1.25
 """A face this near to the faces of someone left out may be theirs: the paper's tolerance."""
@@ -144,10 +145,7 @@ class Cast:
     def _person_at(self, opinion: vsum.Opinion) -> int | None:
         """Return who an opinion points at, even if another analysis made it."""
         seen, place = self.seen, (opinion.x, opinion.y)
-        source = next(
-            (s for s in self._footage.sources if s.fingerprint == opinion.fingerprint), None
-        )
-        if source is None:
+        if not (source := self._footage.once(Places).sources.get(opinion.fingerprint)):
             return None
         there = (seen.sources == source.number) & (abs(seen.times - opinion.time) <= vsum.EDGE)
         if there.any():

@@ -31,9 +31,8 @@ class FaceFinder:
             return Faces(np.zeros((0, 4)), np.zeros((0, 0), np.float32))
         if any(len(face) != 2 or len(face[0]) != 4 for face in found):
             raise self.call.fault("did not return a box and a vector for each face")
-        boxes, vectors = (
-            self.call.rows(own, len(found), vectors=True) for own in zip(*found, strict=True)
-        )
+        columns = zip(*found, strict=True)
+        boxes, vectors = (self.call.rows(own, len(found), vectors=True) for own in columns)
         shares = boxes / np.tile(picture.shape[1::-1], 2)
         return Faces(shares.clip(0, 1), vectors.astype(np.float32))
 
@@ -43,9 +42,8 @@ class FaceFinder:
         # A face may fill a tight crop, or be small in a small picture: add a margin, and enlarge.
         for side in (PHOTO_SIDE // 2, PHOTO_SIDE):
             scale, margin = side / max(photo.size), side // 10
-            sized = photo.resize(
-                (round(photo.width * scale) or 1, round(photo.height * scale) or 1)
-            )
+            width, height = (round(length * scale) or 1 for length in photo.size)
+            sized = photo.resize((width, height))
             found = self.find(np.pad(np.asarray(sized), [(margin, margin)] * 2 + [(0, 0)]))
             widths = found.boxes[:, 2] - found.boxes[:, 0]
             subjects = found.vectors[widths >= BYSTANDER * widths.max(initial=0)]

@@ -21,9 +21,8 @@ class Groups(NamedTuple):
 
     def distances(self, vector: vsum.Floats, spread: float = 0.0) -> vsum.Floats:
         """Return the root mean square distance of each group's faces from a face, or a group."""
-        result: vsum.Floats = np.sqrt(
-            ((self.means - vector) ** 2).sum(axis=1) + self.spreads + spread
-        )
+        squares = ((self.means - vector) ** 2).sum(axis=1)
+        result: vsum.Floats = np.sqrt(squares + self.spreads + spread)
         return result
 
 

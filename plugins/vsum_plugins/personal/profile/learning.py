@@ -88,9 +88,7 @@ class Learner:
 
     def _footage_vectors(self) -> vsum.Floats:
         if self._embedder:
-            return vsum.unit_length(
-                np.array([segment.vectors["embedding"] for segment in self._offered])
-            )
+            return vsum.unit_length(np.array([one.vectors["embedding"] for one in self._offered]))
         found = self._footage.once(appearance.sample_colours)
         starts = np.searchsorted(found["row"], np.arange(len(self._offered)))
         return vsum.unit_length(np.add.reduceat(found["colours"], starts, dtype=np.float32))

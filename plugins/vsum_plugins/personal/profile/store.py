@@ -63,9 +63,8 @@ class Profile:
         try:
             return {key: _example(value) for key, value in document["examples"].items()}
         except (AttributeError, KeyError, OSError, OverflowError, TypeError, ValueError) as error:
-            raise vsum.VsumError(
-                f"{self.path}: this profile is damaged; restore or delete it"
-            ) from error
+            advice = "restore or delete it"
+            raise vsum.VsumError(f"{self.path}: this profile is damaged; {advice}") from error
 
     @contextmanager
     def editing(self) -> Iterator[dict[str, Example]]:
