@@ -70,7 +70,8 @@ class Plugin:
         except Cancelled:
             raise
         except VsumError as error:
-            if self.is_built_in or str(error).startswith("plugin "):
+            if self.is_built_in or str(error).startswith("plugin ") or hasattr(error, "__notes__"):
+                error.add_note(f"in {hook} of {self.name}")  # so that no wrapper is blamed for it
                 raise
             kind = UsageError if isinstance(error, UsageError) else VsumError
             raise kind(f"plugin {self.name}: {error}") from error

@@ -11,6 +11,7 @@ from vsum_plugins.writers.subclips import subclips_of
 OPTIONS = {"fps": 12.5, "side": 480}
 """`side`: pixels on the longer side, unless `--height` is given."""
 PALETTE_SAMPLE = 64, 48
+LONGEST = 24 * 3600  # seconds; only a pick across a jump of the clock lasts longer
 SHORTEST_DELAY = 2
 """Hundredths of a second. Browsers slow anything shorter down to ten."""
 vsum_formats = one_format("gif", ".gif", "an animated GIF", streams=True)
@@ -26,6 +27,8 @@ def vsum_write(
 
     if not (0.1 <= options["fps"] <= 100 / SHORTEST_DELAY and options["side"] >= 16):
         raise vsum.UsageError("gif.fps must be from 0.1 to 50, and gif.side at least 16")
+    if summary.duration > LONGEST:
+        raise vsum.UsageError(f"{vsum.format_time(summary.duration, 0)} is too long for a GIF")
     subclips, at, shown = subclips_of(summary, monitor), Fraction(0), 0
     size = picture_size(subclips, options["side"], output.settings.height)
     advance = monitor.meter("Writing", float(sum(subclip.duration for subclip in subclips)))

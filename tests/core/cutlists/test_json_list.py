@@ -136,3 +136,11 @@ def test_a_recording_that_grew_or_was_tagged_is_the_same_but_one_cut_short_is_no
     vsum.summarize(make_video(tmp_path / "a.mp4", audio=None)).write(tmp_path / "a.json")
     make_video(tmp_path / "a.mp4", audio=None, tags={"title": "tagged later"})
     assert vsum.summarize(tmp_path / "a.json").picks
+
+
+def test_cancelling_while_its_footage_is_indexed_is_not_a_fault_of_the_list(tmp_path):
+    make_video(tmp_path / "clip.ts", 1, audio=None)
+    (monitor := vsum.Monitor()).cancel()
+    with pytest.raises(vsum.Cancelled), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("vsum.api.check_request", lambda *arguments: ())  # it would notice first
+        read(tmp_path, document((0, 1), path="clip.ts"), monitor=monitor)

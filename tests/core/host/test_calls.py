@@ -107,3 +107,16 @@ def test_a_batch_is_redone_when_a_file_that_an_option_names_changes(vsum_command
         if text:
             Path("notes.txt").write_text(text)
         assert outcome in vsum_command(*line).out
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [("return (yield)", "^none.jpg: is neither"), ("yield from fail()", "^plugin around: no")],
+)
+def test_a_wrapper_is_blamed_only_for_its_own_failures(body, message, take, tmp_path):
+    (path := tmp_path / "around.py").write_text(
+        "import vsum\ndef fail(): raise vsum.VsumError('no')\n"
+        f"@vsum.hookimpl(wrapper=True)\ndef vsum_check(): {body}"
+    )
+    with pytest.raises(vsum.VsumError, match=message):
+        vsum.summarize(take, plugins=path, like="none.jpg")

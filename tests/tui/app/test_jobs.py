@@ -145,3 +145,16 @@ def test_writing_at_once_after_regenerating_writes_the_checked_picks(use, monkey
         assert [(s["start"], s["end"]) for s in listed if s["included"]] == unchecked[1:] != []
 
     use(scene, size=SMALL)
+
+
+def test_a_write_waits_for_the_edits_that_were_asked_for_before_it(use, gate):
+    async def scene(user):
+        await user.rush("b", *"slow", "enter", "w", *"cuts.json", "enter")
+        await user.wait(lambda: gate.threads)
+        await gate.open(user)
+        await user.wait(lambda: user.app.written)
+        listed = json.loads(Path("cuts.json").read_text())["segments"]
+        scores = [one["score"] for one in listed if not one["flags"]]
+        assert scores == sorted(scores)
+
+    use(scene, size=SMALL, plugins=tuple(RANKERS))

@@ -73,6 +73,11 @@ class ReviewJobs:
             self._panes.tell(f"cancelled: {self._queue[queued[-1]]}")
         return bool(queued)
 
+    async def until_edits_are_made(self) -> State:
+        """Wait for the edits that are queued now, and return the state that they lead to."""
+        async with self._turn:
+            return self._review.state
+
     def update(self) -> None:
         """Start whatever the review's state needs and has not had."""
         review, state = self._review, self._review.state

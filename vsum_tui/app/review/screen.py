@@ -51,7 +51,8 @@ class ReviewScreen(BaseScreen):
         super().__init__()
         self.review, self._is_warned_unsaved = review, False
         self.panes = ReviewPanes(self, review, footage_name)
-        self.jobs, self.writer = ReviewJobs(self.panes), ReviewWriter(self.panes, first_input)
+        self.jobs = ReviewJobs(self.panes)
+        self.writer = ReviewWriter(self.panes, self.jobs, first_input)
         self.handlers += [self.panes, self.writer, ReviewEditor(self.panes, self.jobs)]
 
     def compose(self) -> Iterator[Widget]:

@@ -10,7 +10,9 @@ from vsum.base.errors import Cancelled, UsageError, VsumError, blaming
 from vsum.base.monitor import Monitor
 from vsum.base.times import format_time
 from vsum.output.writing import check_destination, find_format, write
+from vsum.review.state import State
 from vsum_tui.app.jobs import in_thread, start_job
+from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.review.panes import ReviewPanes
 from vsum_tui.app.screens.dialogs import ConfirmReplace, Prompt, Step
 from vsum_tui.app.widgets.progress import ProgressLine
@@ -20,9 +22,9 @@ LONGEST_STEM = 200  # bytes, which leaves room within a file system's 255
 
 
 class ReviewWriter:
-    def __init__(self, panes: ReviewPanes, first_input: Path) -> None:
+    def __init__(self, panes: ReviewPanes, jobs: ReviewJobs, first_input: Path) -> None:
         self._app, self._panes, self._review = panes.app, panes, panes.review
-        self._engine = self._review.footage.engine
+        self._engine, self._jobs = self._review.footage.engine, jobs
         self._settings = self._app.options.writing
         self._name = self._proposed_name(first_input)
         self.monitor: Monitor | None = None
@@ -64,7 +66,7 @@ class ReviewWriter:
         return partial(self._app.push_screen, question)
 
     def _start(self, path: Path, overwrite: bool) -> None:
-        panes, state = self._panes, self._review.state
+        panes, state, is_behind = self._panes, self._review.state, bool(self._jobs.queued_edits)
         settings = replace(self._settings, overwrite=overwrite)
         progress = panes.write_progress = ProgressLine("Checking" if state.draft else "Writing")
 
@@ -72,7 +74,7 @@ class ReviewWriter:
             progress.update(stage, share)
             panes.status.redraw()
 
-        def work(monitor: Monitor) -> str:
+        def work(state: State, monitor: Monitor) -> str:
             summary = self._review.summary(state)
             written = write(summary, path, settings, self._engine, monitor)
             first, count = written.paths[0], len(written.paths)
@@ -83,8 +85,9 @@ class ReviewWriter:
             return self._app.written[-1]
 
         async def job() -> None:
+            wanted = await self._jobs.until_edits_are_made() if is_behind else state
             try:
-                self._end(await in_thread(work, self.monitor), "good")
+                self._end(await in_thread(partial(work, wanted), self.monitor), "good")
             except Cancelled:
                 self._end("cancelled; nothing was written", "warning")
 

@@ -11,11 +11,14 @@ from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 import av
+import numpy as np
 from av.bitstream import BitStreamFilterContext
 from av.container import OutputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
+from vsum.base.errors import VsumError
+from vsum.base.times import format_time
 from vsum.media.cut import sample_entry
 from vsum.media.cut.encoders import ENCODERS, configure, set_format
 from vsum.media.cut.picture_format import UPRIGHT, PictureFormat
@@ -26,6 +29,7 @@ from vsum.model.file_kinds import SUMMARY_MARK
 
 MUXERS = {"mp4": "mp4", "mov": "mov", "mkv": "matroska", "webm": "webm"}
 MOST_WASTE = 0.01  # the share of an MP4 that may be left empty, to avoid moving it for its index
+LONGEST_FRAME = 2**31 - 1  # ticks, in an MP4: between 6 and 60 hours
 ONE, ONE_IN_DEPTH = 1 << 16, 1 << 30  # in a display matrix
 
 
@@ -55,6 +59,12 @@ def _index_room(plan: VideoPlan) -> int | None:
 def opened(file: Path | BinaryIO, plan: VideoPlan) -> Iterator[OutputContainer]:
     """An MP4's index goes first: into room that is left for it, or else by moving all the rest."""
     target, room = plan.target, _index_room(plan)
+    for pick in plan.schedule.picks if target.is_quicktime else ():
+        lengths, tick = np.diff(pick.ticks, append=pick.end), pick.source.index.time_base
+        if int(lengths.max()) * tick / plan.schedule.time_base > LONGEST_FRAME:
+            place = format_time(float(int(pick.ticks[lengths.argmax()]) * tick))
+            advice = "too far for an MP4 or MOV; keep the parts before and after it separately"
+            raise VsumError(f"{pick.source.path}: its clock jumps at {place}, {advice}")
     if isinstance(file, Path):
         sink: Any = f"file:{file}"
         options = {"moov_size": str(room)} if room else {"movflags": "+faststart"}

@@ -152,3 +152,13 @@ def test_a_pick_past_the_end_is_counted(tmp_path):
     note, _ = write(out := tmp_path / "out.mp4", (source, 0.5, 2))
     assert assert_accounted_for(out, source, note, 45) == [(1, 2)]
     assert note.seconds_short == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("out.mp4", "in.mkv: its clock jumps at 0:00.9"), ("out.gif", "too long")]
+)
+def test_a_pick_across_a_jump_of_the_clock_is_refused_in_plain_words(name, cause, tmp_path):
+    times = [number / 10 + 1e6 * (number >= 10) for number in range(20)]
+    path = make_video(tmp_path / "in.mkv", 2, rate=10, times=times, audio=None)
+    with pytest.raises(vsum.VsumError, match=cause):
+        summary_of(path, (0, times[-1])).write(tmp_path / name)
