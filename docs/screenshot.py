@@ -60,7 +60,7 @@ async def screenshot(demo):
             while app.workers:
                 await pilot.pause(0.3)
         await pilot.pause(0.3)
-        return svg(app.screen_lines())
+        return svg(app.screen._compositor.render_strips())
 
 
 if __name__ == "__main__":

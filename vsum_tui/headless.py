@@ -21,6 +21,9 @@ from vsum_tui.console import Verbosity, report, terminal_monitor
 from vsum_tui.stdin import DASH, spooled
 from vsum_tui.text import counted
 
+Plans = list[tuple[Path | None, WriteSettings]]
+"""Each destination, with its settings. Standard output has no path."""
+
 
 def summarize_to(
     outputs: Sequence[Path],
@@ -37,21 +40,17 @@ def summarize_to(
     with terminal_monitor(verbosity) as monitor, Engine(settings, monitor) as engine:
         named = [Path("/dev/stdin") if path == DASH else path for path in inputs]
         protected = check_request(engine, named, request)
-        plans = _checked(engine, outputs, writing, protected)
+        plans = _plans(engine, outputs, writing)
+        _check_plans(engine, plans, protected, stdout)
         for path, own in plans:
             is_text = find_format(engine, path, own.format)[0].links
             if path is None and stdout.isatty() and not is_text:
                 raise UsageError("-o - would write video to the terminal; pipe it into a player")
-            if path is None:
-                _guard_stream(stdout, protected)
             if DASH in inputs and is_text:
                 monitor.notice(f"{path or '-'}: standard input has no path; put the real one in")
         with spooled(inputs) as paths:
             summary = summary_of(engine, paths, request, resume)
-            for path, own in plans:  # a cut list's footage is known only now
-                check_destination(engine, path, own, summary.protected)
-                if path is None:
-                    _guard_stream(stdout, summary.protected)
+            _check_plans(engine, plans, summary.protected, stdout)  # now with a cut list's footage
             for path, own in plans:
                 written = write(summary, path or stdout.buffer, own, engine, monitor)
                 if not verbosity.quiet:
@@ -71,11 +70,13 @@ def summary_of(
     return summary
 
 
-def _guard_stream(stream: TextIO, inputs: Sequence[Path]) -> None:
-    with suppress(OSError):  # it has no file behind it
-        file = Path(f"/dev/fd/{stream.fileno()}")
-        if file.is_file() and is_protected(file, inputs):
-            raise VsumError("standard output is an input, and an input is never changed")
+def _check_plans(engine: Engine, plans: Plans, inputs: Sequence[Path], stdout: TextIO) -> None:
+    for path, settings in plans:
+        check_destination(engine, path, settings, inputs)
+        with suppress(OSError):  # standard output has no file behind it
+            file = None if path else Path(f"/dev/fd/{stdout.fileno()}")
+            if file and file.is_file() and is_protected(file, inputs):
+                raise VsumError("standard output is an input, and an input is never changed")
 
 
 def _outcome(summary: Summary, written: Written) -> str:
@@ -86,10 +87,7 @@ def _outcome(summary: Summary, written: Written) -> str:
     return f"wrote {name}: {facts}" + (f"; {written.note}" if written.note else "")
 
 
-def _checked(
-    engine: Engine, outputs: Sequence[Path], writing: WriteSettings, inputs: Sequence[Path]
-) -> list[tuple[Path | None, WriteSettings]]:
-    """Return each destination with its settings, having refused any that could not be written."""
+def _plans(engine: Engine, outputs: Sequence[Path], writing: WriteSettings) -> Plans:
     if len({os.path.realpath(path) for path in outputs}) < len(outputs):
         raise UsageError("the same output is given twice")
     plans = []
@@ -100,6 +98,5 @@ def _checked(
             claims = {one.name for one, _ in formats(engine) if suffix in one.extensions}
             if claims and writing.format not in claims:
                 own = replace(writing, format=None)
-        check_destination(engine, path, own, inputs)
         plans.append((path, own))
     return plans

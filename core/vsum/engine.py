@@ -67,13 +67,10 @@ class Engine(AbstractContextManager["Engine"]):
     @cached_property
     def files(self) -> list[Path]:
         """The files that the settings name. Asking lets each plugin refuse its options."""
-        named: list[str | Path] = [
-            *self.settings.plugin_files,
-            *filter(None, [self.settings.model]),
-        ]
+        named = [*self.settings.plugin_files, self.settings.model]
         for call in self.hooks.of("vsum_check"):
             named += call.objects(call(self.monitor, calls=self.hooks.of), Path)
-        return [Path(name).expanduser().absolute() for name in named]
+        return [Path(name).expanduser().absolute() for name in named if name]
 
     def probe(self, path: Path) -> Source:
         def on_bytes(position: int) -> None:

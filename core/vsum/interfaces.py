@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
 if TYPE_CHECKING:
     from vsum.base.arrays import Array, Columns
     from vsum.base.errors import VsumError
     from vsum.base.monitor import Monitor
+    from vsum.base.threads import Item, Result
     from vsum.media import Reader
     from vsum.model.formats import Format
     from vsum.model.segment import Segment
     from vsum.model.settings import Options, WriteSettings
     from vsum.model.source import Source
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Footage(Protocol):

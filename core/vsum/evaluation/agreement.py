@@ -34,7 +34,7 @@ def among_people(labels: Labels) -> Agreement | None:
     """Compare every two people, where there are two."""
     lengths = np.diff(labels.edges)
     pairs = combinations([_judgement(person, lengths) for person in labels.scores], 2)
-    found = [_compare(*pair, lengths) for pair in pairs if _shared(*pair).any()]
+    found = [_compare(a, b, lengths) for a, b in pairs if not np.isnan(a[0] + b[0]).all()]
     return mean_of(found) if found else None
 
 
@@ -48,11 +48,7 @@ def _judgement(scores: Floats, lengths: Floats) -> Judgement:
     return scores, picks
 
 
-def _shared(one: Judgement, other: Judgement) -> np.ndarray:
-    return np.asarray(~np.isnan(one[0] + other[0]))
-
-
 def _compare(one: Judgement, other: Judgement, lengths: Floats) -> Agreement:
-    both = _shared(one, other)
+    both = ~np.isnan(one[0] + other[0])
     scores, picks = ((one[n][both], other[n][both], lengths[both]) for n in (0, 1))
     return Agreement(kendall_tau(*scores), spearman_rho(*scores), f1(*picks))

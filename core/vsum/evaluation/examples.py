@@ -8,8 +8,7 @@ from vsum.base.errors import VsumError
 from vsum.base.tables import read_table
 from vsum.cutlists.json_list import read_cut_list
 from vsum.engine import Engine
-from vsum.evaluation.labels import Labels, Rating, read_frame_scores
-from vsum.evaluation.sheets import read_sheet
+from vsum.evaluation.labels import Labels, Rating, read_frame_scores, read_sheet
 from vsum.model.file_kinds import VIDEO_EXTENSIONS
 from vsum.model.source import Source
 

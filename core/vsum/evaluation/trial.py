@@ -1,16 +1,17 @@
 """A cross-validated trial of the chosen rankers, through the pipeline that makes real summaries."""
 
+import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from vsum.base.arrays import percentiles
+from vsum.base.errors import UsageError, VsumError
 from vsum.engine import Engine
 from vsum.evaluation.agreement import Agreement, among_people, mean_of, of_summary
-from vsum.evaluation.examples import LabelledFootage, with_videos
-from vsum.evaluation.folds import deal
+from vsum.evaluation.examples import CATALOGUE, LabelledFootage, with_videos
 from vsum.evaluation.metrics import SUMMARY_SHARE
 from vsum.evaluation.training import TrainingVideo, train, trainable
 from vsum.model.segment import Segment
@@ -18,10 +19,10 @@ from vsum.picking.selection import Selection
 from vsum.scoring.ranking import rank
 
 RANDOM_DRAWS = 10
+FOLDS = 5
 
 
-@dataclass(frozen=True)
-class VideoScores:
+class VideoScores(NamedTuple):
     """One example's figures. Without its video, only people can be compared."""
 
     example: LabelledFootage
@@ -52,7 +53,7 @@ def evaluate(
         others = [video for video, own in zip(videos, folds, strict=True) if own != fold]
         models = {ranker.name: train(ranker, others, engine.monitor) for ranker in rankers}
         for n in (n for n, own in enumerate(folds) if own == fold):
-            results[n] = replace(_test(videos[n], models, seed + n), fold=fold)
+            results[n] = _test(videos[n], models, seed + n)._replace(fold=fold)
             engine.monitor.progress("Evaluating", len(results) / len(videos))
     return [results[n] for n in range(len(videos))]
 
@@ -73,3 +74,34 @@ def _test(video: TrainingVideo, models: Mapping[str, Mapping[str, Any]], seed: i
     ranker = agreement(rank(footage, models))
     random = mean_of([agreement(at_random()) for _ in range(RANDOM_DRAWS)])
     return VideoScores(video.example, among_people(labels), ranker, random)
+
+
+def deal(
+    examples: Sequence[LabelledFootage], *, by_category: bool = False, seed: int = 0
+) -> list[int]:
+    """Return each example's fold. A video, or a whole category, is never split between two."""
+    _refuse_copies(examples)
+    groups = [_category(one) if by_category else one.sources[0].fingerprint for one in examples]
+    order = sorted(set(groups))
+    if len(order) < 2:
+        kind = "categories" if by_category else "labelled videos"
+        raise UsageError(f"a trainable ranker is tested on what it has not seen: give two {kind}")
+    random.Random(seed).shuffle(order)
+    folds = {group: place % FOLDS for place, group in enumerate(order)}
+    return [folds[group] for group in groups]
+
+
+def _category(example: LabelledFootage) -> str:
+    if not example.category:
+        where = example.path.with_name(CATALOGUE)
+        raise UsageError(f"{example.name} has no category; list its name and category in {where}")
+    return example.category
+
+
+def _refuse_copies(examples: Sequence[LabelledFootage]) -> None:
+    owners: dict[str, LabelledFootage] = {}
+    for example in examples:
+        for source in example.sources:
+            if (owner := owners.setdefault(source.fingerprint, example)) is not example:
+                twice = f"{owner.path} and {example.path} label the same footage"
+                raise VsumError(f"{twice}, so a model would be tested on what it saw; keep one")

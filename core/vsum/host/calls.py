@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from inspect import signature
@@ -141,22 +142,20 @@ class _Adapter:
         self.plugin, own, spec = plugin, plugin.implementations[hook], getattr(hookspecs, hook)
         names, wanted = list(signature(spec).parameters), {*own.argnames, *own.kwargnames}
 
-        def start(values: Sequence[Any]) -> Any:
-            given = dict(zip(names, values, strict=True), options=plugin.options)
-            return own.function(**{name: given[name] for name in wanted & given.keys()})
-
-        def blamed(values: Sequence[Any]) -> Any:
-            output = dict(zip(names, values, strict=True)).get("output")
-            return plugin.blamed(hook, writes_to_pipe=bool(output and output.stream))
+        @contextmanager
+        def started(values: Sequence[Any]) -> Iterator[Any]:
+            given: dict[str, Any] = dict(zip(names, values, strict=True), options=plugin.options)
+            is_piped = "output" in given and bool(given["output"].stream)
+            with plugin.blamed(hook, writes_to_pipe=is_piped):
+                yield own.function(**{name: given[name] for name in wanted & given.keys()})
 
         def answer(*values: Any) -> Any:
-            with blamed(values):
-                result = start(values)
+            with started(values) as result:
                 return list(result) if isinstance(result, Iterator) else result
 
         def wrap(*values: Any) -> Generator[None, Any, Any]:
-            with blamed(values):
-                return (yield from start(values))
+            with started(values) as wrapper:
+                return (yield from wrapper)
 
         function: Callable[..., Any] = answer if hook in plugin.hooks else wrap
         setattr(self, hook, hookspecs.hookimpl(**_markers(plugin, hook))(wraps(spec)(function)))

@@ -57,7 +57,7 @@ class Loader:
                     yield self._checked(name, origin, entry.load(), version, text)
                     origins[name] = origin
             except (Exception, SystemExit) as error:
-                yield BrokenPlugin(name, origin, _reason(error))
+                yield BrokenPlugin(name, origin, describe(error))
 
     def file(self, name: str) -> Plugin | None:
         path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (it never raises)
@@ -73,7 +73,8 @@ class Loader:
             exec(compile(text, str(path), "exec"), vars(module))
             return self._checked(path.stem, str(path), module, None, text)
         except (Exception, SystemExit) as error:
-            raise VsumError(f"plugin {name} failed to load: {_reason(error, str(path))}") from error
+            reason = describe(error, str(path))
+            raise VsumError(f"plugin {name} failed to load: {reason}") from error
 
     def _checked(
         self, name: str, origin: str, module: object, version: str | None, text: bytes
@@ -149,7 +150,3 @@ def _mistake(error: pluggy.PluginValidationError) -> str:
         close = "".join(f"; did you mean {one}?" for one in get_close_matches(unknown[1], HOOKS, 1))
         return f"there is no hook named {unknown[1]}{close}"
     return " ".join(str(error).split())
-
-
-def _reason(error: BaseException, file: str | None = None) -> str:
-    return str(error) if isinstance(error, VsumError) else describe(error, file)

@@ -86,6 +86,8 @@ class Plugin:
 
 def describe(error: BaseException, file: str | None = None) -> str:
     """Put an exception on one line, with the last place that it passed in a plugin's file."""
+    if isinstance(error, VsumError):
+        return str(error)
     text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == file]

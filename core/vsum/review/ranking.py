@@ -99,13 +99,11 @@ class Ranking:
         own = [mark for mark in state.marks if mark.is_own]
         shaped = [mark for mark in own if not mark.pinned]
         rows, fixed = self.lay_out(own)[0], {mark[:3] for mark in shaped}
-        known = set(map(id, rows))
+        known, budget, variant = set(map(id, rows)), state.budget, state.variant
         if inspect:
-            chosen = self.proposer.propose(
-                rows, state.budget, state.variant, has_own_ends=lambda row: span(row) in fixed
-            )
+            chosen = self.proposer.propose(rows, budget, variant, lambda row: span(row) in fixed)
         else:
-            chosen = self.proposer.selection.choose(rows, state.budget, state.variant)
+            chosen = self.proposer.selection.choose(rows, budget, variant)
         marks: list[tuple[Mark, tuple[float, ...]]] = [(mark, ()) for mark in own if mark.pinned]
         for row in chosen:
             if span(row) in fixed:

@@ -27,13 +27,9 @@ class View:
 
     def rows(self, review: Review) -> list[int]:
         segments, wanted = review.rows, FILTERS[self.filter]
-        rows = list(range(len(segments)))
-        if self.filter != "all" or self.source is not None:
-            rows = [
-                row
-                for row, segment in enumerate(segments)
-                if wanted(segment) and self.source in (None, segment.source.number)
-            ]
+        rows = [row for row, segment in enumerate(segments) if wanted(segment)]
+        if self.source is not None:
+            rows = [row for row in rows if segments[row].source.number == self.source]
         if self.order == "playing order":
             places = {row: place for place, row in enumerate(review.picks)}
             rows.sort(key=lambda row: places.get(row, len(places)))

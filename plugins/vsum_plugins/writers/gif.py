@@ -43,10 +43,9 @@ def vsum_write(
             for picture, (before, after) in zip(pictures, pairwise(steps), strict=True):
                 delay = max(round(100 * (at + after)) - shown, SHORTEST_DELAY)
                 palette = picture.resize(PALETTE_SAMPLE, Image.Resampling.NEAREST).quantize()
-                paletted = picture.quantize(palette=palette)
-                file.writelines(
-                    GifImagePlugin.getdata(paletted, duration=10 * delay, include_color_table=True)
-                )
+                frame = picture.quantize(palette=palette)
+                data = GifImagePlugin.getdata(frame, duration=10 * delay, include_color_table=True)
+                file.writelines(data)
                 shown += delay
                 advance(float(after - before))
             at += subclip.duration

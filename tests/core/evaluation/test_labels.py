@@ -8,8 +8,7 @@ from tests.videos import make_video
 from vsum import Segment, VsumError
 from vsum.engine import Engine
 from vsum.evaluation.examples import find_examples
-from vsum.evaluation.labels import Labels, Rating, read_frame_scores
-from vsum.evaluation.sheets import read_sheet
+from vsum.evaluation.labels import Labels, Rating, read_frame_scores, read_sheet
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,7 @@ class User:
 
     @property
     def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen_lines())
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     @property
     def is_busy(self):

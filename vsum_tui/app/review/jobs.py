@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from textual.worker import Worker
 
@@ -14,10 +13,9 @@ from vsum.base.errors import VsumError
 from vsum.model.segment import Segment
 from vsum.review.opening import usable
 from vsum.review.state import State, span
-from vsum_tui.app.jobs import in_thread, start_job
+from vsum_tui.app.jobs import Result, in_thread, start_job
 from vsum_tui.app.review.panes import ReviewPanes
 
-Result = TypeVar("Result")
 Change = Callable[[], object]
 AFTER_PAINT = 0.05
 """Seconds that a job waits, so that it does not compete with showing the edit."""

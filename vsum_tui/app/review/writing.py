@@ -90,12 +90,11 @@ class ReviewWriter:
                 self._end(await in_thread(partial(work, wanted), self.monitor), "good")
             except Cancelled:
                 self._end("cancelled; nothing was written", "warning")
-
-        def failed(error: VsumError) -> None:
-            self._end(f"nothing was written: {error}", "error")
+            except VsumError as error:
+                self._end(f"nothing was written: {error}", "error")
 
         self.monitor = self._app.monitor(on_progress, panes.warn)
-        start_job(panes.screen, "write", job, failed)
+        start_job(panes.screen, "write", job, panes.tell_error)
         panes.show()
 
     def _end(self, message: str, role: str) -> None:

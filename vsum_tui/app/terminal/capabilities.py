@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from vsum.base.errors import UsageError
 
@@ -13,8 +13,7 @@ QUERIES = "\x1b[16t\x1b[c"  # the size of a cell, and the device attributes
 KITTY_QUERY = "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\"
 
 
-@dataclass(frozen=True)
-class Capabilities:
+class Capabilities(NamedTuple):
     pictures: str = "blocks"
     is_forced: bool = False
     """Whether the user chose `pictures`, so that the terminal's replies do not count."""
@@ -33,14 +32,14 @@ class Capabilities:
 
     def with_reply(self, reply: str) -> "Capabilities":
         if size := re.fullmatch(r"\x1b\[6;([1-9]\d?\d?);([1-9]\d?\d?)t", reply):
-            return replace(self, cell=(int(size[2]), int(size[1])))
+            return self._replace(cell=(int(size[2]), int(size[1])))
         if self.is_forced or self.pictures == "kitty":
             return self
         if reply.startswith("\x1b_Gi=31;OK"):
-            return replace(self, pictures="kitty")
+            return self._replace(pictures="kitty")
         # Attribute 4 is Sixel. tmux reports it even when the terminal around it lacks it.
         if reply.endswith("c") and "4" in reply[3:-1].split(";")[1:] and not is_multiplexed():
-            return replace(self, pictures="sixel")
+            return self._replace(pictures="sixel")
         return self
 
 

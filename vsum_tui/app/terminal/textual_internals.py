@@ -10,7 +10,6 @@ from textual.app import App
 from textual.driver import Driver
 from textual.keys import _character_to_key as character_to_key
 from textual.screen import Screen
-from textual.strip import Strip
 from textual.timer import Timer
 
 __all__ = ["PatchedApp", "XTermParser", "character_to_key", "redirect_output"]
@@ -32,10 +31,6 @@ class PatchedApp(App[None]):
     def write_raw(self, text: str) -> None:
         if self._driver:
             self._driver.write(text)
-
-    def screen_lines(self) -> list[Strip]:
-        """Return what the screen shows, for tests and the manual's picture."""
-        return self.screen._compositor.render_strips()
 
     def set_timer(self, *arguments: Any, pause: bool = False, **options: Any) -> Timer:
         # Textual skips a tick that is overdue, even the only tick of a one-shot timer. A stall

@@ -20,37 +20,33 @@ FINGERPRINT_BLOCKS, FINGERPRINT_BLOCK = 8, 16384
 
 def describe_file(path: Path, on_bytes: OnBytes = lambda position: None) -> Source:
     with blaming(path, OSError, av.FFmpegError), VideoFile(path) as file:
-        return _describe(file, on_bytes)
-
-
-def _describe(file: VideoFile, on_bytes: OnBytes) -> Source:
-    opening, path = Opening(file), file.path
-    first, packet = opening.frame, opening.first_packet
-    index, rate, duration, is_cut_short, broken = timing(file, opening, on_bytes)
-    index = replace(index, first_digest=hashlib.blake2b(packet, digest_size=8).hexdigest())
-    x264 = "444" in first.format.name and re.search(rb"x264 - core (\d+)", packet)
-    if x264 and int(x264[1]) < FIRST_CORRECT_X264:
-        index = replace(index, old_x264=int(x264[1]))
-    width, height = round(first.width * pixel_aspect(file.stream)), first.height
-    if round(first.rotation / 90) % 2:
-        width, height = height, width
-    recorded, knows_zone = camera.recorded(file, packet)
-    return Source(
-        path=path,
-        duration=duration,
-        width=width,
-        height=height,
-        rate=rate,
-        codec=file.stream.codec_context.codec.canonical_name,
-        has_sound=bool(file.audio_streams),
-        fingerprint=fingerprint_of(path),
-        index=index,
-        recorded=recorded,
-        knows_zone=knows_zone,
-        timecode=camera.timecode(file),
-        highlights=camera.highlights(path, duration) if file.is_mp4 else (),
-        damage=damage.notices(opening.lost, broken, duration if is_cut_short else None),
-    )
+        opening = Opening(file)
+        first, packet = opening.frame, opening.first_packet
+        index, rate, duration, is_cut_short, broken = timing(file, opening, on_bytes)
+        index = replace(index, first_digest=hashlib.blake2b(packet, digest_size=8).hexdigest())
+        x264 = "444" in first.format.name and re.search(rb"x264 - core (\d+)", packet)
+        if x264 and int(x264[1]) < FIRST_CORRECT_X264:
+            index = replace(index, old_x264=int(x264[1]))
+        width, height = round(first.width * pixel_aspect(file.stream)), first.height
+        if round(first.rotation / 90) % 2:
+            width, height = height, width
+        recorded, knows_zone = camera.recorded(file, packet)
+        return Source(
+            path=path,
+            duration=duration,
+            width=width,
+            height=height,
+            rate=rate,
+            codec=file.stream.codec_context.codec.canonical_name,
+            has_sound=bool(file.audio_streams),
+            fingerprint=fingerprint_of(path),
+            index=index,
+            recorded=recorded,
+            knows_zone=knows_zone,
+            timecode=camera.timecode(file),
+            highlights=camera.highlights(path, duration) if file.is_mp4 else (),
+            damage=damage.notices(opening.lost, broken, duration if is_cut_short else None),
+        )
 
 
 def fingerprint_of(path: Path) -> str:

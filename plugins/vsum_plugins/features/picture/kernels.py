@@ -34,9 +34,8 @@ def measure_colour(picture: Pixels, grey: Array, sums: Array, itten: Array) -> N
             saturation = span / high if span else 0.0
             value = high / 255
             itten[int(hue * HUE_BINS + 1e-9)] += 1
-            itten[
-                HUE_BINS + int(min(saturation * SATURATION_BINS + 1e-9, SATURATION_BINS - 1))
-            ] += 1
+            level = int(min(saturation * SATURATION_BINS + 1e-9, SATURATION_BINS - 1))
+            itten[HUE_BINS + level] += 1
             itten[HUE_BINS + SATURATION_BINS + high * VALUE_BINS // 256] += 1
             sums[0] += hue
             sums[1] += saturation

@@ -89,18 +89,16 @@ def _serve() -> None:
         landmarks = dlib.shape_predictor(str(path))
     detect = dlib.get_frontal_face_detector()
 
-    def cut_out(picture: Pixels, box: Any) -> Any:
-        return dlib.get_face_chip(picture, landmarks(picture, box), CHIP, CHIP_MARGIN)
+    def describe(picture: Pixels, box: Any) -> Any:
+        chip = dlib.get_face_chip(picture, landmarks(picture, box), CHIP, CHIP_MARGIN)
+        return (box.left(), box.top(), box.right(), box.bottom()), chip
 
     with suppress(EOFError, BrokenPipeError):
         while True:
             picture = np.array(pickle.load(sys.stdin.buffer), order="C")
             grey = np.array(Image.fromarray(picture).convert("L"))  # as good, and quicker
             boxes = sorted(detect(grey), key=lambda box: -box.area())[:MOST_FACES]
-            found = [
-                ((b.left(), b.top(), b.right(), b.bottom()), cut_out(picture, b)) for b in boxes
-            ]
-            pickle.dump(found, sys.stdout.buffer)
+            pickle.dump([describe(picture, box) for box in boxes], sys.stdout.buffer)
             sys.stdout.buffer.flush()
 
 

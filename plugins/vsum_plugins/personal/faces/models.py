@@ -13,10 +13,8 @@ from vsum_plugins.personal.faces.detector import Detectors
 from vsum_plugins.personal.faces.network import Network
 
 MAKER = "https://github.com/davisking/dlib-models/raw/master"
-LANDMARKS, NETWORK = (
-    "shape_predictor_5_face_landmarks.dat",
-    "dlib_face_recognition_resnet_model_v1.dat",
-)
+LANDMARKS = "shape_predictor_5_face_landmarks.dat"
+NETWORK = "dlib_face_recognition_resnet_model_v1.dat"
 SHA256 = {
     LANDMARKS: "c4b1e9804792707d3a405c2c16a80a20269e6675021f64a41d30fffafbc41888",
     NETWORK: "55533b28a95800a551ba546ba62fe69625c7e95a7061c338adffead08719da30",

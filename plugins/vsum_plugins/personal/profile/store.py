@@ -12,9 +12,8 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from platformdirs import user_data_path
 
@@ -28,8 +27,7 @@ NAME = re.compile(r'(?![.-])[^/\\:*?"<>|]{1,50}')
 """What every file system takes as the name of a file that is not hidden."""
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     verdict: str
     file: str
     start: float
@@ -85,7 +83,7 @@ class Profile:
 
     def _save(self, examples: Mapping[str, Example]) -> None:
         stored = {
-            key: vars(one) | {"pictures": [base64.b64encode(own).decode() for own in one.pictures]}
+            key: one._asdict() | {"pictures": [base64.b64encode(p).decode() for p in one.pictures]}
             for key, one in list(examples.items())[-MOST_EXAMPLES:]
         }
         with vsum.replacing(self.path.resolve()) as partial:
