@@ -29,7 +29,7 @@ class Plugin:
     options: Options
     implementations: Mapping[str, pluggy.HookImpl]
     digest: str
-    """Of the module's text as it was loaded."""
+    """A hash of the module's text as it was loaded."""
     added_options: tuple[Option, ...] = ()
     """What its `vsum_options` returned."""
 

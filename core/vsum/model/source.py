@@ -50,7 +50,7 @@ class PacketIndex:
     old_x264: int = 0
     """The build of an x264 whose faulty 4:4:4 decodes only if the decoder is told, or else 0."""
     first_digest: str = ""
-    """Of the first packet's bytes. With `sizes`, it identifies a recording even as that grows."""
+    """A hash of the first packet. With `sizes`, it identifies a recording even as that grows."""
     direct: bool = False
     """Whether the container's index says all about a packet, so that no demuxer need seek."""
     clocks: Ints = field(default_factory=lambda: np.zeros((0, 2), np.int64))

@@ -21,7 +21,7 @@ GOOD_WEIGHT = 4
 
 
 class Ranking:
-    """It may be used from several threads."""
+    """Turns marks into rows, and proposes new marks. It may be used from several threads."""
 
     def __init__(self, proposer: Proposer) -> None:
         self.proposer, self.segments = proposer, proposer.segments

@@ -21,7 +21,7 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Saved:
-    """What one sitting left behind."""
+    """What one sitting saved. A sitting lasts from opening a review until quitting it."""
 
     path: Path
     time: float

@@ -19,7 +19,7 @@ LIKENESS = ("embedding", "appearance")
 """Any plugin may give an `embedding`, which tells scenes apart better than their colours do."""
 _LEVELS = np.indices((5, 5, 5)).reshape(3, -1)
 CHROMA = np.ptp(_LEVELS, axis=0) / 4
-"""Of each bin of the `palette` measure."""
+"""How colourful each bin of the `palette` measure is, from 0 to 1."""
 
 
 @vsum.hookimpl

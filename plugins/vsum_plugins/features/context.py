@@ -19,7 +19,7 @@ NAMES = tuple(
     for relation in ("change", "novelty", "rarity", "oddness")
 )
 AROUND, ADJACENT, SAME = 150.0, 4.5, 0.5
-"""Seconds, either way, within which another frame is context, is a neighbour, and is no other."""
+"""Seconds either way within which a frame counts as context, as adjacent, and as the same."""
 NOVELTY, RARITY = 3, 8
 """How many of the most similar frames each is measured against."""
 NOISE = 0.05

@@ -158,3 +158,13 @@ def test_a_write_waits_for_the_edits_that_were_asked_for_before_it(use, gate):
         assert scores == sorted(scores)
 
     use(scene, size=SMALL, plugins=tuple(RANKERS))
+
+
+def test_quitting_warns_of_an_edit_that_is_still_waiting(use, gate):
+    async def scene(user):
+        await user.rush("b", *"slow", "enter", "q")
+        await user.wait(lambda: "not saved" in user.screen)
+        await gate.open(user)
+        assert user.review.state.rankers == ("slow.py",)
+
+    use(scene, size=SMALL, plugins=tuple(RANKERS))

@@ -49,7 +49,7 @@ class ReviewScreen(BaseScreen):
 
     def __init__(self, review: Review, footage_name: str, first_input: Path) -> None:
         super().__init__()
-        self.review, self._is_warned_unsaved = review, False
+        self.review, self._warned_of = review, object()
         self.panes = ReviewPanes(self, review, footage_name)
         self.jobs = ReviewJobs(self.panes)
         self.writer = ReviewWriter(self.panes, self.jobs, first_input)
@@ -128,14 +128,14 @@ class ReviewScreen(BaseScreen):
         start_job(self, "people", find, self.panes.tell_error)
 
     def action_quit(self) -> None:
-        key = self.app.keys_of("quit")
+        key, at_risk = self.app.keys_of("quit"), self.review.unsaved or self.jobs.queued_edits
         if self.writer.monitor and not self.writer.after_writing:
             self.writer.after_writing = self.action_quit
             self.panes.warn(f"vsum will quit when the summary is written; {key} again cancels it")
-        elif self.review.unsaved and not self._is_warned_unsaved:
-            self._is_warned_unsaved = True
-            text = f"your edits are not saved; write a .json to keep them, or {key} to quit"
-            self.panes.tell_error(text)
+        elif at_risk and at_risk != self._warned_of:
+            self._warned_of = at_risk
+            advice = "write a .json to keep them" if self.review.unsaved else "wait for the last"
+            self.panes.tell_error(f"your edits are not saved; {advice}, or {key} to quit")
         else:
             self.app.exit()
 

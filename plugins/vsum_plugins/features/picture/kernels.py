@@ -7,7 +7,7 @@ from vsum import Array, Pixels
 
 HUE_BINS, SATURATION_BINS, VALUE_BINS = 12, 5, 3
 GREY_LEVELS = 16
-"""Of the co-occurrence matrices: a small picture cannot fill larger ones."""
+"""The size of the co-occurrence matrices: a small picture cannot fill larger ones."""
 
 
 @vsum.kernel

@@ -6,7 +6,7 @@ from PIL import Image
 from vsum import Floats, Pixels
 
 SIDE = 48
-"""Of the square on which it is computed: near the authors' 64, and divisible by three."""
+"""Pixels across the square that is measured: near the authors' 64, and divisible by three."""
 
 
 def saliency(grey: Pixels) -> Floats:

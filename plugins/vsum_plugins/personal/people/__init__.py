@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 FEATURES = ("faces", "recurring_faces")
 WHOLE_RUN = True
 FAVOURED = 0.95
-"""Short of 1, so that likes and a profile still put a person's segments in order."""
+"""The favour of a wanted person: below 1, so likes and a profile still order their segments."""
 
 
 def cast_of(footage: vsum.Footage) -> Cast:

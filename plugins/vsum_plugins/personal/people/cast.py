@@ -88,7 +88,7 @@ class Cast:
         return result
 
     def may_show_left_out(self, opinions: Opinions, picks: Sequence[vsum.Segment]) -> list[bool]:
-        """Search the picks that are not yet known to, second by second."""
+        """Say whether each pick may show someone left out. Where unsure, search every second."""
         signs, known = self._signs(opinions), self.signs_of(opinions, picks) < 0
 
         def search(row: int) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import vsum
 
 REACHES = 0.7, 0.85, 0.95
-"""Short of 1: a person split in two is a smaller fault than two people taken for one."""
+"""The distance within which each pass joins faces. Below 1: better split a person than join two."""
 LONGEST_STEP = 6.0
 """Seconds between two frames over which a face is followed."""
 

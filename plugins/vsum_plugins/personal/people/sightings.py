@@ -9,7 +9,7 @@ from vsum_plugins.personal.people.identities import follow, groups_of, identify,
 from vsum_plugins.personal.people.search import FaceSearch
 
 AS_LIKE = 0.2
-"""Someone this much less like a photo than the best match is only a lookalike."""
+"""Someone whose distance from a photo exceeds the best match's by this is only a lookalike."""
 CHANGE_OF_MOOD, MOST_DOUBTS = 1.4, 8
 """How far one face may change between two searched frames, and how many such steps are checked."""
 
@@ -39,7 +39,7 @@ class Sightings:
         """Whose each face is, from 0 for the most seen; and how long each person is seen."""
 
     def resembling(self, vector: vsum.Floats) -> list[int]:
-        """Return who has a face, the likest first: light or a hat may have split one person."""
+        """Return the people like a face, closest first. Light or a hat may split one person."""
         if not len(self.people):
             return []
         distances, found = groups_of(self.vectors, self.people).distances(vector), list[int]()
