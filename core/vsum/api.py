@@ -10,7 +10,6 @@ from vsum.analysis.footage import AnalysedFootage
 from vsum.base.errors import UsageError
 from vsum.base.monitor import Monitor
 from vsum.base.times import parse_length
-from vsum.cutlists.csv_list import read_csv_list
 from vsum.cutlists.json_list import read_cut_list
 from vsum.engine import Engine
 from vsum.model.cut_list import CutList
@@ -84,6 +83,8 @@ def open_list(engine: Engine, inputs: Sequence[Path]) -> CutList | None:
         return None
     if path.suffix.lower() == ".json":
         return read_cut_list(path, engine.probe, engine.monitor)
+    from vsum.cutlists.csv_list import read_csv_list  # only now: it is slow to import
+
     return read_csv_list(path, [one for one in inputs if one != path], engine)
 
 
