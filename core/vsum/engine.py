@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from vsum.media import ReaderPool
 
 
-class Engine:
+class Engine(AbstractContextManager["Engine"]):
     """Creating one loads the chosen plugins, so a wrong name fails before any footage is read."""
 
     def __init__(self, settings: Settings | None = None, monitor: Monitor | None = None) -> None:
@@ -46,9 +47,6 @@ class Engine:
         self.tracks = Tracks(self)
         self.readers = cache(self._new_readers)
         """Return the pool of open readers. A run that is all cached never imports PyAV."""
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.close()
@@ -74,13 +72,10 @@ class Engine:
     @cached_property
     def files(self) -> list[Path]:
         """The files that the settings name. Asking lets each plugin refuse its options."""
-        named: list[str | Path] = [
-            *self.settings.plugin_files,
-            *filter(None, [self.settings.model]),
-        ]
+        named = [*self.settings.plugin_files, self.settings.model]
         for call in self.hooks.of("vsum_check"):
             named += call.objects(call(self.monitor, calls=self.hooks.of), Path)
-        return [Path(name).expanduser().absolute() for name in named]
+        return [Path(name).expanduser().absolute() for name in named if name]
 
     def probe(self, path: Path) -> Source:
         def on_bytes(position: int) -> None:

@@ -168,7 +168,11 @@ def example(pools, count):
         power, labels[:, kind] = added(power, piece * np.exp(swell)[:, None]), active
     for chance, pool in (0.75, "noise"), (0.2, "noise"), (0.35, "music"):
         if rng.random() < chance:
-            decibels = rng.triangular(-40, -5, 4 if pool == "music" else 10) if kinds else rng.uniform(-10, 3)
+            decibels = (
+                rng.triangular(-40, -5, 4 if pool == "music" else 10)
+                if kinds
+                else rng.uniform(-10, 3)
+            )
             power = added(power, sequence(pools[pool], count, 0)[0] * 10 ** (decibels / 10))
     power += rng.standard_exponential(power.shape) * tint(1) * 10 ** rng.uniform(-8, -5)
     if rng.random() < 0.15:  # a low sample rate

@@ -8,8 +8,7 @@ from vsum.base.errors import VsumError
 from vsum.base.tables import read_table
 from vsum.cutlists.json_list import read_cut_list
 from vsum.engine import Engine
-from vsum.evaluation.labels import Labels, Rating, read_frame_scores
-from vsum.evaluation.sheets import read_sheet
+from vsum.evaluation.labels import Labels, Rating, read_frame_scores, read_sheet
 from vsum.model.file_kinds import VIDEO_EXTENSIONS
 from vsum.model.source import Source
 
@@ -39,7 +38,7 @@ def find_examples(engine: Engine, inputs: Sequence[Path]) -> list[LabelledFootag
     for given in inputs:
         if given.is_dir():
             folders = [given, *(p for p in sorted(given.rglob("*")) if p.is_dir())]
-            shown = [p for p in folders if not any(map(_is_hidden, p.relative_to(given).parts))]
+            shown = [p for p in folders if not any(n[0] == "." for n in p.relative_to(given).parts)]
             found = [one for folder in shown for one in _in_folder(engine, folder)]
         elif not given.exists():
             raise VsumError(f"{given}: no such file or folder")
@@ -67,12 +66,8 @@ def with_videos(engine: Engine, examples: Sequence[LabelledFootage]) -> list[Lab
     return present
 
 
-def _is_hidden(name: str) -> bool:
-    return name.startswith(".")
-
-
 def _in_folder(engine: Engine, folder: Path, only: Path | None = None) -> Iterator[LabelledFootage]:
-    files = [p for p in sorted(folder.iterdir()) if p.is_file() and not _is_hidden(p.name)]
+    files = [p for p in sorted(folder.iterdir()) if p.is_file() and not p.name.startswith(".")]
     videos = [path for path in files if path.suffix.lower() in VIDEO_EXTENSIONS]
     categories, used = _categories(folder / CATALOGUE, videos), set()
     for path in files:

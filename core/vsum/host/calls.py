@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import wraps
 from inspect import signature
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import pluggy
@@ -90,9 +92,8 @@ class HookCall:
 
     def objects(self, values: Any, kind: type) -> list[Any]:
         """Check a result: None, or a list of one kind of object."""
-        if not isinstance(values, list | tuple | None) or any(
-            not isinstance(one, kind) for one in values or ()
-        ):
+        is_list = isinstance(values, list | tuple | None)
+        if not is_list or not all(isinstance(one, kind) for one in values or ()):
             raise self.fault(f"did not return a list of {kind.__name__}")
         return list(values or ())
 
@@ -100,13 +101,21 @@ class HookCall:
         return PluginFault(self.name, self.hook, what)
 
 
+class Manager(pluggy.PluginManager):
+    """Pluggy's manager, spared its slow inspection of every name that has no marker."""
+
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
+        is_marked = hasattr(getattr(plugin, name, None), "vsum_impl")
+        return super().parse_hookimpl_opts(plugin, name) if is_marked else None
+
+
 def calls_of(hook: str, plugins: Sequence[Plugin]) -> tuple[HookCall, ...]:
     """Return the plugins' answers to a hook, in the order in which pluggy would call them."""
-    manager, having = (
-        pluggy.PluginManager("vsum"),
-        [p for p in plugins if hook in p.implementations],
-    )
-    manager.add_hookspecs(type("Specs", (), {hook: staticmethod(getattr(hookspecs, hook))}))
+    if not (having := [plugin for plugin in plugins if hook in plugin.implementations]):
+        return ()
+    manager, specs = Manager("vsum"), ModuleType("specs")
+    setattr(specs, hook, getattr(hookspecs, hook))
+    manager.add_hookspecs(specs)
     # pluggy calls the last registered first. Plain hooks run in the order of loading instead, and
     # of two that ask for the same place, the later plugin gets it.
     plain = [plugin for plugin in having if not any(_markers(plugin, hook).values())]
@@ -133,22 +142,20 @@ class _Adapter:
         self.plugin, own, spec = plugin, plugin.implementations[hook], getattr(hookspecs, hook)
         names, wanted = list(signature(spec).parameters), {*own.argnames, *own.kwargnames}
 
-        def start(values: Sequence[Any]) -> Any:
-            given = dict(zip(names, values, strict=True), options=plugin.options)
-            return own.function(**{name: given[name] for name in wanted & given.keys()})
-
-        def blamed(values: Sequence[Any]) -> Any:
-            output = dict(zip(names, values, strict=True)).get("output")
-            return plugin.blamed(hook, writes_to_pipe=bool(output and output.stream))
+        @contextmanager
+        def started(values: Sequence[Any]) -> Iterator[Any]:
+            given: dict[str, Any] = dict(zip(names, values, strict=True), options=plugin.options)
+            is_piped = "output" in given and bool(given["output"].stream)
+            with plugin.blamed(hook, writes_to_pipe=is_piped):
+                yield own.function(**{name: given[name] for name in wanted & given.keys()})
 
         def answer(*values: Any) -> Any:
-            with blamed(values):
-                result = start(values)
+            with started(values) as result:
                 return list(result) if isinstance(result, Iterator) else result
 
         def wrap(*values: Any) -> Generator[None, Any, Any]:
-            with blamed(values):
-                return (yield from start(values))
+            with started(values) as wrapper:
+                return (yield from wrapper)
 
         function: Callable[..., Any] = answer if hook in plugin.hooks else wrap
         setattr(self, hook, hookspecs.hookimpl(**_markers(plugin, hook))(wraps(spec)(function)))

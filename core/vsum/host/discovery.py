@@ -5,13 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from importlib.metadata import EntryPoint, distributions
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import pluggy
 
@@ -19,7 +19,7 @@ from vsum import hookspecs
 from vsum.base.errors import VsumError
 from vsum.base.monitor import Monitor
 from vsum.base.pretrained import Pretrained
-from vsum.host.calls import calls_of
+from vsum.host.calls import Manager, calls_of
 from vsum.host.plugin import OWN_DISTRIBUTION, WRITING, Plugin, describe
 from vsum.model.flags import Flag
 from vsum.model.formats import Format
@@ -28,8 +28,7 @@ from vsum.model.settings import Option
 HOOKS = tuple(name for name in vars(hookspecs) if name.startswith("vsum_"))
 
 
-@dataclass(frozen=True)
-class BrokenPlugin:
+class BrokenPlugin(NamedTuple):
     """An installed plugin that could not be loaded."""
 
     name: str
@@ -41,7 +40,7 @@ class Loader:
     def __init__(self, mentioning: str = "") -> None:
         """Load only the plugins whose text mentions a word, which spares the others' imports."""
         self._word = mentioning.encode()
-        self._checker = pluggy.PluginManager("vsum")
+        self._checker = Manager("vsum")
         self._checker.add_hookspecs(hookspecs)
 
     def installed(self) -> Iterator[Plugin | BrokenPlugin]:
@@ -59,7 +58,7 @@ class Loader:
                     yield self._checked(name, origin, entry.load(), version, text)
                     origins[name] = origin
             except (Exception, SystemExit) as error:
-                yield BrokenPlugin(name, origin, _reason(error))
+                yield BrokenPlugin(name, origin, describe(error))
 
     def file(self, name: str) -> Plugin | None:
         path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (it never raises)
@@ -75,7 +74,8 @@ class Loader:
             exec(compile(text, str(path), "exec"), vars(module))
             return self._checked(path.stem, str(path), module, None, text)
         except (Exception, SystemExit) as error:
-            raise VsumError(f"plugin {name} failed to load: {_reason(error, str(path))}") from error
+            reason = describe(error, str(path))
+            raise VsumError(f"plugin {name} failed to load: {reason}") from error
 
     def _checked(
         self, name: str, origin: str, module: object, version: str | None, text: bytes
@@ -118,8 +118,7 @@ class Loader:
 
 
 def _listed(plugin: Plugin, hook: str, kind: type) -> list[Any]:
-    calls = calls_of(hook, [plugin]) if hook in plugin.hooks else ()
-    return [one for call in calls for one in call.objects(call(Monitor()), kind)]
+    return [one for call in calls_of(hook, [plugin]) for one in call.objects(call(Monitor()), kind)]
 
 
 def _entry_points() -> Iterator[tuple[str, str, EntryPoint]]:
@@ -156,7 +155,3 @@ def _mistake(error: pluggy.PluginValidationError) -> str:
         close = "".join(f"; did you mean {one}?" for one in get_close_matches(unknown[1], HOOKS, 1))
         return f"there is no hook named {unknown[1]}{close}"
     return " ".join(str(error).split())
-
-
-def _reason(error: BaseException, file: str | None = None) -> str:
-    return str(error) if isinstance(error, VsumError) else describe(error, file)

@@ -31,7 +31,7 @@ class Plugin:
     options: Options
     implementations: Mapping[str, pluggy.HookImpl]
     digest: str
-    """Of the module's text as it was loaded."""
+    """A hash of the module's text as it was loaded."""
     added_options: tuple[Option, ...] = ()
     """What its `vsum_options` returned."""
 
@@ -72,7 +72,8 @@ class Plugin:
         except Cancelled:
             raise
         except VsumError as error:
-            if self.is_built_in or str(error).startswith("plugin "):
+            if self.is_built_in or str(error).startswith("plugin ") or hasattr(error, "__notes__"):
+                error.add_note(f"in {hook} of {self.name}")  # so that no wrapper is blamed for it
                 raise
             kind = UsageError if isinstance(error, UsageError) else VsumError
             raise kind(f"plugin {self.name}: {error}") from error
@@ -87,6 +88,8 @@ class Plugin:
 
 def describe(error: BaseException, file: str | None = None) -> str:
     """Put an exception on one line, with the last place that it passed in a plugin's file."""
+    if isinstance(error, VsumError):
+        return str(error)
     text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
     frames = traceback.walk_tb(error.__traceback__)
     lines = [line for frame, line in frames if frame.f_code.co_filename == file]

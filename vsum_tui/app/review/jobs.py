@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
 
 from textual.worker import Worker
 
@@ -14,10 +13,9 @@ from vsum.base.errors import VsumError
 from vsum.model.segment import Segment
 from vsum.review.opening import usable
 from vsum.review.state import State, span
-from vsum_tui.app.jobs import in_thread, start_job
+from vsum_tui.app.jobs import Result, in_thread, start_job
 from vsum_tui.app.review.panes import ReviewPanes
 
-Result = TypeVar("Result")
 Change = Callable[[], object]
 AFTER_PAINT = 0.05
 """Seconds that a job waits, so that it does not compete with showing the edit."""
@@ -72,6 +70,11 @@ class ReviewJobs:
             queued[-1].cancel()
             self._panes.tell(f"cancelled: {self._queue[queued[-1]]}")
         return bool(queued)
+
+    async def until_edits_are_made(self) -> State:
+        """Wait for the edits that are queued now, and return the state that they lead to."""
+        async with self._turn:
+            return self._review.state
 
     def update(self) -> None:
         """Start whatever the review's state needs and has not had."""

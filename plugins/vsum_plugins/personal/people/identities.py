@@ -7,7 +7,7 @@ import numpy as np
 import vsum
 
 REACHES = 0.7, 0.85, 0.95
-"""Short of 1: a person split in two is a smaller fault than two people taken for one."""
+"""The distance within which each pass joins faces. Below 1: better split a person than join two."""
 LONGEST_STEP = 6.0
 """Seconds between two frames over which a face is followed."""
 
@@ -21,9 +21,8 @@ class Groups(NamedTuple):
 
     def distances(self, vector: vsum.Floats, spread: float = 0.0) -> vsum.Floats:
         """Return the root mean square distance of each group's faces from a face, or a group."""
-        result: vsum.Floats = np.sqrt(
-            ((self.means - vector) ** 2).sum(axis=1) + self.spreads + spread
-        )
+        squares = ((self.means - vector) ** 2).sum(axis=1)
+        result: vsum.Floats = np.sqrt(squares + self.spreads + spread)
         return result
 
 
