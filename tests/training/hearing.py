@@ -20,6 +20,8 @@ from vsum_plugins.sound import detector
 from vsum_plugins.sound.detector import BANDS, DILATIONS, KINDS, PATCH, POOL
 
 RATE, FILTERS, WIDTH, BATCH = 16000, 12, 48, 32
+MISSED = torch.tensor([1.5, 1.0, 1.0])
+"""How much worse it is to miss each kind than to imagine it."""
 rng = np.random.default_rng(0)
 
 
@@ -124,6 +126,15 @@ def tint(depth):
     return np.exp(np.interp(np.arange(BANDS), np.linspace(0, BANDS, 6), rng.normal(0, depth, 6)))
 
 
+def microphone():
+    """Return the gain of each band: small microphones have no bass, and far voices no treble."""
+    bands = np.arange(BANDS)
+    gains = np.exp(rng.normal(0, 2) * (bands / BANDS - 0.3))
+    if rng.random() < 0.5:
+        gains /= 1 + np.exp((rng.uniform(2, 24) - bands) / rng.uniform(1.5, 4))
+    return gains
+
+
 def sequence(groups, count, longest_gap):
     """Return clips of one group in a row, with gaps, and which frames are active."""
     group, power, active = pick(groups), np.zeros((count, BANDS)), np.zeros(count, bool)
@@ -142,7 +153,8 @@ def sequence(groups, count, longest_gap):
             )
             active[first:last] = on[first - at : last - at]
         at += len(piece) + int(rng.integers(0, 1 + longest_gap))
-    return power * tint(0.8), active
+    heard = power * tint(0.8) * microphone()
+    return heard * (power[:, 2:].sum() + 1e-9) / (heard[:, 2:].sum() + 1e-9), active
 
 
 def added(first, second):
@@ -174,7 +186,8 @@ def example(pools, count):
                 else rng.uniform(-10, 3)
             )
             power = added(power, sequence(pools[pool], count, 0)[0] * 10 ** (decibels / 10))
-    power += rng.standard_exponential(power.shape) * tint(1) * 10 ** rng.uniform(-8, -5)
+    hiss = pick(pools["hiss"])[0][:count] * tint(1) * microphone()
+    power = added(power, hiss * 10 ** rng.triangular(-6, -2, -0.5))
     if rng.random() < 0.15:  # a low sample rate
         power[:, rng.integers(45, BANDS) :] *= 10 ** rng.uniform(-7, -2)
     return detector.inputs((power * 10 ** rng.uniform(-6, -1)).astype(np.float32)), labels
@@ -210,6 +223,7 @@ def load(folder):
     pools = {name: recordings(folder / name) for name in (*KINDS, "music", "noise")}
     pools["noise"] += [[clip(drawn_noise()) for _ in range(1000)]] * (len(pools["noise"]) // 2)
     pools["applause"].append([clip(drawn_applause()) for _ in range(120)])
+    pools["hiss"] = [clip(rng.normal(size=3 * RATE)) for _ in range(200)]
     return pools
 
 
@@ -229,7 +243,9 @@ def train(pools, steps):
 
     batches = torch.utils.data.DataLoader(range(steps), collate_fn=batch, num_workers=1)
     for step, (planes, labels) in enumerate(batches):
-        loss = torch.nn.functional.binary_cross_entropy_with_logits(network(planes), labels)
+        loss = torch.nn.functional.binary_cross_entropy_with_logits(
+            network(planes), labels, pos_weight=MISSED
+        )
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
@@ -243,6 +259,6 @@ def train(pools, steps):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--steps", type=int, default=8000)
+    parser.add_argument("--steps", type=int, default=13000)
     given = parser.parse_args()
     train(load(given.folder), given.steps)

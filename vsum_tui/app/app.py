@@ -80,12 +80,12 @@ class VsumApp(TerminalApp, inherit_bindings=False):
         self, on_progress: Callable[[str, float], None], on_notice: Callable[[str], None]
     ) -> Monitor:
         """Return a monitor that passes reports from any thread to the app's, and not too often."""
-        last = 0.0
+        last, shown = 0.0, ""
 
         def progress(stage: str, share: float) -> None:
-            nonlocal last
-            if time.monotonic() - last >= PROGRESS_EVERY:
-                last = time.monotonic()
+            nonlocal last, shown
+            if stage != shown or time.monotonic() - last >= PROGRESS_EVERY:
+                last, shown = time.monotonic(), stage
                 self.call_later(on_progress, stage, share)
 
         def notice(text: str) -> None:

@@ -9,7 +9,7 @@ from vsum.model.ranges import Range
 from vsum.model.segment import Segment
 from vsum.model.settings import Request
 from vsum.model.source import EDGE, Source
-from vsum.picking.keep_drop import Pin, _on_frames
+from vsum.picking.keep_drop import Pin, on_frames
 
 
 def find(engine: Engine, sources: Sequence[Source]) -> list[Segment]:
@@ -19,7 +19,9 @@ def find(engine: Engine, sources: Sequence[Source]) -> list[Segment]:
         for one in call.objects(call(engine.monitor, sources=list(sources)), Segment):
             if one.source not in sources or not 0 <= one.start < one.end:
                 raise call.fault("returned a segment that is not in the footage")
-            wanted = _on_frames(Range(one.source, one.start, min(one.end, one.source.duration)))
+            # Begin on the frame that is showing at the start, or a slow rate would clip a word.
+            start = max(one.start - 1 / float(one.source.rate) + 2 * EDGE, 0)
+            wanted = on_frames(Range(one.source, start, min(one.end, one.source.duration)))
             pieces = _outside(wanted, [Range(s.source, s.start, s.end) for s in found])
             found += [replace(one, start=a, end=b, included=True) for _, a, b in pieces]
     return found

@@ -28,14 +28,14 @@ def typed_pins(
     drop = [parse_range(text, sources) for text in request.drop]
     _check(keep, drop, None if request.length is None else budget)
     pins = [
-        Pin(_on_frames(typed._replace(source=source)), False)
+        Pin(on_frames(typed._replace(source=source)), False)
         for typed in drop
         for source in sources  # a file may be among the inputs twice
         if source.path.samefile(typed.source.path)
     ]
     spare = budget - sum(typed.duration for typed in keep)
     for typed in keep:
-        exact = _on_frames(typed, inf if request.length is None else typed.duration + spare)
+        exact = on_frames(typed, inf if request.length is None else typed.duration + spare)
         if exact.duration <= EDGE:
             span = f"{format_time(typed.start, 2)}-{format_time(typed.end, 2)}"
             raise UsageError(f"{typed.source.path.name}: no frame begins in --keep {span}")
@@ -61,7 +61,7 @@ def _joined(ranges: Sequence[Range]) -> list[Range]:
     return result
 
 
-def _on_frames(wanted: Range, longest: float = inf) -> Range:
+def on_frames(wanted: Range, longest: float = inf) -> Range:
     """Move both ends to frame times, so that the range's length is what gets written."""
     from vsum.media import Reader
 

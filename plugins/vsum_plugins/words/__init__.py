@@ -1,5 +1,5 @@
 """What is said: transcripts, their sentences, and what is picked by them."""
 
 NO_TRANSCRIPT = (
-    "no transcript; put an .srt or .vtt of the same name beside the footage, or add --transcribe"
+    "no transcript; it takes an .srt or .vtt of the same name, or speech and --transcribe"
 )

@@ -38,7 +38,7 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
         if tracks
     }
     if not any(source.track("text_tracks") for source in summary.sources) and not chosen:
-        raise vsum.VsumError(f"{output.path}: the picks have {NO_TRANSCRIPT}")
+        raise vsum.VsumError(f"{summary.sources[0].path}: there is {NO_TRANSCRIPT}")
     untagged = {source: [vsum.TextTrack(track.cues)] for source, (track,) in chosen.items()}
     cues = [cue for track in vsum.retimed(ranges, untagged) for cue in track.cues]
     is_vtt = output.format.name == "vtt"
