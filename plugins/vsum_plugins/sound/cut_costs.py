@@ -19,6 +19,8 @@ MID_SENTENCE = (0.0, 0.02, 0.5), (0.0, 2.0, 7.0)
 DOUBT, AROUND, SURE_PAUSE = 3.0, np.linspace(-0.2, 0.2, 7), 0.01
 """The cost by the logarithm of the probability of speech over these seconds, down to this one.
 In noise, a soft word is unlikely to be speech, yet far more likely than a real pause is."""
+LIKELY = 25.0
+"""The cost by that probability itself, closer to the cut."""
 FAINT_SPEECH = 0.15
 CONTEXT = 0.7
 
@@ -40,6 +42,7 @@ def cut_costs(source: vsum.Source, times: vsum.Floats, side: int) -> vsum.Floats
     if series := source.track("speech_probability", first, last):
         middles, values = np.transpose([((one.start + one.end) / 2, one.value) for one in series])
         doubt = np.interp(times[:, None] + AROUND, middles, values).mean(axis=1)
+        costs += LIKELY * np.interp(times[:, None] + AROUND / 2, middles, values).mean(axis=1)
         costs += DOUBT * np.log(np.maximum(doubt / SURE_PAUSE, 1)) * (values.max() > FAINT_SPEECH)
     if sentences := source.track("sentences", first, last):
         costs += np.interp(-np.minimum(*_distances(sentences, times)), *MID_SENTENCE)

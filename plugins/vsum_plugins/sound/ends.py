@@ -11,7 +11,7 @@ from vsum_plugins.sound.cut_costs import cut_costs
 from vsum_plugins.sound.detector import KINDS
 
 START, END = -1, 1
-REACH, SENTENCE_REACH = 4.5, 9.0
+REACH, SENTENCE_REACH = 7.0, 9.0
 """Seconds by which an end may move: without a transcript, and with one."""
 KEPT = 0.25
 """The share of a pick that moving one end leaves, at least."""

@@ -6,7 +6,7 @@ import numpy as np
 
 import vsum
 from vsum_plugins.sound.cut_costs import cut_costs
-from vsum_plugins.sound.ends import END, REACH, START, End, edge, ends_of_runs, is_near_people
+from vsum_plugins.sound.ends import BEFORE_MARK, END, START, End, edge, ends_of_runs, is_near_people
 
 SHORTEST = 1.5
 UNIT, MOST_GROWTH = 0.05, 30.0
@@ -14,38 +14,37 @@ UNIT, MOST_GROWTH = 0.05, 30.0
 UNUSED, MOST_FILLED = 0.8, 2.0
 """The cost of each second that the picks lose in all, or leave unused of these seconds of room."""
 INSPECTIONS = 3
-JARRING = 9.0
-"""The cost of a cut from which another pick is better."""
+NEAR, JARRING = 3.5, 10.0
+"""A pick is refused if its best cut within these seconds costs this much more than is usual."""
+CHEER = 0.2
 PLENTY = 2.5
 """Picks are refused only while the footage on offer is this many times their length."""
 
 
 @vsum.hookimpl
 def vsum_veto(picks: Sequence[vsum.Segment], footage: vsum.Footage) -> list[bool] | None:
-    """Refuse picks with no pause near an end, as long as most others have one."""
-    edges = {
-        (pick.source.number, side, edge(pick, side)) for pick in picks for side in (START, END)
-    }
+    """Refuse picks with no clear pause near an end, if most others have one."""
+    edges = {(one.source.number, side, edge(one, side)) for one in picks for side in (START, END)}
 
-    def has_no_pause(pick: vsum.Segment, side: int) -> bool:
+    def least_cost(pick: vsum.Segment, side: int) -> float:
         source, time = pick.source, edge(pick, side)
-        if (source.number, -side, time) in edges or not is_near_people(footage, source, time):
-            return False
-        times = time + side * np.arange(-min(pick.duration / 2, REACH), REACH, 0.04)
-        return bool(cut_costs(source, np.sort(times), side).min() > JARRING)
-
-    def is_refused(pick: vsum.Segment) -> bool:
-        is_wanted = (
-            pick.favour > 0
-            or pick.source.highlights
-            or pick.features.get("laughter", 0) + pick.features.get("applause", 0) > 0.2
-        )
-        return not is_wanted and (has_no_pause(pick, START) or has_no_pause(pick, END))
+        touches = (source.number, -side, time) in edges or not 0 < time < source.duration
+        if touches or not is_near_people(footage, source, time):
+            return 0.0
+        times = np.sort(time + side * np.arange(-min(pick.duration / 2, NEAR), NEAR, 0.04))
+        return float(cut_costs(source, times, side).min())
 
     if sum(one.duration for one in footage.offered) < PLENTY * sum(one.duration for one in picks):
         return None
-    refused = footage.map(is_refused, picks)
-    return refused if 2 * sum(refused) <= len(picks) else None
+    costs = footage.map(lambda pick: max(least_cost(pick, START), least_cost(pick, END)), picks)
+    limit = float(np.median(costs)) + JARRING
+    return [cost > limit and not _is_wanted(one) for one, cost in zip(picks, costs, strict=True)]
+
+
+def _is_wanted(pick: vsum.Segment) -> bool:
+    is_marked = any(pick.start <= mark < pick.end + BEFORE_MARK for mark in pick.source.highlights)
+    cheer = pick.features.get("laughter", 0) + pick.features.get("applause", 0)
+    return pick.favour > 0 or is_marked or cheer > CHEER
 
 
 @vsum.hookimpl
