@@ -191,6 +191,7 @@ def vsum_tracks(
     `source.track`. `sound(start, end)` gives any range as mono at 16 kHz, decoded once for all
     plugins. Spans that meet at the edge of a block are joined if their values and texts are equal.
     Leave a track out to let a later plugin give it. It may read the tracks of earlier plugins.
+    Return None where there is nothing to work on: that is not cached, and shows no progress.
     """
 
 

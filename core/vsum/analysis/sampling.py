@@ -55,6 +55,7 @@ def _chunk_sizes(total: int, cores: int) -> Iterator[int]:
 def collect(engine: Engine, jobs: Sequence[SampleJob], stage: str) -> list[Samples]:
     """Return each job's described samples: from the cache, or else from the footage."""
     describers = [call for hook in DESCRIBING for call in engine.hooks.of(hook)]
+    describers.sort(key=lambda call: not call.plugin.is_built_in)  # a clash blames the later one
     results = {n: one for n, job in enumerate(jobs) if (one := _load(engine, job, describers))}
     missing = [n for n in range(len(jobs)) if n not in results]
     total = sum(len(jobs[n].numbers) for n in missing)

@@ -113,14 +113,9 @@ def _noting_failure(input: Path, outcomes: list[Outcome]) -> Iterator[None]:
 
 
 def _files(engine: Engine, input: Path) -> list[Path]:
-    listed, calls = open_list(engine, [input]), engine.hooks.of("vsum_side_files")
+    listed = open_list(engine, [input])
     footage = [one.path for one in listed.sources] if listed else footage_files([input]) or [input]
-    side_files = [
-        path
-        for source in footage
-        for call in calls
-        for path in call.objects(call(engine.monitor, source=source), Path)
-    ]
+    side_files = [path for source in footage for path in engine.tracks.side_files(source)]
     return [*([input] if listed else []), *footage, *side_files]
 
 

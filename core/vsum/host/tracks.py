@@ -2,8 +2,10 @@
 
 import math
 import threading
-from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache, partial
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -18,7 +20,7 @@ from vsum.host.registry import Hooks
 from vsum.model.source import Source
 from vsum.model.tracks import SOUND_RATE, Span, joined_at
 
-BLOCK, SOUND_BLOCK = 10.0, 5
+BLOCK, SOUND_BLOCK = 10.0, 5  # seconds
 KEPT_SOUND = 120
 """Blocks of decoded sound that stay in memory: ten minutes."""
 
@@ -38,101 +40,118 @@ class Tracks:
     """What `Source.track` calls. It may be used from several threads."""
 
     def __init__(self, run: _Run) -> None:
-        self._run = run
+        self._run, self._calls = run, run.hooks.of("vsum_tracks")
         self._found: dict[Hashable, Found] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
         self._sound_block = lru_cache(KEPT_SOUND)(self._decode)
+        # Once for a run: if a file changed, tracks made from earlier ones would get its new key.
+        self._files_key = cache(self._key_of_files)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()  # a source can be pickled, but not the run that opened it
 
-    def forget_sound(self) -> None:
-        self._sound_block.cache_clear()
+    def __call__(
+        self, source: Source, name: str, start: float, end: float, asking: Collection[HookCall] = ()
+    ) -> list[Span]:
+        """`asking` are the plugins that wait for the answer, and so cannot give it."""
+        for call in self._calls:
+            if name in call.plugin.declares("TRACKS") and call not in asking:
+                size = _block_seconds(call, source)
+                numbers = range(
+                    int(max(start, 0) // size), math.ceil(min(end, source.duration) / size)
+                )
+                edges = [number * size for number in numbers]
+                blocks = self._blocks(call, source, edges, asking)
+                if any(name in block for block in blocks):
+                    spans = joined_at(edges, (block.get(name, ()) for block in blocks))
+                    return [one for one in spans if one.start < end and one.end >= start]
+        return []
 
-    def side_files(self, source: Source) -> list[Path]:
+    def side_files(self, source: PathLike[str]) -> list[Path]:
         """Return the files beside a source that plugins read with it."""
         calls, monitor = self._run.hooks.of("vsum_side_files"), self._run.monitor
         return [path for call in calls for path in call.objects(call(monitor, source=source), Path)]
 
     def key(self, source: Source) -> str | None:
         """Return all that a source's tracks depend on."""
-        files = map(file_key, [source.path, *self.side_files(source)])
-        return cache_key(*files, *self._run.hooks.keys("vsum_tracks"))
+        return self._key(source, self._calls)
 
-    def __call__(self, source: Source, name: str, start: float, end: float) -> list[Span]:
-        for call in self._run.hooks.of("vsum_tracks"):
-            if name in call.plugin.declares("TRACKS", ()):
-                size = min(call.plugin.declares("TRACK_SECONDS", BLOCK), source.duration) or 1
-                last = math.ceil(min(end, source.duration) / size)
-                edges = [n * size for n in range(max(int(start // size), 0), last)]
-                blocks = self._blocks(call, source, edges, size)
-                if any(name in block for block in blocks):
-                    spans = joined_at(edges, (block.get(name, ()) for block in blocks))
-                    return [one for one in spans if one.start < end and one.end >= start]
-        return []
+    def forget_sound(self) -> None:
+        self._sound_block.cache_clear()
+
+    def _key(self, source: Source, calls: Iterable[HookCall]) -> str | None:
+        return cache_key(self._files_key(source), *(call.key for call in calls))
+
+    def _key_of_files(self, source: Source) -> str | None:
+        return cache_key(*map(file_key, [source.path, *self.side_files(source)]))
 
     def _blocks(
-        self, call: HookCall, source: Source, edges: Sequence[float], size: float
+        self, call: HookCall, source: Source, edges: Sequence[float], asking: Collection[HookCall]
     ) -> list[Found]:
-        run, missing = (
-            self._run,
-            [
-                edge
-                for edge in edges
-                if (call, source.fingerprint, source.path, edge) not in self._found
-            ],
+        places = {start: (call, source.path, source.fingerprint, start) for start in edges}
+        if missing := [start for start in edges if places[start] not in self._found]:
+            run = self._run
+            advance = run.monitor.meter(
+                call.plugin.declares("TRACK_STAGE", "Listening"), len(missing)
+            )
+            # A plugin may read the tracks of those before it.
+            key = self._key(source, self._calls[: self._calls.index(call) + 1])
+
+            def fill(start: float) -> None:
+                with self._locks.setdefault(place := places[start], threading.Lock()):
+                    if place not in self._found:
+                        entry = run.cache.load(own_key := cache_key(key, start))
+                        if not entry and (entry := self._compute(call, source, start, asking)):
+                            run.cache.store(own_key, entry)
+                        self._found[place] = _spans(entry or {})
+                if len(missing) > 1 and self._found[place]:  # an idle plugin shows no stage
+                    advance(1)
+
+            parallel_map(fill, missing, run.jobs, run.monitor)
+        return [self._found[place] for place in places.values()]
+
+    def _compute(
+        self, call: HookCall, source: Source, start: float, asking: Collection[HookCall]
+    ) -> Columns:
+        found = call(
+            self._run.monitor,
+            source=replace(source, read_track=partial(self, asking=(*asking, call))),
+            start=start,
+            end=min(start + _block_seconds(call, source), source.duration),
+            sound=partial(self._sound, source),
         )
-        stage = call.plugin.declares("TRACK_STAGE", "Listening")
-        advance = run.monitor.meter(stage, len(missing)) if len(missing) > 1 else lambda _: None
-        # A plugin may read the tracks of those before it.
-        earlier = run.hooks.of(call.hook)[: run.hooks.of(call.hook).index(call) + 1]
-        files = map(file_key, [source.path, *self.side_files(source)] if missing else ())
-        key = cache_key(*files, *(one.key for one in earlier))
-
-        def fill(start: float) -> None:
-            with self._locks.setdefault(
-                place := (call, source.fingerprint, source.path, start), threading.Lock()
-            ):
-                if place not in self._found:
-                    compute = partial(
-                        self._compute, call, source, start, min(start + size, source.duration)
-                    )
-                    entry = run.cache.remember(cache_key(key, start), compute)
-                    self._found[place] = {
-                        n: [Span(*row) for row in from_array(rows)] for n, rows in entry.items()
-                    }
-            advance(1)
-
-        parallel_map(fill, missing, run.jobs, run.monitor)
-        return [self._found[call, source.fingerprint, source.path, edge] for edge in edges]
-
-    def _compute(self, call: HookCall, source: Source, start: float, end: float) -> Columns:
-        sound: Callable[[float, float], Floats] = partial(self._sound, source)
-        found = call(self._run.monitor, source=source, start=start, end=end, sound=sound) or {}
-        if not hasattr(found, "items") or found.keys() - {*call.plugin.declares("TRACKS")}:
-            raise call.fault("did not return a dict with names from its TRACKS")
-        entry = {}
-        for name, spans in found.items():
-            checked = sorted(call.objects(spans, Span))
-            numbers = call.rows([n for span in checked for n in span[:3]], 3 * len(checked))
-            rows = zip(numbers.reshape(-1, 3).astype(float).tolist(), checked, strict=True)
-            entry[name] = as_array([(*row, str(span.text)) for row, span in rows])
-        return entry
+        return _checked(call, found or {})
 
     def _sound(self, source: Source, start: float, end: float) -> Floats:
-        first, last, size = (
-            round(start * SOUND_RATE),
-            round(end * SOUND_RATE),
-            SOUND_BLOCK * SOUND_RATE,
+        first, last = round(start * SOUND_RATE), round(end * SOUND_RATE)
+        size = SOUND_BLOCK * SOUND_RATE
+        blocks = (
+            self._sound_block(source, n) for n in range(first // size, math.ceil(last / size))
         )
-        blocks = [
-            self._sound_block(source, n)
-            for n in range(first // size, last // size + 1)
-            if n * size < last
-        ]
         return np.concatenate([np.zeros(0, np.float32), *blocks])[first % size :][: last - first]
 
     def _decode(self, source: Source, number: int) -> Floats:
         if not source.has_sound or not 0 <= (start := number * SOUND_BLOCK) < source.duration:
             return np.zeros(SOUND_BLOCK * SOUND_RATE, np.float32)
         return self._run.sound(source, start, start + SOUND_BLOCK, SOUND_RATE)
+
+
+def _block_seconds(call: HookCall, source: Source) -> float:
+    return float(min(call.plugin.declares("TRACK_SECONDS", BLOCK), source.duration) or 1)
+
+
+def _checked(call: HookCall, found: Any) -> Columns:
+    """Turn what a plugin returned into a cache entry."""
+    if not hasattr(found, "items") or found.keys() - {*call.plugin.declares("TRACKS")}:
+        raise call.fault("did not return a dict with names from its TRACKS")
+    entry = {}
+    for name, given in found.items():
+        spans = call.objects(given, Span)
+        numbers = call.rows([number for span in spans for number in span[:3]], 3 * len(spans))
+        rows = zip(numbers.reshape(-1, 3).astype(float).tolist(), spans, strict=True)
+        entry[name] = as_array(sorted((*row, str(span.text)) for row, span in rows))
+    return entry
+
+
+def _spans(entry: Columns) -> Found:
+    return {name: [Span(*row) for row in from_array(rows)] for name, rows in entry.items()}

@@ -26,10 +26,10 @@ _TRAILS_OFF = re.compile(r"(?:\.\.|…|etc\.|\d\.|[.!?]\s?[\"”»)])$")
 
 
 @vsum.hookimpl(trylast=True)
-def vsum_tracks(source: vsum.Source) -> dict[str, list[vsum.Span]]:
+def vsum_tracks(source: vsum.Source) -> dict[str, list[vsum.Span]] | None:
     parts = split(source.track("words"))
     sentences = [vsum.Span(part[0].start, part[-1].end, 1, vsum.text_of(part)) for part in parts]
-    return {"sentences": sentences} if sentences else {}
+    return {"sentences": sentences} if sentences else None
 
 
 def split(words: Sequence[vsum.Span]) -> Iterator[Sequence[vsum.Span]]:

@@ -8,6 +8,7 @@ import pytest
 
 import vsum
 from tests.videos import make_video
+from vsum.base.cache import cache_folder
 from vsum.engine import Engine
 from vsum.model.settings import Settings
 
@@ -85,6 +86,22 @@ def test_a_side_file_is_protected_and_never_stale(plugin, own_demo):
         summary.write(notes, format="json", overwrite=True)
 
 
+def test_a_transcript_that_is_not_there_costs_nothing(beeps, tmp_path, plugin):
+    stages, top = [], "VERSION = '1'\nTRACKS = ['words']"
+    idle = plugin("idle.py", "def vsum_tracks(): return None", top=top)
+    engine = Engine(Settings(plugins=(idle,)), vsum.Monitor(lambda stage, _: stages.append(stage)))
+    source, stored = engine.probe(beeps), {*cache_folder().rglob("*")}
+    stages.clear()
+    assert source.track("sentences") == []
+    assert {*cache_folder().rglob("*")} == stored and not stages
+
+
+def test_a_plugin_that_reads_its_own_track_gets_that_of_the_others(plugin, beeps):
+    hook = "def vsum_tracks(source): return {'a': source.track('a') or [vsum.Span(1, 2)]}"
+    file = plugin("again.py", hook, top="TRACKS = ['a']")
+    assert Engine(Settings(plugins=(file,))).probe(beeps).track("a", 0, 5) == [vsum.Span(1, 2)]
+
+
 @pytest.mark.parametrize(
     "result", ["3", "{'other': []}", "{'a': [3]}", "{'a': [vsum.Span(0, 'x')]}"]
 )
@@ -92,3 +109,9 @@ def test_a_faulty_track_is_blamed_on_its_plugin(plugin, beeps, result):
     file = plugin("bad.py", f"def vsum_tracks(): return {result}", top="TRACKS = ['a']")
     with pytest.raises(vsum.VsumError, match="plugin bad: vsum_tracks"):
         Engine(Settings(plugins=(file,))).probe(beeps).track("a")
+
+
+def test_a_measure_with_the_name_of_one_of_sound_is_blamed_on_its_plugin(plugin, beeps):
+    hook = "def vsum_describe_frames(pictures): return {'speech': [0] * len(pictures)}"
+    with pytest.raises(vsum.VsumError, match=r"plugin mine: .* another measure"):
+        vsum.summarize(beeps, plugins=plugin("mine.py", hook))
