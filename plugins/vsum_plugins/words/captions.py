@@ -29,16 +29,20 @@ def vsum_side_files(source: os.PathLike[str]) -> list[Path]:
 @vsum.hookimpl
 def vsum_tracks(
     source: vsum.Source, options: vsum.Options, monitor: vsum.Monitor
-) -> dict[str, list[vsum.Span]]:
+) -> dict[str, list[vsum.Span]] | None:
     if not source.has_text and not side_files(source.path):
-        return {}
-    from vsum_plugins.words.cue_words import words_of
+        return None
+    from vsum_plugins.words.cue_words import without_repeats, words_of
     from vsum_plugins.words.reading import read_tracks, transcript_among
 
     tracks, faults = read_tracks(source, monitor)
     described = (json.dumps(track._replace(cues=())._asdict()) for track in tracks)
     found = {
-        "subtitles": [cue._replace(value=n) for n, one in enumerate(tracks) for cue in one.cues],
+        "subtitles": [
+            cue._replace(value=n)
+            for n, one in enumerate(tracks)
+            for cue in without_repeats(one.cues)
+        ],
         "text_tracks": [vsum.Span(0, source.duration, *pair) for pair in enumerate(described)],
         "subtitle_faults": [vsum.Span(0, source.duration, 1, fault) for fault in faults],
     }

@@ -25,7 +25,8 @@ Lines = list[list[str]]
 
 def words_of(cues: Sequence[vsum.Span]) -> list[vsum.Span]:
     """Leave out descriptions of sounds, and what rolling captions show for a second time."""
-    said = _unrolled(cues, [_lines(cue.text) for cue in cues])
+    texts = [_lines(cue.text) for cue in cues]
+    said = _unrolled(cues, texts, _repeats(cues, texts))
     words: list[vsum.Span] = []
     waiting: list[str] = []
     for (cue, own), after in zip(said, [*(cue.start for cue, _ in said[1:]), None], strict=False):
@@ -35,6 +36,17 @@ def words_of(cues: Sequence[vsum.Span]) -> list[vsum.Span]:
             words += _spread(waiting, cue.start, end - CUE_GAP * (end == after))
             waiting = []
     return words
+
+
+def without_repeats(cues: Sequence[vsum.Span]) -> Sequence[vsum.Span]:
+    """Show each line of rolling captions only while it is said, so that a cut removes it."""
+    texts = [_lines(cue.text) for cue in cues]
+    if not any(repeats := _repeats(cues, texts)):
+        return cues
+    return [
+        cue._replace(text=vsum.text_of(cue._replace(text=word) for word in words))
+        for cue, words in _unrolled(cues, texts, repeats)
+    ]
 
 
 def _lines(text: str) -> Lines:
@@ -53,17 +65,24 @@ def _lines(text: str) -> Lines:
     return lines
 
 
-def _unrolled(cues: Sequence[vsum.Span], texts: list[Lines]) -> list[tuple[vsum.Span, list[str]]]:
-    """Return the cues that say something, each with its words."""
+def _repeats(cues: Sequence[vsum.Span], texts: list[Lines]) -> list[int]:
+    """Count the words that each cue shows for a second time: none, unless the captions roll."""
     repeats = [0] + [
         _repeated(*lines) if after.start - before.end < TOUCHING else 0
         for (before, after), lines in zip(pairwise(cues), pairwise(texts), strict=True)
     ]
     rolls = sum(map(bool, repeats)) >= max(ROLLING * len(cues), 2)
+    return repeats if rolls else [0] * len(cues)
+
+
+def _unrolled(
+    cues: Sequence[vsum.Span], texts: list[Lines], repeats: list[int]
+) -> list[tuple[vsum.Span, list[str]]]:
+    """Return the cues that say something, each with its words."""
     said: list[tuple[vsum.Span, list[str]]] = []
     for cue, lines, repeated in zip(cues, texts, repeats, strict=False):
         words = [word for line in lines for word in line]
-        if new := words[repeated * rolls :]:
+        if new := words[repeated:]:
             said.append((cue, new))
         elif words:
             said[-1] = said[-1][0]._replace(end=cue.end), said[-1][1]

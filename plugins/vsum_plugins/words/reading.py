@@ -117,7 +117,8 @@ def _parsed(text: str, is_vtt: bool) -> tuple[list[vsum.Span], list[int]]:
                 lines.pop()
             times = [_spelt(*timing.groups()[n : n + 3]) for n in (0, 3)] if timing else []
             if is_in_cue := bool(times) and times[0] <= times[1]:
-                lines += ["", " --> ".join(times)]
+                # With no number of its own, a cue would take a figure that ends the one before.
+                lines += ["", "1", " --> ".join(times)]
             else:
                 bad_lines.append(number)
         elif is_vtt and not raw:  # what follows is a comment, a style or a cue's name

@@ -6,6 +6,7 @@ not: mostly figures and signs, a clock, a speed, or ciphered bytes. A doubtful t
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import vsum
@@ -14,6 +15,9 @@ READINGS = 0.3
 """The share of such cues from which a whole track is telemetry."""
 LETTERS, LONG = 0.62, 24
 """Speech has at least this share of letters, unless it is short and has few figures."""
+REPEATS = 5
+"""So many cues that differ only in their figures, of which each has several, are readings."""
+_FIGURES = re.compile(r"\d+")
 _DEGREES = r"\d{1,3}[.,]\d{4,}"
 _POSITION = re.compile(
     rf"{_DEGREES}\W{{0,4}}(?:[a-z]{{1,10}}\W{{0,4}}){{0,2}}{_DEGREES}"
@@ -36,13 +40,18 @@ _READING = re.compile(
 def without_telemetry(cues: Sequence[vsum.Span]) -> list[vsum.Span]:
     """Return nothing of a track of readings, and of any other all but the cues with a position."""
     kept = [cue for cue in cues if not _POSITION.search(cue.text)]
-    readings = len(cues) - len(kept) + sum(_is_reading(cue.text) for cue in kept)
+    forms = [_FIGURES.sub("0", cue.text) for cue in kept]
+    filled_in = {form for form, n in Counter(forms).items() if n >= REPEATS and form.count("0") > 1}
+    readings = len(cues) - len(kept)
+    readings += sum(
+        form in filled_in or _is_reading(cue.text) for form, cue in zip(forms, kept, strict=True)
+    )
     return [] if readings >= READINGS * len(cues) else kept
 
 
 def _is_reading(text: str) -> bool:
     signs = re.sub(r"\s|[.!?](?!\d)", "", text)
     letters = sum(unicodedata.category(sign)[0] in "LM" for sign in signs)
-    has_figures = len(re.findall(r"\d+", text)) >= 3
+    has_figures = len(_FIGURES.findall(text)) >= 3
     is_dense = (has_figures or len(signs) >= LONG) and letters < LETTERS * len(signs)
     return is_dense or bool(_READING.search(text[:1000]))

@@ -9,10 +9,10 @@ import pytest
 import vsum
 from tests.subtitles import beside, embedded, srt, track
 
-ENGLISH = [(1, 3, "One\ntwo."), (4.1, 6, "Cut off."), (10, 13, "a < b & c"), (11, 12, "Both.")]
+ENGLISH = [(1, 3, "One\ntwo."), (4.1, 6, "Cut off."), (10.3, 13, "a < b & c"), (11, 12, "Both.")]
 GERMAN = [(2, 3.5, "Grüße.")]
 PICKS = [(10.4, 14), (2, 4.2)]
-RETIMED = [(0, 2.6, "a < b & c"), (0.6, 1.6, "Both."), (3.6, 4.6, "One\ntwo.")]
+RETIMED = [(0, 2.6, "a < b & c"), (0.6, 1.6, "Both."), (3.6, 4.6, "…two.")]
 ONE_AT_A_TIME = [(0, 0.6, "a < b & c"), (0.6, 1.6, "a < b & c\nBoth."), (1.6, 2.6, "a < b & c")]
 POSITION = "GPS (-82.6669, 27.7716, 10), D 2.80m, H 0.00m"
 OPTION = "def vsum_options(): return [vsum.Option('hear', 'Recognise speech.', False)]"
@@ -24,8 +24,9 @@ def vsum_tracks(start, end):
 
 def listed(folder, *picks):
     """Write a cut list of (path, start, end)."""
-    sources = [{"path": str(path)} for path, *_ in picks]
-    segments = [{"source": n, "start": a, "end": b} for n, (_, a, b) in enumerate(picks)]
+    paths = list(dict.fromkeys(path for path, *_ in picks))
+    sources = [{"path": str(path)} for path in paths]
+    segments = [{"source": paths.index(path), "start": a, "end": b} for path, a, b in picks]
     text = json.dumps({"format": 1, "sources": sources, "segments": segments})
     (folder / "list.json").write_text(text)
     return folder / "list.json"
@@ -49,7 +50,7 @@ def test_every_text_track_is_kept(plain, tmp_path, name):
 def test_several_inputs_share_a_track_and_a_file(plain, tmp_path, vsum_command):
     first = beside(plain, tmp_path, srt(ENGLISH), "take.en.srt")
     second = embedded(plain, tmp_path / "b.mp4", {"und": GERMAN}, "mov_text")
-    cuts = listed(tmp_path, (first, 10.4, 14), (plain, 0, 1), (second, 2, 4))
+    cuts = listed(tmp_path, (first, 10.4, 11.6), (first, 11.6, 14), (plain, 0, 1), (second, 2, 4))
     assert vsum_command(cuts, "-o", "a.mkv", "-o", "x.srt", "-o", "y.vtt").status == 0
     wanted = [*RETIMED[:2], (4.6, 6.1, "Grüße.")]
     assert track(tmp_path / "a.mkv", "subtitles") == wanted
@@ -66,6 +67,22 @@ def test_recognised_words_become_cues(plain, tmp_path, plugin):
         tmp_path / "a.mp4"
     )
     assert track(tmp_path / "a.mp4", "subtitles") == [(0, 0.5, "W9."), (1, 1.5, "W10.")]
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        [(1, 9, "Before the code, which is 4711, and after it.")],
+        [(1, 4.5, "Before"), (4.5, 7, "Before\n4711"), (7, 9, "4711\nand after it.")],
+    ],
+)
+def test_words_that_are_cut_reach_no_subtitle(plain, tmp_path, cues):
+    take = beside(plain, tmp_path, srt(cues))
+    summary = vsum.summarize(listed(tmp_path, (take, 1, 4), (take, 7, 9)))
+    for name in "a.mkv", "b.srt":
+        summary.write(tmp_path / name)
+        data = (tmp_path / name).read_bytes()
+        assert b"Before" in data and b"after it." in data and b"4711" not in data
 
 
 def test_telemetry_reaches_no_output(plain, tmp_path, vsum_command):

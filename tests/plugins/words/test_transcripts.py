@@ -134,6 +134,16 @@ def test_speech_may_hold_figures_but_no_position():
     assert without_telemetry([*cues, *spans([(1, 2, "We live at 48.8584, 2.2945")])]) == cues
 
 
+def test_a_form_that_is_filled_in_again_and_again_is_no_speech():
+    readings = [(n, n + 1, f"Heading north at {n} knots, Main Street 12") for n in range(5)]
+    assert without_telemetry(spans(readings)) == []
+
+
+def test_a_cue_may_end_in_a_line_of_figures(plain, tmp_path):
+    cues = [(1, 2, "It was in\n1999"), (3, 4, "42"), *((n, n + 1, "Yes.") for n in (5, 7))]
+    assert track(beside(plain, tmp_path, srt(cues)), "subtitles") == cues
+
+
 def test_rolling_captions_say_each_line_once():
     lines, cues = ["so today we are", "going to bake", "a cake", "a cake for you"], []
     for n, (before, line) in enumerate(pairwise(["", *lines])):
