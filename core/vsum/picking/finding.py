@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vsum.base.times import format_time
 from vsum.engine import Engine
-from vsum.model.ranges import Range
+from vsum.model.ranges import SHORTEST, Range
 from vsum.model.segment import Segment
 from vsum.model.settings import Request
 from vsum.model.source import EDGE, Source
@@ -28,17 +28,24 @@ def find(engine: Engine, sources: Sequence[Source]) -> list[Segment]:
 
 
 def found_pins(
-    engine: Engine, found: Sequence[Segment], typed: Sequence[Pin], budget: float, request: Request
+    engine: Engine,
+    found: Sequence[Segment],
+    decided: Sequence[Pin],
+    budget: float,
+    request: Request,
 ) -> tuple[list[Pin], float]:
     """Return pins for the best that fit, and the budget, which grows unless a length was given.
 
-    What `--keep` and `--drop` have decided stays as it is.
+    What the user has `decided` stays as it is.
     """
-    pins, used, left_out = [], sum(pin.range.duration for pin in typed if pin.included), []
+    kept, dropped = ([pin.range for pin in decided if pin.included is way] for way in (True, False))
+    pins, used, left_out = [], sum(one.duration for one in kept), []
     for one in found:
-        pieces = _outside(Range(one.source, one.start, one.end), [pin.range for pin in typed])
+        left = _outside(Range(one.source, one.start, one.end), dropped)
+        parts = (part for part in left if part.duration >= min(SHORTEST, one.duration / 2))
+        pieces = [piece for part in parts for piece in _outside(part, kept)]
         seconds = sum(piece.duration for piece in pieces)
-        if request.length is not None and used + seconds > budget + EDGE:
+        if request.length is not None and pieces and used + seconds > budget + EDGE:
             left_out.append(seconds)
         else:
             pins += [Pin(piece, True) for piece in pieces]
@@ -47,7 +54,7 @@ def found_pins(
         needed = format_time(used + sum(left_out) + 0.05)
         count = f"{len(left_out)} of the {len(found)} moments found"
         engine.monitor.notice(f"the length leaves no room for {count}; -t {needed} holds them all")
-    return pins, max(budget, used)
+    return pins, max(budget, used) if request.length is None else budget
 
 
 def _outside(wanted: Range, others: Sequence[Range]) -> list[Range]:

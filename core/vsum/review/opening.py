@@ -12,11 +12,13 @@ from vsum.base.errors import Cancelled, VsumError
 from vsum.base.times import parse_length
 from vsum.engine import Engine
 from vsum.model.opinions import joined
+from vsum.model.ranges import Range
 from vsum.model.settings import Request
 from vsum.output.summary import Summary
 from vsum.picking.finding import find, found_pins
-from vsum.picking.keep_drop import with_pins
+from vsum.picking.keep_drop import Pin, with_pins
 from vsum.picking.request import read_request
+from vsum.review.ranking import Ranking
 from vsum.review.rankings import Rankings
 from vsum.review.review import Review
 from vsum.review.state import Mark, State, span
@@ -96,9 +98,6 @@ def _with_request(
 ) -> State:
     """Apply the options named in `new`, and choose the picks afresh."""
     pins, budget, opinions = read_request(rankings.footage, request)
-    found = find(rankings.engine, rankings.footage.sources) if "wishes" in new else []
-    more, budget = found_pins(rankings.engine, found, pins, budget, request)
-    pins = [pin for pin in pins if ("keep" if pin.included else "drop") in new] + more
     changes: dict[str, dict[str, Any]] = {
         "length": {"budget": budget},
         "variant": {"variant": request.variant},
@@ -107,10 +106,21 @@ def _with_request(
     }
     for name in changes.keys() & new:
         state = replace(state, **changes[name])
-    ranking, typed = rankings.of(state), []
+    ranking, sources = rankings.of(state), rankings.footage.sources
+    typed = [pin for pin in pins if ("keep" if pin.included else "drop") in new]
+    state = _with_pins(ranking, state, typed)
+    if {"wishes", "length"}.intersection(new) and (found := find(rankings.engine, sources)):
+        pinned = (mark for mark in state.marks if mark.pinned)
+        decided = [Pin(Range(sources[m.source], m.start, m.end), m.included) for m in pinned]
+        more, budget = found_pins(rankings.engine, found, decided, state.budget, request)
+        state = _with_pins(ranking, replace(state, budget=budget), more)
+    return state.with_marks(ranking.settle(state))
+
+
+def _with_pins(ranking: Ranking, state: State, pins: Sequence[Pin]) -> State:
+    marks = []
     for one in with_pins(ranking.segments, pins):
         if one.pinned:
-            typed.append(Mark(*span(one), one.included, True, True, one.flags))
-            ranking.note(typed[-1], one.score, one.favour)
-    state = state.overlaid(typed)
-    return state.with_marks(ranking.settle(state))
+            marks.append(Mark(*span(one), one.included, True, True, one.flags))
+            ranking.note(marks[-1], one.score, one.favour)
+    return state.overlaid(marks)

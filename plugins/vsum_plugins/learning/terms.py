@@ -11,9 +11,9 @@ SILENCE = -70.0
 LOUDNESS_RANGE = 12.0
 """Decibels above the usual level at which sound counts the most."""
 PEOPLE = {
-    "speech": (1.0, "someone is talking", "nobody is talking"),
-    "laughter": (2.0, "laughter", "no laughter"),
-    "applause": (2.0, "applause", "no applause"),
+    "speech": (1.0, "someone is talking", "less talk"),
+    "laughter": (2.0, "laughter", "less laughter"),
+    "applause": (2.0, "applause", "less applause"),
 }
 """By feature: its worth, and the words for having more of it and less."""
 COUNTED = 0.08, 0.5

@@ -1,10 +1,14 @@
 """Finding the segment at a moment. A row is a place in `footage.offered`."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 import numpy as np
 
 import vsum
+
+BESIDE = 0.9
+"""The most favour for the rest of a divided row: less than that for which room is made."""
 
 
 class Places:
@@ -20,9 +24,30 @@ class Places:
         rows = np.searchsorted(self._starts, wanted, "right") - 1
         return np.where(wanted < self._ends[rows], rows, -1)
 
-    def spread(self, values: vsum.Floats, segments: Sequence[vsum.Segment]) -> vsum.Floats:
-        """Give each segment the value of the row at its middle, or else 0."""
-        return np.append(values, 0)[self.rows_at([s.position + s.duration / 2 for s in segments])]
+    def spread(
+        self,
+        values: vsum.Floats,
+        segments: Sequence[vsum.Segment],
+        opinions: Sequence[vsum.Opinion] = (),
+    ) -> vsum.Floats:
+        """Give each segment the value of the row at its middle, or else 0.
+
+        Where a row was divided, as into sentences, the part with an opinion's moment comes first.
+        """
+        places = np.array([one.position + one.duration / 2 for one in segments])
+        ends, is_meant = (
+            [one.position + one.duration for one in segments],
+            np.zeros(len(places), bool),
+        )
+        for opinion in (one for one in opinions if one.fingerprint in self.sources):
+            place = self.sources[opinion.fingerprint].offset + opinion.time
+            n = min(bisect_right(ends, place + vsum.EDGE), len(ends) - 1)
+            if opinion.is_in(segments[n]) and self.rows_at([place])[0] >= 0:
+                places[n], is_meant[n] = place, True
+        rows = self.rows_at(places.tolist())
+        is_beside = np.isin(rows, rows[is_meant]) & ~is_meant
+        spread = np.append(values, 0)[rows]
+        return np.where(is_beside, spread.clip(max=BESIDE), spread)
 
     def segment_at(self, source: vsum.Source, time: float) -> vsum.Segment:
         own = [one for one in self._segments if one.source.number == source.number]

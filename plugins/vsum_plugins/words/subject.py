@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 
 import vsum
 from vsum_plugins.words.sentences import with_breath
@@ -14,18 +15,19 @@ FEWEST_SENTENCES = 6
 TALKING = 0.2, 0.5
 """The share of a recording that is speech from which it is somewhat, and wholly, a talk."""
 SHORTEST = 1.5  # seconds of a sentence that is offered
+SLIVER = 0.8
+"""Seconds. Less than this between two offers is shared out, and not left as a segment."""
 
 
 @vsum.hookimpl
 def vsum_offer(footage: vsum.Footage, options: vsum.Options) -> list[vsum.Range]:
-    """Make each of the better sentences a segment, unless the picture has a fault there."""
+    """Make each sentence of a talk a segment, unless the picture has a fault there."""
     offers, rated = [], footage.once(_rated, any_ranker=True) if options["strength"] else {}
     for source, sentences in rated.items():
         own = (segment for segment in footage.segments if segment.source is source)
         faults = [one for one in own if {*one.flags} - {"still", "short", "cut"}]
         rate = float(source.rate)
-        for number in (n for n, sentence in enumerate(sentences) if sentence.value > 0):
-            ends = with_breath(source, sentences, number, number)
+        for ends in _ends(source, sentences):
             start, end = (math.ceil((time - vsum.EDGE) * rate) / rate for time in ends)
             is_sound = not any(fault.start < end and start < fault.end for fault in faults)
             if is_sound and end - start >= SHORTEST:
@@ -40,6 +42,14 @@ def vsum_favour(
     if not options["strength"] or not (rated := footage.once(_rated, any_ranker=True)):
         return None
     return [options["strength"] * _mean(rated.get(s.source, ()), s) for s in segments]
+
+
+def _ends(source: vsum.Source, sentences: Sequence[vsum.Span]) -> list[list[float]]:
+    ends = [list(with_breath(source, sentences, n, n)) for n in range(len(sentences))]
+    for before, after in pairwise(ends):
+        if after[0] - before[1] < SLIVER:
+            before[1] = after[0] = (before[1] + after[0]) / 2
+    return ends
 
 
 def _rated(footage: vsum.Footage) -> dict[vsum.Source, list[vsum.Span]]:

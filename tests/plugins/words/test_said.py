@@ -81,8 +81,8 @@ def test_find_lists_whole_sentences_best_first(talk, plain, vsum_command):
 
 def test_what_cannot_be_searched_gets_one_line(plain, vsum_command):
     for arguments, advice in [
-        (("find", "--said", "cake", plain), "put an .srt or .vtt"),
-        ((plain, "--said", "cake", "-o", "a.json"), "put an .srt or .vtt"),
+        (("find", "--said", "cake", plain), "an .srt or .vtt"),
+        ((plain, "--said", "cake", "-o", "a.json"), "an .srt or .vtt"),
         (("find", "cake", plain), "--said TEXT"),
         (("find", "--said", "?", plain), "no word"),
     ]:
@@ -98,8 +98,29 @@ def test_said_is_put_in_whole_in_a_script_and_in_a_review(talk):
     assert ranges(open_review(engine, [talk], Request(), saving=False).summary().picks) == wanted
     short = vsum.summarize(talk, 4.4, said=said, monitor=(monitor := vsum.Monitor()), **QUICK)
     assert ranges(short.picks) == [wanted[0], wanted[3]] and "2 of the 4" in monitor.notices[0]
-    dropped = vsum.summarize(talk, said="bakery", drop="0:04-0:09", **QUICK)
-    assert not any(pick.start < 9 and pick.end > 4 for pick in dropped.picks)
+    dropped = vsum.summarize(talk, said="bakery", drop="0:04.4-0:09", **QUICK)
+    assert ranges(pick for pick in dropped.picks if pick.pinned) == [wanted[2]]  # and no scrap
+
+
+def test_a_resumed_review_makes_room_for_what_is_said_but_keeps_its_edits(talk):
+    def resumed(length, *said):
+        engine = Engine(Settings(("baseline",), wishes={"said": said}))
+        return open_review(engine, [talk], Request(length=length))
+
+    def pinned(review):
+        return ranges(pick for pick in review.summary().picks if pick.pinned)
+
+    review = resumed("4.4", "thank you", "good morning", "every evening")
+    review.toggle(review.picks[0])
+    review = resumed("5.4", "thank you", "good morning", "every evening")
+    assert pinned(review) == [(10.2, 13.2), (17.2, 19.4)]
+    review = resumed(None, "good morning", "its sourdough", "cake", "you know")
+    assert len(pinned(review)) == 5 and review.state.budget == pytest.approx(review.duration)
+
+
+def test_each_sentence_of_a_talk_is_a_segment(talk):
+    segments = vsum.summarize(talk, 3, **QUICK).segments
+    assert not any(a < one.start < b for one in segments for a, b, _ in CUES)
 
 
 def test_a_talk_is_summarized_by_its_subject_unless_something_is_liked(talk):

@@ -57,7 +57,7 @@ def vsum_favour(
     from vsum_plugins.personal.likes.lookalikes import Lookalikes
     from vsum_plugins.personal.places import Places
 
-    return footage.once(Places).spread(footage.once(Lookalikes).favour(own), segments)
+    return footage.once(Places).spread(footage.once(Lookalikes).favour(own), segments, own)
 
 
 def _is_time(text: str) -> bool:
