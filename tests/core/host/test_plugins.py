@@ -56,8 +56,8 @@ def test_plugins_share_one_decoding_pass(listing, plugin, monkeypatch):
     decoded, sample = [], Sampler.sample
 
     def noting_times(self, stops):
-        decoded.extend((samples := sample(self, stops)).times)
-        return samples
+        decoded.extend((sampled := sample(self, stops))[0].times)
+        return sampled
 
     monkeypatch.setattr(Sampler, "sample", noting_times)
     hook = "def vsum_describe_frames(pictures): return {'%s': pictures[:, 0, 0, 0]}"
