@@ -48,10 +48,18 @@ def voice(seconds, seed=0):
 
 
 def clapping(seconds, seed=0):
+    """Return from two to forty people clapping in a room."""
     rng, count = np.random.default_rng(seed), round(seconds * RATE)
-    claps = (rng.random(count) < 45 / RATE) * rng.lognormal(0, 0.7, count)
-    bursts = signal.lfilter([1], [1, -0.988], claps) * rng.normal(size=count)
-    return _levelled(signal.lfilter(*signal.butter(1, (700, 2500), "band", fs=RATE), bursts))
+    sound = np.zeros(count)
+    for _ in range(int(np.exp(rng.uniform(0.7, 3.6)))):
+        beats = np.cumsum(rng.normal(1, 0.08, int(8 * seconds))) * rng.uniform(0.17, 0.32)
+        at = ((beats - rng.uniform(0.3, 0.7)) * RATE).astype(int)
+        claps = np.isin(np.arange(count), at)
+        claps = signal.lfilter([1], [1, -rng.uniform(0.975, 0.992)], claps) * rng.normal(size=count)
+        hands = signal.iirpeak(rng.uniform(700, 2600), rng.uniform(1, 4), fs=RATE)
+        sound += signal.lfilter(*hands, claps) * rng.lognormal(0, 0.6)
+    echo = rng.normal(size=RATE // 2) * np.exp(-np.arange(RATE // 2) / rng.uniform(300, 2500))
+    return _levelled(sound + signal.fftconvolve(sound, echo)[:count] * rng.uniform(0, 0.05))
 
 
 def wind(seconds, seed=0):

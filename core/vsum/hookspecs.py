@@ -346,6 +346,7 @@ def vsum_adjust(
     Each adjuster gets the result of the one before. Picks whose ends the user chose are only among
     `segments`. An end stops at another pick, at a dropped range and at the end of the file. Picks
     may grow by `room` seconds in all, plus what others lose; a move that needs more is not made.
+    A pick whose start and end are equal is taken out, unless that would leave none.
     """
 
 

@@ -1,6 +1,6 @@
 """Train the detector of speech, laughter and applause. Needs PyTorch, which vsum itself does not.
 
-    python tests/training/hearing.py FOLDER [--steps N]
+    python -m tests.training.hearing FOLDER [--steps N]
 
 FOLDER holds the folders `speech`, `laughter`, `applause`, `music` and `noise`, and each of those
 holds folders of recordings, which are drawn from equally often. Speech must be clean, as its
@@ -16,6 +16,7 @@ import numpy as np
 import torch
 from scipy import ndimage, signal
 
+from tests.sounds import clapping
 from vsum_plugins.sound import detector
 from vsum_plugins.sound.detector import BANDS, DILATIONS, KINDS, PATCH, POOL
 
@@ -102,19 +103,6 @@ def drawn_noise(count=4 * RATE):
     knocks = (rng.random(count) < rng.uniform(1, 8) / RATE) * np.exp(white)
     knocks = signal.lfilter([1], [1, -rng.uniform(0.995, 0.9995)], knocks)
     return (knocks + 0.01) * resonant(rng.normal(size=count), np.exp(rng.uniform(4, 6)), 1)
-
-
-def drawn_applause(count=4 * RATE):
-    """Return some people clapping in a room."""
-    sound = np.zeros(count)
-    for _ in range(int(np.exp(rng.uniform(0.7, 3.6)))):
-        times = np.cumsum(rng.normal(1, 0.08, 30)) * rng.uniform(0.17, 0.32) - rng.uniform(0.3, 0.7)
-        claps = np.zeros(count)
-        claps[(times[(times > 0) & (times < count / RATE)] * RATE).astype(int)] = 1
-        claps = signal.lfilter([1], [1, -rng.uniform(0.975, 0.992)], claps) * rng.normal(size=count)
-        sound += resonant(claps, rng.uniform(700, 2600), rng.uniform(1, 4)) * rng.lognormal(0, 0.6)
-    echo = rng.normal(size=RATE // 2) * np.exp(-np.arange(RATE // 2) / rng.uniform(300, 2500))
-    return sound + signal.fftconvolve(sound, echo)[:count] * rng.uniform(0, 0.05)
 
 
 def pick(items):
@@ -222,7 +210,7 @@ class Network(torch.nn.Module):
 def load(folder):
     pools = {name: recordings(folder / name) for name in (*KINDS, "music", "noise")}
     pools["noise"] += [[clip(drawn_noise()) for _ in range(1000)]] * (len(pools["noise"]) // 2)
-    pools["applause"].append([clip(drawn_applause()) for _ in range(120)])
+    pools["applause"].append([clip(clapping(4, seed)) for seed in range(120)])
     pools["hiss"] = [clip(rng.normal(size=3 * RATE)) for _ in range(200)]
     return pools
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import compress, product
 
 from vsum.analysis.footage import AnalysedFootage
 from vsum.model.ranges import SHORTEST, leftover
@@ -21,10 +21,17 @@ def adjusted(footage: AnalysedFootage, segments: Sequence[Segment], budget: floa
             continue
         ends = call.rows(found, len(picks), vectors=True).astype(float)
         if ends.shape[1:] != (2,) or any(
-            min(end, pick.end) - max(start, pick.start) <= EDGE
+            start != end and min(end, pick.end) - max(start, pick.start) <= EDGE
             for pick, (start, end) in zip(picks, ends, strict=True)
         ):
             raise call.fault("did not return a start and an end that keep part of each pick")
+        is_out = ends[:, 0] == ends[:, 1]
+        if is_out.all():
+            continue
+        for row in compress(_free_picks(result), is_out):
+            result[row] = replace(result[row], included=False)
+            room += result[row].duration
+        ends = ends[~is_out]
         # Picks shrink first, which makes room for the others to grow.
         for grows, side in product((False, True), (-1, 1)):
             times = ends[:, max(side, 0)].tolist()

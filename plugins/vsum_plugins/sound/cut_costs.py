@@ -16,12 +16,12 @@ CLEARANCE = (0.0, 0.06, 0.15), (4.0, 1.0, 0.0)
 """The cost by the seconds to the nearest sound outside the pick, of which a trace may be heard."""
 MID_SENTENCE = (0.0, 0.02, 0.5), (0.0, 2.0, 7.0)
 """The cost by how deep a cut lies in a sentence. Subtitles are often a little early or late."""
-DOUBT, AROUND, SURE_PAUSE = 3.0, np.linspace(-0.2, 0.2, 7), 0.01
+DOUBT, AROUND, SURE_PAUSE = 5.0, np.linspace(-0.2, 0.2, 7), 0.015
 """The cost by the logarithm of the probability of speech over these seconds, down to this one.
 In noise, a soft word is unlikely to be speech, yet far more likely than a real pause is."""
 LIKELY = 25.0
 """The cost by that probability itself, closer to the cut."""
-FAINT_SPEECH = 0.15
+FAINT_SPEECH = 0.05
 CONTEXT = 0.7
 
 

@@ -1,5 +1,6 @@
 """The places to which each end of a pick may move, and what each of them costs."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,19 +12,19 @@ from vsum_plugins.sound.cut_costs import cut_costs
 from vsum_plugins.sound.detector import KINDS
 
 START, END = -1, 1
-REACH, SENTENCE_REACH = 7.0, 9.0
+REACH, SENTENCE_REACH = 8.0, 10.0
 """Seconds by which an end may move: without a transcript, and with one."""
-KEPT = 0.25
+KEPT = 0.15
 """The share of a pick that moving one end leaves, at least."""
 MOVE, OFF_KEYFRAME = 0.5, 0.7
 """The cost of moving an end by a second, and of having to encode it. `cut_costs` has the others."""
-LOST_FAVOUR, LOST_LAUGHTER = 3.0, 1.5
+LOST_FAVOUR, LOST = 3.0, {"speech": 1.0, "laughter": 3.0, "applause": 2.0}
 """The further cost of each second of these that a pick loses."""
 HARMLESS = 2.0
 BEFORE_MARK = 2.0
 STEP = 0.25
 """Of the places within this many seconds, only the best is tried."""
-FAINT, NEARBY = 0.02, 10.0
+FAINT, NEARBY = 0.02, 45.0
 """An end is listened to closely only if the survey heard this much within these seconds."""
 
 
@@ -51,16 +52,14 @@ def edge(segment: vsum.Segment, side: int) -> float:
 
 
 def is_near_people(footage: vsum.Footage, source: vsum.Source, time: float) -> bool:
-    starts, ends = footage.once(_heard).get(source.number, np.zeros((2, 0)))
-    return bool(((starts - NEARBY < time) & (time < ends + NEARBY)).any())
+    heard = footage.once(_heard).get(source.number, [])
+    after = bisect(heard, time - NEARBY, key=lambda segment: segment.end)
+    return after < len(heard) and heard[after].start < time + NEARBY
 
 
-def _heard(footage: vsum.Footage) -> dict[int, vsum.Floats]:
+def _heard(footage: vsum.Footage) -> dict[int, list[vsum.Segment]]:
     heard = (s for s in footage.offered if any(s.features.get(kind, 0) > FAINT for kind in KINDS))
-    return {
-        number: np.transpose([(segment.start, segment.end) for segment in own])
-        for number, own in groupby(heard, lambda segment: segment.source.number)
-    }
+    return {number: list(own) for number, own in groupby(heard, lambda one: one.source.number)}
 
 
 def ends_of_runs(
@@ -96,12 +95,17 @@ def _end(footage: vsum.Footage, pick: vsum.Segment, side: int, gap: float, is_cu
             inward = min(inward, max(side * (time - (mark - BEFORE_MARK * (side == START))), 0))
     first, last = sorted((time - side * inward, time + side * outward))
     frames = _frames(footage, source, first, last)
-    times = np.union1d(frames["times"][abs(frames["times"] - time) > vsum.EDGE], time)
+    times = np.append(frames["times"], [source.duration] * (last >= source.duration - vsum.EDGE))
+    times = np.union1d(times[abs(times - time) > vsum.EDGE], time)
     costs = cut_costs(source, times, side)
     if costs.max() < HARMLESS:
         return stays
     is_key = np.abs(times[:, None] - frames["keys"]).min(axis=1, initial=1) <= vsum.EDGE
-    costs += MOVE * abs(times - time) + OFF_KEYFRAME * ~is_key + _losses(pick, side, times)
+    costs += (
+        MOVE * abs(times - time)
+        + OFF_KEYFRAME * ~(is_key | (times == source.duration))
+        + _losses(pick, side, times)
+    )
     steps = np.where(times == time, np.inf, (times - first) // STEP)
     order = np.lexsort((costs, steps))
     best = order[np.unique(steps[order], return_index=True)[1]]
@@ -120,9 +124,7 @@ def _frames(footage: vsum.Footage, source: vsum.Source, start: float, end: float
 def _losses(pick: vsum.Segment, side: int, times: vsum.Floats) -> vsum.Floats:
     starts, ends = (times, pick.end) if side == END else (pick.start, times)
     losses: vsum.Floats = LOST_FAVOUR * max(pick.favour, 0) * np.maximum(ends - starts, 0)
-    for kind in "laughter", "applause":
+    for kind, cost in LOST.items():
         for span in pick.source.track(kind, float(times[0]), float(times[-1])):
-            losses += LOST_LAUGHTER * (
-                np.minimum(ends, span.end) - np.maximum(starts, span.start)
-            ).clip(0)
+            losses += cost * (np.minimum(ends, span.end) - np.maximum(starts, span.start)).clip(0)
     return losses

@@ -8,13 +8,15 @@ import vsum
 from vsum_plugins.sound.cut_costs import cut_costs
 from vsum_plugins.sound.ends import BEFORE_MARK, END, START, End, edge, ends_of_runs, is_near_people
 
-SHORTEST = 1.5
+SHORTEST = 2.0
 UNIT, MOST_GROWTH = 0.05, 30.0
 """Seconds: how finely the picks' growth is counted, and how far its running total may go."""
-UNUSED, MOST_FILLED = 0.8, 2.0
+UNUSED, MOST_FILLED = 2.0, 2.0
 """The cost of each second that the picks lose in all, or leave unused of these seconds of room."""
 INSPECTIONS = 3
-NEAR, JARRING = 3.5, 10.0
+TAKEN_OUT, TAKING_OUT = -1, 8.0
+"""The place of a pick that is taken out, and what that costs beyond a usual pick's ends."""
+NEAR, JARRING = 5.0, 15.0
 """A pick is refused if its best cut within these seconds costs this much more than is usual."""
 CHEER = 0.2
 PLENTY = 2.5
@@ -61,7 +63,8 @@ def vsum_adjust(
     for inspections_left in reversed(range(INSPECTIONS + 1)):
         for end in () if inspections_left else ends:
             end.limit(end.inspected)
-        chosen = list(zip(ends, _cheapest(ends, max(room, 0)), strict=True))
+        rows = zip(ends, _cheapest(ends, max(room, 0)), strict=True)
+        chosen = [(end, n) for end, n in rows if n != TAKEN_OUT]
         growing = [(end, end.times[n]) for end, n in chosen if end.growth[n] > end.inspected + 1e-6]
         reached = footage.extend([(end.pick, time) for end, time in growing])
         for (end, wanted), time in zip(growing, reached, strict=True):
@@ -71,6 +74,8 @@ def vsum_adjust(
         if reached == [time for _, time in growing]:
             break
     moved = {(id(end.pick), end.side): end.times[n] for end, n in chosen}
+    for end in ends:
+        moved.setdefault((id(end.pick), end.side), end.pick.start)
     return [(moved.get((id(p), START), p.start), moved.get((id(p), END), p.end)) for p in picks]
 
 
@@ -82,8 +87,16 @@ def _cheapest(ends: Sequence[End], room: float) -> list[int]:
     zero = round(MOST_GROWTH / UNIT)
     totals = np.arange(-zero, zero + 1)
     best, steps = np.where(totals == 0, 0.0, np.inf), []
-    for start, end in zip(ends[::2], ends[1::2], strict=True):
-        units, costs, places = _choices(start, end)
+    runs = list(zip(ends[::2], ends[1::2], strict=True))
+    least = [start.costs.min() + end.costs.min() for start, end in runs]
+    best_run = max(runs, key=lambda run: run[0].pick.score)
+    for run in runs:
+        units, costs, places = _choices(*run)
+        # A pick that would cut words, or end up as a scrap, may leave its time to the others.
+        if run is not best_run and _can_go(*run, room):
+            units = np.append(units, np.ceil(-run[0].pick.duration / UNIT).astype(int))
+            costs = np.append(costs, np.median(least) + TAKING_OUT)
+            places = np.append(places, [[TAKEN_OUT] * 2], axis=0)
         before = np.pad(best, abs(units).max(), constant_values=np.inf)
         sums = before[(totals + zero + abs(units).max())[:, None] - units] + costs
         best = sums.min(axis=1)
@@ -94,6 +107,12 @@ def _cheapest(ends: Sequence[End], room: float) -> list[int]:
         rows[:0] = places[taken[at]].tolist()
         at -= int(units[taken[at]])
     return rows
+
+
+def _can_go(start: End, end: End, room: float) -> bool:
+    can_move = len(start.times) > 1 or len(end.times) > 1
+    is_needed = room >= start.pick.duration or _is_wanted(start.pick)
+    return start.pick is end.pick and can_move and not is_needed
 
 
 def _choices(start: End, end: End) -> tuple[vsum.Ints, vsum.Floats, vsum.Ints]:

@@ -7,6 +7,7 @@ import numpy as np
 import vsum
 from vsum_plugins.analysis.quality import BLURRY, FEATURELESS
 from vsum_plugins.sound.detector import KINDS
+from vsum_plugins.sound.ends import is_near_people
 
 FEATURES = ("poor_picture",)
 HEARD = 0.25
@@ -23,7 +24,7 @@ POOR_FAVOUR = -0.65
 def vsum_pardon(
     flags: Mapping[str, vsum.Mask], samples: vsum.Samples, survey: vsum.Samples
 ) -> dict[str, vsum.Mask] | None:
-    if "speech" not in survey.measures or not (talking := _talking(samples, survey)).any():
+    if not survey.measures.keys() >= {*KINDS} or not (talking := _talking(samples, survey)).any():
         return None
     poor = np.any([flags.get(name, np.zeros_like(talking)) for name in POOR], axis=0)
     for first, last in np.flatnonzero(np.diff(poor, prepend=False, append=False)).reshape(-1, 2):
@@ -44,21 +45,22 @@ def _talking(samples: vsum.Samples, survey: vsum.Samples) -> vsum.Mask:
     return talking
 
 
+@vsum.hookimpl(trylast=True)
+def vsum_favour(segments: Sequence[vsum.Segment], footage: vsum.Footage) -> vsum.Floats | None:
+    shares = np.zeros(len(segments))
+    for row, segment in enumerate(segments):
+        if is_near_people(footage, segment.source, segment.start):
+            shares[row] = segment.features.get("poor_picture", 0.0)
+    return POOR_FAVOUR * shares if shares.any() else None
+
+
 @vsum.hookimpl
 def vsum_features(segments: Sequence[vsum.Segment]) -> dict[str, list[float]]:
-    """Give `poor_picture`: the share of a segment with talk in which little can be made out."""
+    """Give `poor_picture`: the share of a segment in which little can be made out."""
     return {"poor_picture": [_poor_share(segment.samples) for segment in segments]}
 
 
 def _poor_share(samples: vsum.Samples) -> float:
-    if not samples.measures.keys() >= {*KINDS, "contrast"} or not any(
-        samples[kind].any() for kind in KINDS
-    ):
+    if "contrast" not in samples.measures:
         return 0.0
     return float(np.mean((samples["contrast"] < FEATURELESS) | (samples["crispness"] < BLURRY[0])))
-
-
-@vsum.hookimpl(trylast=True)
-def vsum_favour(segments: Sequence[vsum.Segment]) -> vsum.Floats | None:
-    shares = np.array([segment.features.get("poor_picture", 0.0) for segment in segments])
-    return POOR_FAVOUR * shares if shares.any() else None

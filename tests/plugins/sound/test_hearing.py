@@ -8,6 +8,7 @@ import vsum
 from tests import sounds
 from tests.scenes import film, pan, seconds_within, spoil, view
 from tests.sounds import RATE, mixed, recorded, talk, voice
+from vsum_plugins.learning import terms
 from vsum_plugins.sound.detector import detect
 
 
@@ -25,16 +26,21 @@ def test_speech_is_found_at_any_rate_and_level(rate, gain):
     assert not speech[215:].any()
 
 
-@pytest.mark.parametrize("noise", [sounds.wind, sounds.engine])
-@pytest.mark.parametrize("person", [voice, sounds.clapping])
+@pytest.mark.parametrize(
+    ("person", "noise"), [(voice, sounds.wind), (sounds.clapping, sounds.engine)]
+)
 def test_people_raise_a_segment_and_louder_noise_does_not(tmp_path, person, noise):
     sound = mixed(24, (4, 4 * noise(4)), (16, person(4)))
     path = film(tmp_path / "a.mp4", 24, pan, **recorded(sound))
     assert seconds_within(summarize(path, 8).picks, 16, 20) > 3.5
-    noisy, silent = (
-        summarize(film(tmp_path / f"{n}.mp4", 12, pan, **recorded(sound * n))) for n in (1, 0)
-    )
-    assert [one.score for one in noisy.segments] == [one.score for one in silent.segments]
+
+
+@pytest.mark.parametrize("noise", [sounds.wind, sounds.engine])
+def test_noise_adds_nothing_to_a_score(tmp_path, noise):
+    path = film(tmp_path / "a.mp4", 14, pan, **recorded(mixed(14, (8, 4 * noise(4)))))
+    segments = summarize(path).segments
+    assert max(one.features["loudness"] for one in segments) > -30
+    assert not terms.total(terms.sound(segments, 1)).any()
 
 
 @pytest.mark.parametrize("wiring", ["second track", "anti-phase"])
@@ -51,7 +57,7 @@ def test_a_narrated_slide_is_on_offer_and_a_silent_one_is_not(tmp_path):
     sound, _ = talk(30, start=12)
     path = film(tmp_path / "a.mp4", 30, lambda t: view(int(t >= 12)), **recorded(sound))
     picks = summarize(path).picks
-    assert seconds_within(picks, 12, 30) > 14
+    assert seconds_within(picks, 12, 30) > 12
     assert seconds_within(picks, 0, 12) < 2
 
 

@@ -48,6 +48,14 @@ def test_no_cut_falls_in_a_phrase_and_the_length_holds(speech):
     assert len(clipped_before) > 8
 
 
+@pytest.mark.parametrize(("taken", "left"), [("picks[:1]", 1), ("picks", 0)])
+def test_an_adjuster_can_take_picks_out_but_not_all(demo, plugin, taken, left):
+    ends = f"[(p.start, p.start if p in {taken} else p.end) for p in picks]"
+    adjuster = plugin("fewer.py", f"def vsum_adjust(picks): return {ends}")
+    before, after = (summarize(demo, 20, plugins=more).picks for more in ([], [adjuster]))
+    assert [pick.start for pick in after] == [pick.start for pick in before[left:]]
+
+
 def test_a_kept_range_is_not_moved(speech):
     path, _ = speech
     picks = summarize(path, 15, keep="1.6-3.6").picks
@@ -97,10 +105,11 @@ def test_a_pick_does_not_grow_into_a_fault_or_another_shot_to_finish_a_word(tmp_
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_the_cheapest_ends_that_fit_are_chosen(seed):
+def test_the_cheapest_ends_that_fit_are_chosen(seed, monkeypatch):
+    monkeypatch.setattr(pauses, "_can_go", lambda *run: False)
     rng, ends = np.random.default_rng(seed), []
     for start, side in product((10, 30), (START, END)):
-        pick = SimpleNamespace(start=start, end=start + 8)
+        pick = SimpleNamespace(start=start, end=start + 8, score=1)
         moves = np.append(0, rng.integers(-12, 12, 3) / 4)
         ends.append(End(pick, side, start + 8 * (side == END) + moves, rng.uniform(0, 9, 4)))
     room = rng.integers(0, 8) / 2
