@@ -14,7 +14,8 @@ are cached under its name, version, options and source text. It may set these co
 - `WHOLE_RUN = True`, if those depend on all the footage. It is then called once, with every segment
   on offer, only when one is read by name, and caches what it needs itself.
 - `TRACKS`, the names of its tracks; `TRACK_SECONDS`, the length of a block, which is 10 unless set;
-  and `TRACK_STAGE`, the word that is shown with their progress.
+  `TRACK_STAGE`, the word that is shown with their progress; and `TRACK_SWITCH`, the name of an
+  option without which it gives none.
 - `MODELS`, a list of `Pretrained`: what it needs downloaded. `vsum models` lists and gets them.
 - `LIKENESS`, the names of vectors by which to tell how alike segments are, the best first.
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from vsum.base.arrays import Columns, Floats
 from vsum.base.cache import Cache, as_array, cache_key, file_key, from_array
+from vsum.base.errors import VsumError
 from vsum.base.monitor import Monitor
 from vsum.base.threads import parallel_map
 from vsum.host.calls import HookCall
@@ -21,6 +22,7 @@ from vsum.model.source import Source
 from vsum.model.tracks import SOUND_RATE, Span, joined_at
 
 BLOCK, SOUND_BLOCK = 10.0, 5  # seconds
+LONGEST = 30 * 86400  # seconds of one source; a clock that jumps can make it last for years
 KEPT_SOUND = 120
 """Blocks of decoded sound that stay in memory: ten minutes."""
 
@@ -40,7 +42,7 @@ class Tracks:
     """What `Source.track` calls. It may be used from several threads."""
 
     def __init__(self, run: _Run) -> None:
-        self._run, self._calls = run, run.hooks.of("vsum_tracks")
+        self._run, self._calls = run, [*filter(_is_switched_on, run.hooks.of("vsum_tracks"))]
         self._found: dict[Hashable, Found] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
         self._sound_block = lru_cache(KEPT_SOUND)(self._decode)
@@ -60,6 +62,9 @@ class Tracks:
                 numbers = range(
                     int(max(start, 0) // size), math.ceil(min(end, source.duration) / size)
                 )
+                if len(numbers) > 1 and len(numbers) * size > LONGEST:
+                    cause = f"its clock spans over {LONGEST // 86400} days, which is too long"
+                    raise VsumError(f"{source.path}: {cause} to find the track {name!r} in")
                 edges = [number * size for number in numbers]
                 blocks = self._blocks(call, source, edges, asking)
                 if any(name in block for block in blocks):
@@ -134,6 +139,10 @@ class Tracks:
         if not source.has_sound or not 0 <= (start := number * SOUND_BLOCK) < source.duration:
             return np.zeros(SOUND_BLOCK * SOUND_RATE, np.float32)
         return self._run.sound(source, start, start + SOUND_BLOCK, SOUND_RATE)
+
+
+def _is_switched_on(call: HookCall) -> bool:
+    return bool(call.options.get(call.plugin.declares("TRACK_SWITCH", ""), True))
 
 
 def _block_seconds(call: HookCall, source: Source) -> float:

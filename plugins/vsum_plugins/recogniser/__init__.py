@@ -14,6 +14,7 @@ MODELS = [WHISPER]
 TRACKS = ["words"]
 TRACK_SECONDS = 60
 TRACK_STAGE = "Recognising"
+TRACK_SWITCH = "transcribe"
 
 
 @vsum.hookimpl
@@ -50,7 +51,7 @@ def vsum_tracks(
     options: vsum.Options,
     monitor: vsum.Monitor,
 ) -> dict[str, list[vsum.Span]] | None:
-    if not (options["transcribe"] and source.has_sound):
+    if not source.has_sound:
         return None
     if start == 0:  # the engine shows nothing until a block is done
         monitor.progress(TRACK_STAGE, 0)
