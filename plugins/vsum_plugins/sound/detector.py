@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ WINDOW = 0.064
 """Seconds: long enough to resolve the harmonics of a low voice."""
 BANDS, LOWEST, HIGHEST = 64, 60.0, 7600.0
 SILENT_POWER = 1e-10
+ROWS_AT_ONCE = 8
 PATCH, POOL = (3, 7), 4
 """The frames and bands that the first layer sees at once, and the bands that are then pooled."""
 DILATIONS = 2, 4, 8, 12, 1
@@ -35,13 +36,14 @@ def detect(sound: Floats, rate: int) -> Floats:
         return np.zeros((len(power), len(KINDS)), np.float32)
     weights = _weights()
     planes = np.pad(inputs(power), [(size // 2, size // 2) for size in (*PATCH, 0)])
-    patches = sliding_window_view(planes, PATCH, axis=(0, 1)).reshape(power.size, -1)
-    found = (patches @ weights["patch"]).reshape(len(power), BANDS // POOL, POOL, -1).max(axis=2)
+    patches = sliding_window_view(planes, PATCH, axis=(0, 1)).reshape(*power.shape, -1)
+    responses = patches @ weights["patch"]
+    found = reduce(np.maximum, (responses[:, band::POOL] for band in range(POOL)))
     hidden = np.maximum(found + weights["patch bias"], 0).reshape(len(power), -1)
     hidden = np.maximum(_convolved(hidden, weights, "first", 1), 0)
     for dilation in DILATIONS:
         hidden += np.maximum(_convolved(hidden, weights, f"every {dilation}", dilation), 0)
-    logits = hidden @ weights["last"] + weights["last bias"]
+    logits = _product(hidden, weights["last"]) + weights["last bias"]
     probabilities: Floats = (1 + np.tanh(logits / 2)) / 2
     return probabilities
 
@@ -52,8 +54,7 @@ def band_power(sound: Floats, rate: int) -> Floats:
     middles = (np.arange(len(sound) * FRAMES_A_SECOND // rate) + 0.5) * rate / FRAMES_A_SECOND
     windows = sliding_window_view(np.pad(sound, len(taper) // 2 + 1, "reflect"), len(taper))
     spectra = np.fft.rfft(windows[middles.astype(int)] * taper)[:, : len(filters)]
-    power: Floats = (spectra.real**2 + spectra.imag**2) @ filters
-    return power
+    return _product(spectra.real**2 + spectra.imag**2, filters)
 
 
 def inputs(power: Floats) -> Floats:
@@ -69,11 +70,19 @@ def inputs(power: Floats) -> Floats:
 
 
 def _convolved(rows: Floats, weights: Mapping[str, Floats], layer: str, step: int) -> Floats:
-    before, middle, after = rows @ weights[layer]
+    before, middle, after = (_product(rows, tap) for tap in weights[layer])
     result: Floats = middle + weights[f"{layer} bias"]
     result[step:] += before[:-step]
     result[:-step] += after[step:]
     return result
+
+
+def _product(rows: Floats, matrix: Floats) -> Floats:
+    """Multiply a few rows at a time. BLAS would start threads for more, and the cores are busy."""
+    padded = np.zeros((-(-len(rows) // ROWS_AT_ONCE), ROWS_AT_ONCE, len(matrix)), np.float32)
+    padded.reshape(-1, len(matrix))[: len(rows)] = rows
+    product: Floats = (padded @ matrix).reshape(-1, matrix.shape[1])[: len(rows)]
+    return product
 
 
 @cache
@@ -84,10 +93,10 @@ def _filters(rate: int) -> tuple[Floats, Floats]:
     corners, hertz = 700 * np.expm1(mels), np.fft.rfftfreq(size, 1 / rate)
     hertz = hertz[hertz <= HIGHEST]
     triangles = [np.interp(hertz, corners[n : n + 3], [0, 1, 0]) for n in range(BANDS)]
-    return (taper / taper.sum()).astype(np.float32), np.array(triangles, np.float32).T
+    return (taper / taper.sum()).astype(np.float32), np.array(triangles, np.float32).T.copy()
 
 
 @cache
 def _weights() -> dict[str, Floats]:
     with np.load(WEIGHTS) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored}
+        return {name: stored[name].astype(np.float32, order="C") for name in stored}

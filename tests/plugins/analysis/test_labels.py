@@ -155,3 +155,5 @@ def test_a_clock_that_jumps_thirty_years_costs_nothing(tmp_path, scene, before):
     finally:
         tracemalloc.stop()
     assert 3 < summary.duration <= 10
+    with pytest.raises(vsum.VsumError, match="its clock spans over 30 days"):
+        summary.sources[0].track("speech")

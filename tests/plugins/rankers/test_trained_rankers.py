@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.scenes import SIZE, pan
+from tests.sounds import mixed, recorded, voice
 from tests.videos import make_video
 from vsum import VsumError
 from vsum.analysis.footage import AnalysedFootage
@@ -68,15 +69,12 @@ def test_a_segments_features_do_not_depend_on_the_other_files(demo, tmp_path):
 
 
 def test_sound_is_a_separate_term(tmp_path):
-    def shout(times, track):
-        return np.sin(6000 * times) * np.where((times > 13) & (times < 14), 0.8, 0.01)
-
-    path = drifting(tmp_path / "take.mp4", 24, audio="aac", sound=shout, sample_rate=16000)
+    path = drifting(tmp_path / "take.mp4", 24, **recorded(mixed(24, (13, voice(1)))))
     segments, reasons = ranked([path], options={"default": {"sound": 5}})
     best = max(range(len(segments)), key=lambda n: segments[n].score)
     assert segments[best].start < 14 and segments[best].end > 13
-    assert reasons[best].startswith("loud")
-    assert "loud" not in "".join(ranked([path], options={"default": {"sound": 0}})[1])
+    assert reasons[best].startswith("someone is talking")
+    assert "talking" not in "".join(ranked([path], options={"default": {"sound": 0}})[1])
 
 
 def test_a_single_frame_is_ranked(tmp_path):

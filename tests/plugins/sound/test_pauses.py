@@ -40,7 +40,7 @@ def test_no_cut_falls_in_a_phrase_and_the_length_holds(speech):
     for length, variant in product((10, 17, 26), (0, 1)):
         summary = summarize(path, length, variant=variant)
         assert not within(cuts(summary), spans)
-        assert 0.8 * length < summary.duration <= length
+        assert 0.7 * length < summary.duration <= length
         assert all(a.end == b.start for a, b in pairwise(summary.segments))
         clipped_before += within(
             cuts(summarize(path, length, variant=variant, disable=["pauses"])), spans

@@ -1,0 +1,4 @@
+import os
+
+# As the command does. Each core has a worker of its own, so more threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
