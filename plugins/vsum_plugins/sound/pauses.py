@@ -13,6 +13,8 @@ UNIT, MOST_GROWTH = 0.05, 30.0
 """Seconds: how finely the picks' growth is counted, and how far its running total may go."""
 UNUSED, MOST_FILLED = 2.0, 2.0
 """The cost of each second that the picks lose in all, or leave unused of these seconds of room."""
+ALL_UNUSED = 70.0
+"""The same for the whole length: in a brief summary, each second matters more."""
 INSPECTIONS = 3
 TAKEN_OUT, TAKING_OUT = -1, 8.0
 """The place of a pick that is taken out, and what that costs beyond a usual pick's ends."""
@@ -101,7 +103,8 @@ def _cheapest(ends: Sequence[End], room: float) -> list[int]:
         sums = before[(totals + zero + abs(units).max())[:, None] - units] + costs
         best = sums.min(axis=1)
         steps.append((sums.argmin(axis=1).astype(np.int16), units, places))
-    best += UNUSED * (min(room, MOST_FILLED) - totals * UNIT).clip(0)
+    length = room + sum(end.pick.end - start.pick.start for start, end in runs)
+    best += max(UNUSED, ALL_UNUSED / length) * (min(room, MOST_FILLED) - totals * UNIT).clip(0)
     at, rows = int(np.where(totals * UNIT <= room, best, np.inf).argmin()), list[int]()
     for taken, units, places in reversed(steps):
         rows[:0] = places[taken[at]].tolist()

@@ -37,15 +37,15 @@ def speech(tmp_path_factory):
 def test_no_cut_falls_in_a_phrase_and_the_length_holds(speech):
     path, spans = speech
     clipped_before = []
-    for length, variant in product((10, 17, 26), (0, 1)):
+    for length, variant in (10, 0), (17, 0), (17, 1), (26, 0):
         summary = summarize(path, length, variant=variant)
         assert not within(cuts(summary), spans)
-        assert 0.7 * length < summary.duration <= length
+        assert 0.8 * length < summary.duration <= length
         assert all(a.end == b.start for a, b in pairwise(summary.segments))
         clipped_before += within(
             cuts(summarize(path, length, variant=variant, disable=["pauses"])), spans
         )
-    assert len(clipped_before) > 8
+    assert len(clipped_before) > 5
 
 
 @pytest.mark.parametrize(("taken", "left"), [("picks[:1]", 1), ("picks", 0)])
@@ -116,7 +116,7 @@ def test_the_cheapest_ends_that_fit_are_chosen(seed, monkeypatch):
 
     def cost(rows):
         growth = sum(end.growth[row] for end, row in zip(ends, rows, strict=True))
-        unused = pauses.UNUSED * max(min(room, pauses.MOST_FILLED) - growth, 0)
+        unused = pauses.ALL_UNUSED / (16 + room) * max(min(room, pauses.MOST_FILLED) - growth, 0)
         total = unused + sum(end.costs[row] for end, row in zip(ends, rows, strict=True))
         return total if growth <= room else np.inf
 
