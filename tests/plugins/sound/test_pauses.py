@@ -40,7 +40,7 @@ def test_no_cut_falls_in_a_phrase_and_the_length_holds(speech):
     for length, variant in (10, 0), (17, 0), (17, 1), (26, 0):
         summary = summarize(path, length, variant=variant)
         assert not within(cuts(summary), spans)
-        assert 0.8 * length < summary.duration <= length
+        assert 0.8 * length < round(summary.duration, 6) <= length
         assert all(a.end == b.start for a, b in pairwise(summary.segments))
         clipped_before += within(
             cuts(summarize(path, length, variant=variant, disable=["pauses"])), spans
