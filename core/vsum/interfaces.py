@@ -63,7 +63,7 @@ class Footage(Protocol):
     def extend(self, wanted: Sequence[tuple[Segment, float]]) -> list[float]:
         """Return how far each segment can grow towards a time before it meets a cut or a fault.
 
-        The footage on the way is inspected. Mild flags do not stop it.
+        The footage on the way is inspected. Being `short` or idle is no fault.
         """
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

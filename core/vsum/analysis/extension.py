@@ -6,7 +6,7 @@ from dataclasses import replace
 from vsum.analysis.features import SurveyEvidence
 from vsum.analysis.inspection import inspect
 from vsum.engine import Engine
-from vsum.model.flags import CUT
+from vsum.model.flags import SHORT
 from vsum.model.segment import Segment
 from vsum.model.source import EDGE
 
@@ -27,7 +27,7 @@ def extend(engine: Engine, wanted: Sequence[tuple[Segment, float]]) -> list[floa
 
 
 def _obstacles(engine: Engine, beside: SurveyEvidence) -> list[tuple[float, float]]:
-    harmless, stops = engine.hooks.mild_flags - {CUT.name}, beside.survey.stops
+    harmless, stops = engine.hooks.idle_flags | {SHORT.name}, beside.survey.stops
     layout = beside.survey.known_layout(beside.start, beside.end)
     faults = [(one.start, one.end) for one in layout if not harmless.issuperset(one.flags)]
     # A cut on one of these keyframes parts two segments, and flags neither.

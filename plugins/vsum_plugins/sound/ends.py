@@ -24,7 +24,7 @@ HARMLESS = 2.0
 BEFORE_MARK = 2.0
 STEP = 0.25
 """Of the places within this many seconds, only the best is tried."""
-FAINT, NEARBY = 0.02, 45.0
+FAINT, NEARBY = 0.15, 45.0
 """An end is listened to closely only if the survey heard this much within these seconds."""
 
 

@@ -77,6 +77,13 @@ def test_picks_end_on_sentences_where_there_is_a_transcript(speech, tmp_path):
         assert not within(times, sentences)
 
 
+def test_a_pick_can_be_extended_only_as_far_as_a_shake(tmp_path, plugin):
+    path = film(tmp_path / "a.mp4", 12, lambda t: spoil("shaky", t) if t > 6.5 else pan(t))
+    ends = "zip([p.start for p in picks], footage.extend([(p, p.end + 3) for p in picks]))"
+    longer = plugin("longer.py", f"def vsum_adjust(picks, footage): return list({ends})")
+    assert 5 <= summarize(path, 10, plugins=[longer]).picks[-1].end <= 6.5
+
+
 def test_footage_without_people_is_cut_as_if_nothing_listened(tmp_path):
     path = film(
         tmp_path / "a.mp4",
