@@ -26,7 +26,7 @@ def adjusted(footage: AnalysedFootage, segments: Sequence[Segment], budget: floa
         ):
             raise call.fault("did not return a start and an end that keep part of each pick")
         is_out = ends[:, 0] == ends[:, 1]
-        if is_out.all():
+        if is_out.sum() == sum(segment.included for segment in result):
             continue
         for row in compress(_free_picks(result), is_out):
             result[row] = replace(result[row], included=False)

@@ -16,6 +16,7 @@ from vsum.picking.selection import Selection
 from vsum.scoring.ranking import rank
 
 LAST_VARIANT = 999
+MOST_ADJUSTMENTS, FULL_ENOUGH = 4, 0.88
 FAVOUR_WEIGHT = 1.2
 """How much favour counts, beside the ranker, in the scores that users see."""
 
@@ -49,11 +50,33 @@ class Proposer:
             originals[id(pinned)] = pinned, segment
             return pinned
 
+        wanted = 0.0
+        for rounds_left in reversed(range(MOST_ADJUSTMENTS)):
+            segments = self._unrefused(segments, budget, variant, set_aside)
+            segments = [set_aside(s) if has_own_ends(s) and not s.pinned else s for s in segments]
+            picks, wanted = _free_picks(segments), wanted or _seconds(segments)
+            segments = adjusted(self.footage, segments, budget)
+            if not picks or not rounds_left or _seconds(segments) >= FULL_ENOUGH * wanted:
+                break
+            # Adjusting lost much of the length. What it decided stands, and more is selected.
+            segments = [
+                set_aside(s) if not s.pinned and (s.included or _overlaps(s, picks)) else s
+                for s in segments
+            ]
+        return [originals[id(s)][1] if id(s) in originals else s for s in segments]
+
+    def _unrefused(
+        self,
+        segments: Sequence[Segment],
+        budget: float,
+        variant: int,
+        set_aside: Callable[[Segment], Segment],
+    ) -> list[Segment]:
         while True:
             segments = self.selection.settle(segments, budget, variant)
-            picks = [segment for segment in segments if segment.included and not segment.pinned]
-            if not (refused := set(map(id, vetoed(self.footage, picks, self._opinions)))):
-                break
+            refused = set(map(id, vetoed(self.footage, _free_picks(segments), self._opinions)))
+            if not refused:
+                return segments
             # What is known to be unwanted goes too, or each round would only try more of it.
             segments = [
                 set_aside(replace(s, included=False) if s.included else s)
@@ -61,9 +84,6 @@ class Proposer:
                 else s
                 for s in segments
             ]
-        segments = [set_aside(s) if has_own_ends(s) and not s.pinned else s for s in segments]
-        segments = adjusted(self.footage, segments, budget)
-        return [originals[id(s)][1] if id(s) in originals else s for s in segments]
 
     def shown(self, segment: Segment) -> Segment:
         """Make a segment's score tell how this viewer ranks it."""
@@ -90,3 +110,15 @@ class Proposer:
         elif budget - duration > max(SHORTEST, 0.1 * budget):
             made, asked = format_time(duration), format_time(budget)
             notice(f"the summary is {made}, not {asked}: there is no more worth showing")
+
+
+def _seconds(segments: Sequence[Segment]) -> float:
+    return sum(segment.duration for segment in segments if segment.included)
+
+
+def _free_picks(segments: Sequence[Segment]) -> list[Segment]:
+    return [segment for segment in segments if segment.included and not segment.pinned]
+
+
+def _overlaps(one: Segment, others: Sequence[Segment]) -> bool:
+    return any(s.source is one.source and s.start < one.end and one.start < s.end for s in others)

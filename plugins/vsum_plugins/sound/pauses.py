@@ -61,11 +61,12 @@ def vsum_adjust(
     ends = ends_of_runs(picks, segments, footage)
     if all(len(end.times) == 1 for end in ends):
         return None
+    best = max((one for one in segments if one.included), key=lambda one: (one.pinned, one.score))
     # Only the footage that an end wants to grow into is inspected.
     for inspections_left in reversed(range(INSPECTIONS + 1)):
         for end in () if inspections_left else ends:
             end.limit(end.inspected)
-        rows = zip(ends, _cheapest(ends, max(room, 0)), strict=True)
+        rows = zip(ends, _cheapest(ends, max(room, 0), best), strict=True)
         chosen = [(end, n) for end, n in rows if n != TAKEN_OUT]
         growing = [(end, end.times[n]) for end, n in chosen if end.growth[n] > end.inspected + 1e-6]
         reached = footage.extend([(end.pick, time) for end, time in growing])
@@ -81,21 +82,20 @@ def vsum_adjust(
     return [(moved.get((id(p), START), p.start), moved.get((id(p), END), p.end)) for p in picks]
 
 
-def _cheapest(ends: Sequence[End], room: float) -> list[int]:
+def _cheapest(ends: Sequence[End], room: float, staying: vsum.Segment) -> list[int]:
     """Choose the cheapest places for the ends at which the picks grow by at most `room` in all.
 
-    This is a multiple-choice knapsack, with one choice for each run.
+    This is a multiple-choice knapsack, with one choice for each run. `staying` is never taken out.
     """
     zero = round(MOST_GROWTH / UNIT)
     totals = np.arange(-zero, zero + 1)
     best, steps = np.where(totals == 0, 0.0, np.inf), []
     runs = list(zip(ends[::2], ends[1::2], strict=True))
     least = [start.costs.min() + end.costs.min() for start, end in runs]
-    best_run = max(runs, key=lambda run: run[0].pick.score)
     for run in runs:
         units, costs, places = _choices(*run)
         # A pick that would cut words, or end up as a scrap, may leave its time to the others.
-        if run is not best_run and _can_go(*run, room):
+        if run[0].pick is not staying and _can_go(*run, room):
             units = np.append(units, np.ceil(-run[0].pick.duration / UNIT).astype(int))
             costs = np.append(costs, np.median(least) + TAKING_OUT)
             places = np.append(places, [[TAKEN_OUT] * 2], axis=0)

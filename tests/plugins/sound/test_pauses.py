@@ -48,12 +48,12 @@ def test_no_cut_falls_in_a_phrase_and_the_length_holds(speech):
     assert len(clipped_before) > 5
 
 
-@pytest.mark.parametrize(("taken", "left"), [("picks[:1]", 1), ("picks", 0)])
-def test_an_adjuster_can_take_picks_out_but_not_all(demo, plugin, taken, left):
-    ends = f"[(p.start, p.start if p in {taken} else p.end) for p in picks]"
-    adjuster = plugin("fewer.py", f"def vsum_adjust(picks): return {ends}")
-    before, after = (summarize(demo, 20, plugins=more).picks for more in ([], [adjuster]))
-    assert [pick.start for pick in after] == [pick.start for pick in before[left:]]
+def test_picks_that_an_adjuster_takes_out_are_replaced(demo, plugin):
+    ends = "[(p.start, p.start if p.start < 25 else p.end) for p in picks]"
+    adjuster = plugin("later.py", f"def vsum_adjust(picks): return {ends}")
+    before, after = (summarize(demo, 14, plugins=more) for more in ([], [adjuster]))
+    assert before.picks[0].start < 25 <= after.picks[0].start
+    assert after.duration > 11
 
 
 def test_a_kept_range_is_not_moved(speech):
@@ -127,6 +127,6 @@ def test_the_cheapest_ends_that_fit_are_chosen(seed, monkeypatch):
         total = unused + sum(end.costs[row] for end, row in zip(ends, rows, strict=True))
         return total if growth <= room else np.inf
 
-    assert cost(pauses._cheapest(ends, room)) == pytest.approx(
+    assert cost(pauses._cheapest(ends, room, None)) == pytest.approx(
         min(map(cost, product(range(4), repeat=4)))
     )
