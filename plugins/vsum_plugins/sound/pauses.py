@@ -23,6 +23,8 @@ NEAR, JARRING = 5.0, 15.0
 CHEER = 0.2
 PLENTY = 2.5
 """Picks are refused only while the footage on offer is this many times their length."""
+LONG_FOOTAGE = 1200.0
+"""Seconds on offer beyond which none is: there, inspecting each replacement takes too long."""
 
 
 @vsum.hookimpl
@@ -38,7 +40,8 @@ def vsum_veto(picks: Sequence[vsum.Segment], footage: vsum.Footage) -> list[bool
         times = np.sort(time + side * np.arange(-min(pick.duration / 2, NEAR), NEAR, 0.04))
         return float(cut_costs(source, times, side).min())
 
-    if sum(one.duration for one in footage.offered) < PLENTY * sum(one.duration for one in picks):
+    offered = sum(one.duration for one in footage.offered)
+    if not PLENTY * sum(one.duration for one in picks) <= offered <= LONG_FOOTAGE:
         return None
     costs = footage.map(lambda pick: max(least_cost(pick, START), least_cost(pick, END)), picks)
     limit = float(np.median(costs)) + JARRING
