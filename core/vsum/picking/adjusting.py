@@ -8,6 +8,7 @@ from vsum.analysis.footage import AnalysedFootage
 from vsum.model.ranges import SHORTEST, leftover
 from vsum.model.segment import Segment
 from vsum.model.source import EDGE
+from vsum.picking.favour import LEFT_OUT
 
 
 def adjusted(footage: AnalysedFootage, segments: Sequence[Segment], budget: float) -> list[Segment]:
@@ -74,9 +75,11 @@ def _shrink(segments: list[Segment], row: int, side: int, time: float) -> float:
 
 
 def _grow(segments: list[Segment], row: int, side: int, time: float) -> float:
-    """Return the seconds gained. An end stops at another pick, a pin, or the end of the file."""
+    """Return the seconds gained. An end stops at a pick, a pin, what is left out, or the end."""
     before = segments[row].duration
     while _gives_way(segments, row + side, segments[row]):
+        if segments[row + side].favour <= LEFT_OUT:
+            break
         far = _end(segments[row + side], side)
         if side * (far - time) > EDGE:
             segments[row] = _with_end(segments[row], side, time)

@@ -20,6 +20,8 @@ MOVE, OFF_KEYFRAME = 0.5, 0.7
 """The cost of moving an end by a second, and of having to encode it. `cut_costs` has the others."""
 LOST_FAVOUR, LOST = 3.0, {"speech": 1.0, "laughter": 3.0, "applause": 2.0}
 """The further cost of each second of these that a pick loses."""
+LEFT_OUT = -0.7
+"""The favour from which the engine lets no pick grow into a segment."""
 HARMLESS = 2.0
 BEFORE_MARK = 2.0
 STEP = 0.25
@@ -68,7 +70,7 @@ def ends_of_runs(
     """Return the start and then the end of each run."""
     free, ends = set(map(id, picks)), []
     for _, group in groupby(segments, lambda segment: segment.source.number):
-        fixed = [segment for segment in group if segment.included or segment.pinned]
+        fixed = [one for one in group if one.included or one.pinned or one.favour <= LEFT_OUT]
         for before, pick, after in zip([None, *fixed], fixed, [*fixed[1:], None], strict=False):
             for side, other in ((START, before), (END, after)) if id(pick) in free else ():
                 time = edge(pick, side)

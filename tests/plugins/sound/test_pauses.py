@@ -84,6 +84,17 @@ def test_a_pick_can_be_extended_only_as_far_as_a_shake(tmp_path, plugin):
     assert 5 <= summarize(path, 10, plugins=[longer]).picks[-1].end <= 6.5
 
 
+def test_no_pick_grows_into_what_was_left_out(tmp_path, plugin):
+    path = film(tmp_path / "a.mp4", 24, pan)
+    favour = "def vsum_favour(segments): return [-float(s.end > 12) for s in segments]"
+    adjust = "def vsum_adjust(picks): return [(p.start, p.end + 3) for p in picks]"
+    before, after = (
+        summarize(path, 20, plugins=[plugin(f"wishes{len(hooks)}.py", *hooks)]).picks[-1].end
+        for hooks in ([favour], [favour, adjust])
+    )
+    assert after == before <= 12
+
+
 def test_footage_without_people_is_cut_as_if_nothing_listened(tmp_path):
     path = film(
         tmp_path / "a.mp4",
