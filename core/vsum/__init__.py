@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from vsum.interfaces import Call as Call
     from vsum.interfaces import Footage as Footage
     from vsum.interfaces import Output as Output
+    from vsum.interfaces import Services as Services
     from vsum.model.cut_list import CutList as CutList
     from vsum.model.flags import Flag as Flag
     from vsum.model.formats import Format as Format

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
     from vsum.base.arrays import Floats, Mask, Pixels
     from vsum.base.monitor import Monitor
-    from vsum.interfaces import Call, Footage, Output
+    from vsum.interfaces import Call, Footage, Output, Services
     from vsum.model.cut_list import CutList
     from vsum.model.formats import Format
     from vsum.model.opinions import Opinion
@@ -84,6 +84,23 @@ def vsum_find(
     """Find the moments that this plugin's options ask for. Return them with scores, best first.
 
     `vsum find` lists them. A summary keeps as many as its length holds, whole, as with `--keep`.
+    """
+
+
+@hookspec
+def vsum_search(
+    query: str | Pixels,
+    ranges: Sequence[Range],
+    closely: bool,
+    services: Services,
+    options: Options,
+    monitor: Monitor,
+) -> Sequence[Segment] | None:
+    """Find the moments that show some words, or the subject of a picture. Return the best first.
+
+    Their scores are from 0 to 1. The ranges are whole sources, unless it is to look `closely`: then
+    they are brief, and missing a moment is worse than returning a wrong one. With no range, only
+    get ready, or raise `VsumError` with what is missing. Return None to let a later plugin answer.
     """
 
 
@@ -184,7 +201,13 @@ def vsum_side_files(
 
 @hookspec
 def vsum_tracks(
-    source: Source, start: float, end: float, sound: Sound, options: Options, monitor: Monitor
+    source: Source,
+    start: float,
+    end: float,
+    sound: Sound,
+    services: Services,
+    options: Options,
+    monitor: Monitor,
 ) -> Mapping[str, Sequence[Span]] | None:
     """Find what happens in one block of a source. Return, by track, the spans in that block.
 

@@ -19,8 +19,34 @@ if TYPE_CHECKING:
     from vsum.model.source import Source
 
 
-class Footage(Protocol):
-    """All the inputs of a run, and the engine's services. Any thread may use it."""
+class Services(Protocol):
+    """What the engine does for a plugin, with no analysis of the footage. Any thread may use it."""
+
+    @property
+    def monitor(self) -> Monitor:
+        """For notices, progress and cancellation."""
+
+    def remember(
+        self, key: Sequence[object], compute: Callable[[], Columns], *, hold: bool = False
+    ) -> Columns:
+        """Return arrays from the cache, or else compute and store them.
+
+        `key` holds all that they depend on: plain values, sources and segments. With a None in it,
+        nothing is cached. With `hold=True`, they also stay in memory for the rest of the run.
+        """
+
+    def recall(self, key: Sequence[object], *, hold: bool = False) -> Columns | None:
+        """Return what `remember` has under a key, if it has anything."""
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Apply a function on all cores, keeping the order."""
+
+    def reader(self, source: Source) -> AbstractContextManager[Reader]:
+        """Borrow an open `vsum.media.Reader`, in a `with` block."""
+
+
+class Footage(Services, Protocol):
+    """All the inputs of a run, analysed. It has every member of `Services` too."""
 
     sources: tuple[Source, ...]
     segments: tuple[Segment, ...]
@@ -28,23 +54,12 @@ class Footage(Protocol):
     offered: tuple[Segment, ...]
     """Those that are ranked: the unflagged ones or, if there is none, all."""
 
-    @property
-    def monitor(self) -> Monitor:
-        """For notices, progress and cancellation."""
-
     def once(
         self, make: Callable[..., Result], *arguments: Hashable, any_ranker: bool = False
     ) -> Result:
         """Return `make(footage, *arguments)`, which is kept for the rest of the run.
 
         It is made afresh when a review changes the ranker, unless it suits `any_ranker`.
-        """
-
-    def remember(self, key: Sequence[object], compute: Callable[[], Columns]) -> Columns:
-        """Return arrays from the cache, or else compute and store them.
-
-        `key` holds all that they depend on: plain values, sources and segments. With a None in it,
-        nothing is cached.
         """
 
     def scan(
@@ -65,12 +80,6 @@ class Footage(Protocol):
 
         The footage on the way is inspected. Being `short` or idle is no fault.
         """
-
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        """Apply a function on all cores, keeping the order."""
-
-    def reader(self, source: Source) -> AbstractContextManager[Reader]:
-        """Borrow an open `vsum.media.Reader`, in a `with` block."""
 
     def calls(self, hook: str) -> Sequence[Call]:
         """Return the answers to a hook of the plugins that are switched on, in order."""

@@ -102,5 +102,5 @@ def test_missing_packages_and_wrong_names_are_refused(run, server):
     assert result.status == 1 and 'pip install "toy[run]"' in result.err
     for names in ((), ("toy", "tyo")):
         result = run("models", "get", *names)
-        assert result.status == 2 and "choose from faces, semantic" in result.err
+        assert result.status == 2 and "choose from faces, search" in result.err
     assert not server.requests

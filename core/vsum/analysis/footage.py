@@ -1,10 +1,9 @@
 """All the inputs of a run, surveyed and laid out as segments, and an inspection of any of them."""
 
 import threading
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from vsum.analysis.extension import extend
 from vsum.analysis.features import FeatureTable, SurveyEvidence
@@ -13,24 +12,22 @@ from vsum.analysis.segment_pass import by_survey, scan
 from vsum.analysis.segmentation import layout_calls
 from vsum.analysis.survey import Survey, load_samples
 from vsum.base.arrays import Columns
-from vsum.base.cache import cache_key, file_key
-from vsum.base.monitor import Monitor
-from vsum.base.threads import Item, Result
+from vsum.base.cache import cache_key
+from vsum.base.threads import Result
 from vsum.engine import Engine
 from vsum.host.calls import HookCall
+from vsum.host.services import RunServices, plugin_key
 from vsum.model.segment import Segment
 from vsum.model.source import EDGE, Source
 
-if TYPE_CHECKING:
-    from vsum.media import Reader
 
-
-class AnalysedFootage:
+class AnalysedFootage(RunServices):
     """Creating one does the survey. Plugins get it as a `vsum.Footage`, which documents it."""
 
     def __init__(
         self, engine: Engine, sources: Sequence[Source], surveys: Sequence[Survey] = ()
     ) -> None:
+        super().__init__(engine)
         self.engine, self.sources = engine, tuple(sources)
         self.duration = sum(source.duration for source in sources)
         self._surveys = surveys or [Survey(engine, source, self.duration) for source in sources]
@@ -70,10 +67,6 @@ class AnalysedFootage:
     def extend(self, wanted: Sequence[tuple[Segment, float]]) -> list[float]:
         return extend(self.engine, wanted)
 
-    @property
-    def monitor(self) -> Monitor:
-        return self.engine.monitor
-
     def once(
         self, make: Callable[..., Result], *arguments: Hashable, any_ranker: bool = False
     ) -> Result:
@@ -84,9 +77,6 @@ class AnalysedFootage:
         result: Result = self._made[key]
         return result
 
-    def remember(self, key: Sequence[object], compute: Callable[[], Columns]) -> Columns:
-        return self.engine.cache.remember(cache_key(*map(_key_part, key)), compute)
-
     def scan(
         self,
         key: Sequence[object],
@@ -95,22 +85,10 @@ class AnalysedFootage:
         measure: Callable[[Sequence[Segment]], list[Columns]],
     ) -> Columns:
         groups = by_survey(self._surveys, segments)
-        return scan(self.engine, groups, cache_key(*map(_key_part, key)), stage, measure)
-
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        return self.engine.map(function, items)
-
-    def reader(self, source: Source) -> AbstractContextManager["Reader"]:
-        return self.engine.readers().borrow(source)
+        return scan(self.engine, groups, plugin_key(key), stage, measure)
 
     def calls(self, hook: str) -> Sequence[HookCall]:
         return self.engine.hooks.of(hook)
-
-
-def _key_part(part: object) -> object:
-    if isinstance(part, Segment):
-        return file_key(part.source.path), part.start, part.end
-    return file_key(part.path) if isinstance(part, Source) else part
 
 
 def _pieces(segment: Segment) -> list[Segment]:

@@ -62,8 +62,16 @@ class Cache:
         self.enabled = enabled
         self._folder = cache_folder() / "analysis"
         self._has_grown = False
+        self._held: dict[str, Columns] = {}
+
+    def hold(self, key: str | None, entry: Columns) -> None:
+        """Keep an entry in memory, where `load` finds it even if the cache is not enabled."""
+        if key:
+            self._held[key] = entry
 
     def load(self, key: str | None) -> Columns | None:
+        if key in self._held:
+            return self._held[key]
         if not key or not self.enabled:
             return None
         path = self._folder / f"{key}.npz"

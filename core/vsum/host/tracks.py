@@ -12,12 +12,12 @@ from typing import Any, Protocol
 import numpy as np
 
 from vsum.base.arrays import Columns, Floats
-from vsum.base.cache import Cache, as_array, cache_key, file_key, from_array
+from vsum.base.cache import as_array, cache_key, file_key, from_array
 from vsum.base.errors import VsumError
-from vsum.base.monitor import Monitor
 from vsum.base.threads import parallel_map
 from vsum.host.calls import HookCall
 from vsum.host.registry import Hooks
+from vsum.host.services import Run, RunServices
 from vsum.model.source import Source
 from vsum.model.tracks import SOUND_RATE, Span, joined_at
 
@@ -29,11 +29,8 @@ KEPT_SOUND = 120
 Found = dict[str, list[Span]]
 
 
-class _Run(Protocol):
+class _Run(Run, Protocol):
     hooks: Hooks
-    cache: Cache
-    monitor: Monitor
-    jobs: int
 
     def sound(self, source: Source, start: float, end: float, rate: int) -> Floats: ...
 
@@ -124,6 +121,7 @@ class Tracks:
             start=start,
             end=min(start + _block_seconds(call, source), source.duration),
             sound=partial(self._sound, source),
+            services=RunServices(self._run),
         )
         return _checked(call, found or {})
 

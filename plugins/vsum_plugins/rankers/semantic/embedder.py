@@ -9,9 +9,9 @@ import numpy as np
 from PIL import Image
 
 import vsum
+from vsum_plugins.graphs import open_session
 from vsum_plugins.rankers.semantic.published import DINOV2, FILE, find_weights
 from vsum_plugins.rankers.semantic.weights import fit_positions, graph_weights
-from vsum_plugins.runtimes import onnx_runtime
 
 GRAPH = Path(__file__).with_name("dinov2.onnx")
 WIDTH = 384
@@ -33,15 +33,9 @@ def embedder(folder: str, monitor: vsum.Monitor) -> "Embedder":
 
 class Embedder:
     def __init__(self, weights: Path) -> None:
-        onnxruntime = onnx_runtime()
         tensors = graph_weights(weights)
         self._positions = cache(partial(fit_positions, tensors.pop("positions")))
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(one) for one in tensors.values()]
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the engine already runs a batch on every core
-        options.log_severity_level = 3
-        options.add_external_initializers(list(tensors), values)
-        self._session = onnxruntime.InferenceSession(GRAPH, options, ["CPUExecutionProvider"])
+        self._session = open_session(GRAPH, tensors)
 
     def embed(self, pictures: Iterable[vsum.Pixels]) -> vsum.Floats:
         """Return four vectors for each picture, shaped (count, 4, 384).

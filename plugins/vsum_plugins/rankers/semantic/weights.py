@@ -5,10 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from vsum import Array
+from vsum_plugins.graphs import rounded_layer
 
 LAYERS, GRID = 12, 37
-LARGEST = 63
-"""Seven bits: with eight, sums overflow on x86 processors that lack the VNNI instructions."""
 
 
 def graph_weights(path: Path) -> dict[str, Array]:
@@ -64,6 +63,4 @@ def _linear(name: str, matrix: Array, bias: Array, scale: Array | float = 1.0) -
     matrix = matrix.T * scale
     if name.startswith("encoder.layer.0."):  # the graph runs this layer in full precision
         return {f"{name}.matrix": matrix, f"{name}.bias": bias * scale}
-    steps = np.maximum(abs(matrix).max(axis=0), 1e-12) / LARGEST
-    rounded = np.rint(matrix / steps).astype(np.int8)
-    return {f"{name}.matrix": rounded, f"{name}.steps": steps, f"{name}.bias": bias * scale}
+    return rounded_layer(name, matrix, bias * scale)

@@ -1,0 +1,70 @@
+"""Pictures from along a source, for the least decoding, and without a survey."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby, islice
+
+import av
+import numpy as np
+from av.video.frame import VideoFrame
+
+from vsum.base.arrays import Floats, Pixels
+from vsum.media.decode.picture import Painter
+from vsum.media.decode.reader import Reader
+from vsum.model.source import EDGE, Source
+from vsum.model.stops import Stops
+
+
+class Glances:
+    """Where a source is cheap to look at. Creating one decodes nothing."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, stops = source, Stops.of(source)
+        count = max(len(stops) - 1, 1)  # the last stop is the last frame, which costs a whole GOP
+        self.times = stops.times[:count]
+        """About one a second: keyframes, where it has them."""
+        self.cuts = stops.times[stops.scene_key]
+        """The keyframes that the encoder put in early, as it does where a shot begins."""
+        self._may_skip = (stops.on_key & ~stops.scene_key)[:count]
+
+    def thinned(self, spacing: float) -> Floats:
+        """Return `times`, less those that need a keyframe of their own within `spacing` seconds."""
+        kept = [0.0]
+        for time, may_skip in zip(self.times[1:].tolist(), self._may_skip[1:], strict=True):
+            if not may_skip or time - kept[-1] >= spacing:
+                kept.append(time)
+        return np.array(kept)
+
+    def pictures(
+        self, reader: Reader, times: Sequence[float], side: int, check: Callable[[], None]
+    ) -> Iterator[tuple[float, Pixels]]:
+        """Yield each of some rising times with a picture from then, or from a few frames later.
+
+        Those at which nothing can be decoded are left out.
+        """
+        painter = Painter(self.source, side)
+        for gop, group in groupby(times, reader.gop_near):
+            wanted = list(group)
+            key = self.source.index.ticks[self.source.index.keys[gop]] * reader.tick
+            is_lone_key = len(wanted) == 1 and wanted[0] <= key + EDGE
+            frames = _frames(reader, gop, 1 if is_lone_key else None, check)
+            # A keyframe that gives no picture may begin a gradual refresh.
+            for frame in chain(frames, _frames(reader, gop, None, check) if is_lone_key else ()):
+                while wanted and reader.time(frame) >= wanted[0] - EDGE:
+                    yield wanted.pop(0), painter.paint(frame)
+                if not wanted:
+                    break
+
+
+def _frames(
+    reader: Reader, gop: int, packets: int | None, check: Callable[[], None]
+) -> Iterator[VideoFrame]:
+    """Decode some packets from a keyframe on, or all. Skip the frames that no other needs."""
+    for packet in chain(islice(reader.packets(gop), packets), [None]):
+        check()
+        reader.stream.codec_context.skip_frame = "NONREF"
+        try:
+            frames = reader.decode(packet)
+        except av.FFmpegError:
+            frames = []
+        reader.stream.codec_context.skip_frame = "DEFAULT"
+        yield from frames
