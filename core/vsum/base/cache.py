@@ -1,8 +1,10 @@
 """Results on disk, under keys that hold everything they depend on, so none can be stale."""
 
 import hashlib
+import io
 import json
 import os
+import re
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +22,12 @@ from vsum.base.version import __version__
 ANALYSIS_VERSION = 3
 """Raise this when the engine's own sampling or layout changes within a release."""
 LARGEST = 4 * 2**30
+SMALL = 2**20
+"""Bytes up to which an entry or an array is read in the quickest way, at the cost of a copy."""
+_PLAIN_HEADER = re.compile(
+    rb"\x93NUMPY\x01...\{'descr': '(.[biuf]\d)', 'fortran_order': False, 'shape': \((.*?)\), } *\n",
+    re.S,
+)
 OWN_NAMES = "analysis/*.npz", "analysis/.*.part", "demo.mp4"
 
 
@@ -76,7 +84,8 @@ class Cache:
             return None
         path = self._folder / f"{key}.npz"
         try:
-            with zipfile.ZipFile(path) as archive:
+            is_small = path.stat().st_size < SMALL  # one read then spares dozens
+            with zipfile.ZipFile(io.BytesIO(path.read_bytes()) if is_small else path) as archive:
                 entry = {name: _read(archive, name) for name in archive.namelist()}
                 if archive.comment != b"%d" % len(entry):
                     return None
@@ -122,6 +131,11 @@ class Cache:
 
 
 def _read(archive: zipfile.ZipFile, name: str) -> Array:
+    # NumPy compiles each header as Python, which is most of a run on hundreds of cached files.
+    data = archive.read(name) if archive.getinfo(name).file_size < SMALL else b""
+    if plain := _PLAIN_HEADER.match(data):
+        shape = [int(size) for size in plain[2].replace(b",", b" ").split()]
+        return np.frombuffer(data, plain[1].decode(), offset=plain.end()).reshape(shape).copy()
     with archive.open(name) as member:
         array = np.lib.format.read_array(member)
         if member.read(1):  # the checksum is checked only at the member's end

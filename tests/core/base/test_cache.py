@@ -111,3 +111,14 @@ def test_clearing_spares_what_is_not_vsums(clip, tmp_path):
     clear_cache()
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [clip]
     assert cache_folder().is_dir()
+
+
+@pytest.mark.parametrize("kind", ["?", "u1", ">i2", "f2", "f8", "U3"])
+def test_arrays_of_any_layout_come_back_as_they_were(kind):
+    shapes = (), (0,), (0, 2), (5,), (2, 3, 4)
+    entry = {str(shape): np.random.default_rng(0).integers(9, size=shape) for shape in shapes}
+    entry = {name: array.astype(kind) for name, array in entry.items()}
+    entry["transposed"] = entry["(2, 3, 4)"].T
+    Cache().store("key", entry)
+    for name, array in Cache().load("key").items():
+        assert array.dtype == kind and np.array_equal(array, entry[name]) and array.flags.writeable
