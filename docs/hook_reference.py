@@ -11,8 +11,8 @@ from vsum import hookspecs
 
 COMMAND = "python docs/hook_reference.py > docs/hooks.md"
 CLASSES = """
-    Segment Samples Source Span Range Services Footage Call Option Flag Opinion CutList Format
-    Output WriteSettings Monitor Pretrained HubRepository WebFolder
+    Segment Samples Source Span Descriptions Range Services Footage Call Option Flag Opinion
+    CutList Format Output WriteSettings Monitor Pretrained HubRepository WebFolder
 """
 INTERNAL = {"evidence", "index", "packed", "find_cuts", "decode_sound", "read_track", "fetch"}
 

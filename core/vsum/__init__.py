@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from vsum.base.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from vsum.api import find as find
     from vsum.api import summarize as summarize
     from vsum.base.arrays import Array as Array
     from vsum.base.arrays import Columns as Columns
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from vsum.interfaces import Output as Output
     from vsum.interfaces import Services as Services
     from vsum.model.cut_list import CutList as CutList
+    from vsum.model.descriptions import Descriptions as Descriptions
     from vsum.model.flags import Flag as Flag
     from vsum.model.formats import Format as Format
     from vsum.model.likeness import looks as looks

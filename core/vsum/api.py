@@ -17,7 +17,7 @@ from vsum.model.file_kinds import LIST_EXTENSIONS
 from vsum.model.segment import Segment
 from vsum.model.settings import Request, Settings
 from vsum.output.summary import Summary
-from vsum.picking.finding import find, found_pins
+from vsum.picking import finding
 from vsum.picking.keep_drop import with_pins
 from vsum.picking.proposal import LAST_VARIANT, Proposer
 from vsum.picking.request import read_request
@@ -38,11 +38,35 @@ def summarize(
     `choices` are the fields of `Request` and `Settings`, such as `variant=1`, `keep=["1:10-1:25"]`
     or `cache=False`, and the options that plugins add. Raises `VsumError`.
     """
-    paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
-    request, settings = Request(length, **_take(choices, Request)), _take(choices, Settings)
+    request = Request(length, **_take(choices, Request))
+    with Engine(_settings(choices), monitor) as engine:
+        return make_summary(engine, _paths(inputs), request)
+
+
+def find(
+    text: str | None,
+    inputs: Input | Iterable[Input],
+    *,
+    monitor: Monitor | None = None,
+    **choices: Any,
+) -> Summary:
+    """Return the moments that show a text, best first, as a summary. It may have none.
+
+    `choices` are as for `summarize`, less those of `Request`. If one says what to find, as
+    `said="thank you"` does, the text may be None.
+    """
+    with Engine(_settings(choices), monitor) as engine:
+        return find_moments(engine, text, _paths(inputs))
+
+
+def _paths(inputs: Input | Iterable[Input]) -> list[Path]:
+    return [Path(inputs)] if isinstance(inputs, str | os.PathLike) else list(map(Path, inputs))
+
+
+def _settings(choices: dict[str, Any]) -> Settings:
+    settings = _take(choices, Settings)
     wishes = {name: value for name, value in choices.items() if value not in (None, (), [])}
-    with Engine(Settings(**settings, wishes=wishes), monitor) as engine:
-        return make_summary(engine, paths, request)
+    return Settings(**settings, wishes=wishes)
 
 
 def _take(choices: dict[str, Any], kind: type) -> dict[str, Any]:
@@ -90,6 +114,17 @@ def open_list(engine: Engine, inputs: Sequence[Path]) -> CutList | None:
     return read_csv_list(path, [one for one in inputs if one != path], engine)
 
 
+def find_moments(engine: Engine, text: str | None, inputs: Sequence[Path]) -> Summary:
+    if not inputs or (text is None and not finding.is_asked(engine)):
+        raise UsageError("there is nothing to find" if inputs else "there is no input")
+    given = check_request(engine, inputs, Request())
+    if text is not None:
+        engine.services.search(text, [])  # a missing model fails before any footage is read
+    sources = listed.sources if (listed := open_list(engine, inputs)) else engine.open(inputs)
+    found = finding.listed(engine, text, sources)
+    return Summary(tuple(sources), sum(one.duration for one in found), tuple(found), given, engine)
+
+
 def make_summary(
     engine: Engine, inputs: Sequence[Path], request: Request, *, shortlist: bool = True
 ) -> Summary:
@@ -102,7 +137,7 @@ def make_summary(
     if listed := open_list(engine, inputs):
         return Summary(listed.sources, listed.length, listed.segments, given, engine)
     sources = engine.open(inputs)
-    found = find(engine, sources)  # first, since it may fail
+    found = finding.find(engine, sources)  # first, since it may fail
     footage = AnalysedFootage(engine, sources)
     is_first_run = engine.cache.enabled and not footage.was_cached
     summary = summary_of_footage(
@@ -121,7 +156,7 @@ def summary_of_footage(
     shortlist: bool = False,
 ) -> Summary:
     pins, budget, opinions = read_request(footage, request)
-    more, budget = found_pins(footage.engine, found, pins, budget, request)
+    more, budget = finding.found_pins(footage.engine, found, pins, budget, request)
     proposer, variant = Proposer(footage, opinions), request.variant or 0
     segments = proposer.propose(with_pins(proposer.segments, pins + more), budget, variant)
     proposer.remark_on(segments, budget)

@@ -18,6 +18,7 @@ from vsum.base.monitor import Monitor
 from vsum.base.threads import Item, Result, parallel_map
 from vsum.host.model_files import load_model
 from vsum.host.registry import Hooks, Registry
+from vsum.host.services import RunServices
 from vsum.host.tracks import Tracks
 from vsum.inputs.files import open_inputs
 from vsum.inputs.probing import cached_probe
@@ -69,12 +70,18 @@ class Engine(AbstractContextManager["Engine"]):
             self.readers.cache_clear()
             release_freed_memory()
 
+    @property
+    def services(self) -> RunServices:
+        return RunServices(self)
+
     @cached_property
     def files(self) -> list[Path]:
         """The files that the settings name. Asking lets each plugin refuse its options."""
         named = [*self.settings.plugin_files, self.settings.model]
         for call in self.hooks.of("vsum_check"):
-            named += call.objects(call(self.monitor, calls=self.hooks.of), Path)
+            named += call.objects(
+                call(self.monitor, calls=self.hooks.of, services=self.services), Path
+            )
         return [Path(name).expanduser().absolute() for name in named if name]
 
     def probe(self, path: Path) -> Source:

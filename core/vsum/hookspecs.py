@@ -68,7 +68,7 @@ def vsum_options(options: Options, monitor: Monitor) -> Sequence[Option]:
 
 @hookspec
 def vsum_check(
-    calls: Callable[[str], Sequence[Call]], options: Options, monitor: Monitor
+    calls: Callable[[str], Sequence[Call]], services: Services, options: Options, monitor: Monitor
 ) -> Sequence[Path] | None:
     """Refuse wrong options, with `UsageError`, before any footage is read.
 
@@ -98,7 +98,7 @@ def vsum_search(
 ) -> Sequence[Segment] | None:
     """Find the moments that show some words, or the subject of a picture. Return the best first.
 
-    Their scores are from 0 to 1. The ranges are whole sources, unless it is to look `closely`: then
+    Scores are above 0, up to 1. The ranges are whole sources, unless it is to look `closely`: then
     they are brief, and missing a moment is worse than returning a wrong one. With no range, only
     get ready, or raise `VsumError` with what is missing. Return None to let a later plugin answer.
     """

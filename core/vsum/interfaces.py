@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Protocol
 
 if TYPE_CHECKING:
-    from vsum.base.arrays import Array, Columns
+    from vsum.base.arrays import Array, Columns, Pixels
     from vsum.base.errors import VsumError
     from vsum.base.monitor import Monitor
     from vsum.base.threads import Item, Result
     from vsum.media import Reader
     from vsum.model.formats import Format
+    from vsum.model.ranges import Range
     from vsum.model.segment import Segment
     from vsum.model.settings import Options, WriteSettings
     from vsum.model.source import Source
@@ -43,6 +44,14 @@ class Services(Protocol):
 
     def reader(self, source: Source) -> AbstractContextManager[Reader]:
         """Borrow an open `vsum.media.Reader`, in a `with` block."""
+
+    def search(
+        self, query: str | Pixels, within: Sequence[Source | Range], *, closely: bool = False
+    ) -> list[Segment] | None:
+        """Return what `vsum_search` finds: in sources or, with `closely=True`, in brief ranges.
+
+        If no plugin answers, that is an error for words, and None for a picture.
+        """
 
 
 class Footage(Services, Protocol):

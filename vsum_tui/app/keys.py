@@ -24,6 +24,9 @@ GROUPS = {
         Binding("home", "move('home')", "First segment", id="top"),
         Binding("end,G", "move('end')", "Last segment", id="bottom"),
         Binding("g", "go", "Go to a time", id="go"),
+        Binding("/", "search", "Search the pictures", id="search"),
+        Binding("]", "to_found(1)", "Next moment found", id="next_found"),
+        Binding("[", "to_found(-1)", "Previous moment found", id="previous_found"),
     ],
     "See": [
         Binding("enter", "play", "Play the segment", id="play"),

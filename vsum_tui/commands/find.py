@@ -1,11 +1,11 @@
-"""`vsum find`: list the moments that plugins find."""
+"""`vsum find`: list the moments that show something, or that plugins' options ask for."""
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -17,49 +17,60 @@ from vsum_tui.console import Verbosity, say, terminal_monitor
 from vsum_tui.plugin_options import FindCommand
 from vsum_tui.stdin import spooled
 
-if TYPE_CHECKING:
-    from vsum.engine import Engine
-
 NOTHING_FOUND = 1
+EXAMPLE = 'vsum find "dog jumping" trip/'
 
 
 @click.command(cls=FindCommand)
-@click.argument("inputs", nargs=-1, required=True, type=options.PATH, metavar="INPUT...")
+@click.argument("inputs", nargs=-1, type=click.Path(readable=False), metavar="TEXT INPUT...")
 @click.option("--json", "as_json", is_flag=True, help="Print a cut list of them, not a table.")
 @options.engine_options
-def command(inputs: Sequence[Path], as_json: bool, settings: Settings, verbosity: Verbosity) -> int:
-    """List the moments that an option asks for, best first. Exit with 1 if there is none."""
-    from vsum.api import open_list
+def command(inputs: Sequence[str], as_json: bool, settings: Settings, verbosity: Verbosity) -> int:
+    """List the moments that show TEXT, best first. Exit with 1 if there is none.
+
+    TEXT may be left out if an option says what to find. With both, a moment must meet both.
+    """
+    from vsum.api import find_moments
     from vsum.cutlists.json_list import cut_list_text
     from vsum.engine import Engine
-    from vsum.model.cut_list import CutList
+    from vsum.model.descriptions import Descriptions
     from vsum.model.transcripts import Transcripts
-    from vsum.picking.finding import find
+    from vsum.picking.finding import is_asked
 
-    with (
-        terminal_monitor(verbosity) as monitor,
-        Engine(settings, monitor) as engine,
-        spooled(inputs) as paths,
-    ):
-        _require_question(engine)
-        given = tuple(engine.files)
-        sources = listed.sources if (listed := open_list(engine, paths)) else engine.open(paths)
-        found = sorted(find(engine, sources), key=lambda one: -one.score)
-        words = list(map(Transcripts(sources).of, found))
+    with terminal_monitor(verbosity) as monitor, Engine(settings, monitor) as engine:
+        text, names = _divided(inputs, is_text_optional=is_asked(engine))
+        with spooled(list(map(Path, names))) as paths:
+            moments = find_moments(engine, text, paths)
+            sources = list({one.source.number: one.source for one in moments.segments}.values())
+            words = list(map(Transcripts(sources).of, moments.segments))
+            shows = list(map(Descriptions(sources).of, moments.segments))
     if as_json:
-        moments = CutList(tuple(sources), sum(one.duration for one in found), tuple(found), given)
-        sys.stdout.buffer.write(cut_list_text(moments, words=words).encode())
+        sys.stdout.buffer.write(cut_list_text(moments, words=words, shows=shows).encode())
     else:
-        for one, text in zip(found, words, strict=True):
-            file = f"{one.source.path}@" * (len(sources) > 1)
+        for one, *about in zip(moments.segments, shows, words, strict=True):
+            file = f"{one.source.path}@" * (len(moments.sources) > 1)
             times = f"{format_time(one.start)}-{format_time(one.end)}"
-            say(f"{file}{times}  {one.score:.2f}  {text}".rstrip())
-    return 0 if found else NOTHING_FOUND
+            shown, said = f"[{about[0]}]" * bool(about[0]), about[1]
+            say("  ".join(filter(None, [file + times, f"{one.score:.2f}", shown, said])))
+    return 0 if moments.segments else NOTHING_FOUND
 
 
-def _require_question(engine: Engine) -> None:
-    added = [one for call in engine.hooks.of("vsum_find") for one in call.plugin.added_options]
-    if not any(one.name in engine.settings.wishes for one in added):
-        ways = " or ".join(f"--{one.name.replace('_', '-')} {one.metavar}" for one in added)
-        advice = f"say what to find with {ways}" if ways else "no plugin that finds is switched on"
-        raise UsageError(f"nothing can search the pictures; {advice}")
+def _divided(words: Sequence[str], *, is_text_optional: bool) -> tuple[str | None, Sequence[str]]:
+    """Tell TEXT from the inputs. A plain word is TEXT even if a folder has that name."""
+    if not words:
+        raise UsageError(f"say what to find, and where, as in {EXAMPLE}")
+    first, *rest = words
+    exists = first == "-" or os.path.lexists(first)
+    if is_text_optional:
+        return (None, words) if exists or not rest or _is_like_path(first) else (first, rest)
+    if not rest and not exists:
+        raise UsageError(f"say where to look for {first!r}, as in {EXAMPLE}")
+    if not rest or (exists and _is_like_path(first)):
+        raise UsageError(f"{first}: is an input; say first what to find, as in {EXAMPLE}")
+    if rest[1:] and not (os.path.lexists(rest[0]) or _is_like_path(rest[0])):
+        raise UsageError(f"{rest[0]}: no such file; put TEXT in quotes, as in {EXAMPLE}")
+    return first, rest
+
+
+def _is_like_path(word: str) -> bool:
+    return os.sep in word or word in ("-", ".", "..") or Path(word).suffix[1:].isalnum()

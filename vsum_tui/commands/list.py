@@ -34,9 +34,10 @@ def command(
     settings: Settings,
     verbosity: Verbosity,
 ) -> None:
-    """Print every segment: whether it is picked, its score, why, and what is said in it."""
+    """Print every segment: whether it is picked, its score, why, and what it shows and says."""
     from vsum.cutlists.json_list import cut_list_text
     from vsum.engine import Engine
+    from vsum.model.descriptions import Descriptions
     from vsum.model.transcripts import Transcripts
     from vsum.scoring.ranking import explain
     from vsum_tui.headless import summary_of
@@ -49,14 +50,17 @@ def command(
         summary = summary_of(engine, paths, request, resume)
         reasons = explain(summary.segments)
         words = list(map(Transcripts(summary.sources).of, summary.segments))
+        shows = list(map(Descriptions(summary.sources).of, summary.segments))
     if as_json:
-        sys.stdout.buffer.write(cut_list_text(summary, reasons, words=words).encode())
+        sys.stdout.buffer.write(cut_list_text(summary, reasons, words=words, shows=shows).encode())
         return
-    for line in _table(summary, reasons, words):
+    for line in _table(summary, reasons, words, shows):
         say(line)
 
 
-def _table(summary: Summary, reasons: Sequence[str], words: Sequence[str]) -> Iterator[str]:
+def _table(
+    summary: Summary, reasons: Sequence[str], words: Sequence[str], shows: Sequence[str]
+) -> Iterator[str]:
     yield f"{'#':>5}  in  {'start':>9}  {'end':>9}  length  score  why"
     source = None
     for number, (segment, reason) in enumerate(zip(summary.segments, reasons, strict=True), 1):
@@ -68,6 +72,8 @@ def _table(summary: Summary, reasons: Sequence[str], words: Sequence[str]) -> It
         if segment.pinned:
             why = "kept" if segment.included else "dropped"
         mark = "*" if segment.included else " "
+        if shown := shows[number - 1]:
+            why = f"{why}  [{shown}]".lstrip()
         if said := words[number - 1]:
             why = f'{why}  "{said}"'.lstrip()
         yield f"{number:5}   {mark}  {times}  {figures}  {why}".rstrip()

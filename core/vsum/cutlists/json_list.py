@@ -29,10 +29,11 @@ def cut_list_text(
     reasons: list[str] | None = None,
     paths: Sequence[PurePath] | None = None,
     words: Sequence[str] = (),
+    shows: Sequence[str] = (),
 ) -> str:
     """Return the JSON, with one line for each source and segment, so that it is easy to edit.
 
-    `paths` replace the sources' own. `reasons` and `words` have an entry for each segment.
+    `paths` replace the sources' own. `reasons`, `words` and `shows` have an entry for each segment.
     """
     sources = [
         {
@@ -51,6 +52,7 @@ def cut_list_text(
             "included": segment.included,
             "flags": segment.flags,
             **({"reason": reasons[n]} if reasons and reasons[n] else {}),
+            **({"shows": shows[n]} if shows and shows[n] else {}),
             **({"words": words[n]} if words and words[n] else {}),
         }
         for n, segment in enumerate(summary.segments)

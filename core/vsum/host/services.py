@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
-from vsum.base.arrays import Columns
+from vsum.base.arrays import Columns, Pixels
 from vsum.base.cache import Cache, cache_key, file_key
+from vsum.base.errors import UsageError
 from vsum.base.monitor import Monitor
 from vsum.base.threads import Item, Result, parallel_map
+from vsum.host.registry import Hooks
+from vsum.model.ranges import Range
 from vsum.model.segment import Segment
 from vsum.model.source import Source
 
@@ -16,6 +19,7 @@ if TYPE_CHECKING:
 
 
 class Run(Protocol):
+    hooks: Hooks
     cache: Cache
     monitor: Monitor
     jobs: int
@@ -51,6 +55,26 @@ class RunServices:
     def reader(self, source: Source) -> AbstractContextManager["Reader"]:
         borrowed: AbstractContextManager[Reader] = self._run.readers().borrow(source)
         return borrowed
+
+    def search(
+        self, query: str | Pixels, within: Sequence[Source | Range], *, closely: bool = False
+    ) -> list[Segment] | None:
+        if isinstance(query, str) and not any(map(str.isalnum, query)):
+            raise UsageError(f"{query!r}: has no word to look for")
+        ranges = [one if isinstance(one, Range) else Range(one, 0, one.duration) for one in within]
+        sources = {id(one.source) for one in ranges}
+        for call in self._run.hooks.of("vsum_search"):
+            answer = call(self.monitor, query=query, ranges=ranges, closely=closely, services=self)
+            for one in (found := call.objects(answer, Segment)):
+                if id(one.source) not in sources or not 0 <= one.start < one.end:
+                    raise call.fault("returned a segment that is not in the footage")
+                if not 0 < one.score <= 1:
+                    raise call.fault("returned a score that is not above 0 and at most 1")
+            if answer is not None:
+                return found
+        if isinstance(query, str):
+            raise UsageError("no plugin that searches the pictures is switched on")
+        return None
 
 
 def plugin_key(parts: Sequence[object]) -> str | None:

@@ -16,7 +16,6 @@ from vsum.base.cache import as_array, cache_key, file_key, from_array
 from vsum.base.errors import VsumError
 from vsum.base.threads import parallel_map
 from vsum.host.calls import HookCall
-from vsum.host.registry import Hooks
 from vsum.host.services import Run, RunServices
 from vsum.model.source import Source
 from vsum.model.tracks import SOUND_RATE, Span, joined_at
@@ -30,8 +29,6 @@ Found = dict[str, list[Span]]
 
 
 class _Run(Run, Protocol):
-    hooks: Hooks
-
     def sound(self, source: Source, start: float, end: float, rate: int) -> Floats: ...
 
 
@@ -78,6 +75,10 @@ class Tracks:
         """Return all that a source's tracks depend on."""
         return self._key(source, self._calls)
 
+    def ask_again(self) -> None:
+        """Forget where plugins had nothing to work on, as they may have something now."""
+        self._found = {place: found for place, found in self._found.copy().items() if found}
+
     def forget_sound(self) -> None:
         self._sound_block.cache_clear()
 
@@ -91,7 +92,8 @@ class Tracks:
         self, call: HookCall, source: Source, edges: Sequence[float], asking: Collection[HookCall]
     ) -> list[Found]:
         places = {start: (call, source.path, source.fingerprint, start) for start in edges}
-        if missing := [start for start in edges if places[start] not in self._found]:
+        known = self._found  # `ask_again` may replace it meanwhile
+        if missing := [start for start in edges if places[start] not in known]:
             run = self._run
             advance = run.monitor.meter(
                 call.plugin.declares("TRACK_STAGE", "Listening"), len(missing)
@@ -101,16 +103,16 @@ class Tracks:
 
             def fill(start: float) -> None:
                 with self._locks.setdefault(place := places[start], threading.Lock()):
-                    if place not in self._found:
+                    if place not in known:
                         entry = run.cache.load(own_key := cache_key(key, start))
                         if not entry and (entry := self._compute(call, source, start, asking)):
                             run.cache.store(own_key, entry)
-                        self._found[place] = _spans(entry or {})
-                if len(missing) > 1 and self._found[place]:  # an idle plugin shows no stage
+                        known[place] = _spans(entry or {})
+                if len(missing) > 1 and known[place]:  # an idle plugin shows no stage
                     advance(1)
 
             parallel_map(fill, missing, run.jobs, run.monitor)
-        return [self._found[place] for place in places.values()]
+        return [known[place] for place in places.values()]
 
     def _compute(
         self, call: HookCall, source: Source, start: float, asking: Collection[HookCall]

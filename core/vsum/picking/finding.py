@@ -27,6 +27,29 @@ def find(engine: Engine, sources: Sequence[Source]) -> list[Segment]:
     return found
 
 
+def is_asked(engine: Engine) -> bool:
+    """Whether the user gave an option that says what to find."""
+    added = (one for call in engine.hooks.of("vsum_find") for one in call.plugin.added_options)
+    return any(one.name in engine.settings.wishes for one in added)
+
+
+def listed(engine: Engine, text: str | None, sources: Sequence[Source]) -> list[Segment]:
+    """Return the moments that show a text, those that options ask for, or those that do both."""
+    found = sorted(find(engine, sources), key=lambda one: -one.score)
+    if text is None or (is_asked(engine) and not found):
+        return found
+    if not (shown := engine.services.search(text, sources) or []):
+        engine.monitor.notice(f"nothing in the footage shows {text!r}")
+    if not is_asked(engine):
+        return [replace(one, included=True) for one in shown]
+    ranges = [Range(one.source, one.start, one.end) for one in shown]
+    wanted = [Range(one.source, one.start, one.end) for one in found]
+    both = [one for one, own in zip(found, wanted, strict=True) if _outside(own, ranges) != [own]]
+    if shown and not both:
+        engine.monitor.notice(f"none of the {len(found)} moments found shows {text!r}")
+    return both
+
+
 def found_pins(
     engine: Engine,
     found: Sequence[Segment],

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from vsum.analysis.footage import AnalysedFootage
+from vsum.model.descriptions import Descriptions
 from vsum.model.opinions import Opinions
 from vsum.model.segment import Segment
 from vsum.model.transcripts import Transcripts
@@ -21,6 +22,8 @@ class Rankings:
     def __init__(self, footage: AnalysedFootage) -> None:
         self.footage, self.engine = footage, footage.engine
         self.transcripts = Transcripts(footage.sources)
+        self.descriptions = Descriptions()
+        """It has nothing until `describe` has run."""
         self._scored = cache(self._score)
         self._ranking = lru_cache(KEPT_RANKINGS)(self._rank)
         self._reasons: dict[Rankers, dict[object, str]] = {}
@@ -51,6 +54,11 @@ class Rankings:
             segments = self._scored(state.rankers)[0].offered
             evidence = (segment.evidence for segment in segments)
             self._reasons[state.rankers] = dict(zip(evidence, explain(segments), strict=True))
+
+    def describe(self) -> None:
+        """Read what the segments show, on any thread. After a search, there may be more."""
+        self.engine.tracks.ask_again()
+        self.descriptions = Descriptions(self.footage.sources)
 
     def reason(self, state: State, segment: Segment) -> str:
         """Say why a segment scored as it did; nothing until `explain` has run."""

@@ -9,6 +9,8 @@ import vsum
 
 BESIDE = 0.9
 """The most favour for the rest of a divided row: less than that for which room is made."""
+MOSTLY = 0.5
+"""The share of a segment, or of a shorter moment, that the two must have in common."""
 
 
 class Places:
@@ -52,3 +54,16 @@ class Places:
     def segment_at(self, source: vsum.Source, time: float) -> vsum.Segment:
         own = [one for one in self._segments if one.source.number == source.number]
         return next((one for one in own if time + vsum.EDGE < one.end), own[-1])
+
+
+def best_scores(segments: Sequence[vsum.Segment], moments: Sequence[vsum.Segment]) -> vsum.Floats:
+    """Return, for each segment, the score of the best moment that it has much of; or else 0."""
+    starts, lengths = np.array([(one.position, one.duration) for one in segments]).reshape(-1, 2).T
+    scores = np.zeros(len(segments))
+    for one in moments:
+        shared = np.minimum(starts + lengths, one.position + one.duration) - starts.clip(
+            one.position
+        )
+        has_much = shared >= MOSTLY * np.minimum(lengths, one.duration)
+        scores = np.maximum(scores, has_much * one.score)
+    return scores

@@ -20,6 +20,8 @@ SHORT_SOURCE = 150.0
 SHORT, LONG = (0.0, 4.0), (1.5, 6.0)
 """For sources up to that many seconds, and for longer ones: the least seconds between the keyframes
 that are decoded, and the usual length of a view."""
+LAST_FRAMES = 0.15
+"""Seconds before a range's end from which a glance, which may come a few frames late, is in it."""
 BLOCK = 60.0
 """The most seconds in one job. Each is cached too, so an interrupted search goes on from there."""
 
@@ -46,7 +48,7 @@ class Index(NamedTuple):
 
 class Indexer:
     def __init__(self, checkpoint: Checkpoint, services: vsum.Services) -> None:
-        self._checkpoint, self._services = checkpoint, services
+        self.checkpoint, self._services = checkpoint, services
 
     def known(self, source: vsum.Source) -> Index | None:
         """Return a source's index if it has been made. This needs no model."""
@@ -57,6 +59,8 @@ class Indexer:
         indexes = {source: self.known(source) for source in sources}
         if missing := [source for source, index in indexes.items() if index is None]:
             indexes |= zip(missing, self._made(missing), strict=True)
+        for source in (one for one, index in indexes.items() if index and not len(index.starts)):
+            self._services.monitor.notice(f"{source.path}: no frame of its video can be decoded")
         return [index for source in sources if (index := indexes[source])]
 
     def close(self, ranges: Sequence[vsum.Range]) -> list[Index]:
@@ -66,18 +70,17 @@ class Indexer:
         glances = cache(Glances)
 
         def index(one: vsum.Range) -> Index:
-            own, last = glances(one.source), max(one.end - 0.15, one.start)
-            times = sorted(
-                {one.start, *own.times[(own.times > one.start) & (own.times < last)], last}
-            )
-            return Index.of(self._embedded(own, list(map(float, times)), one.end, 0))
+            own, last = glances(one.source), max(one.end - LAST_FRAMES, one.start)
+            times = np.union1d([one.start, last], own.times.clip(one.start, last))
+            halfway = (times[1:] + times[:-1])[np.diff(times) > 1.3] / 2
+            return Index.of(self._embedded(own, np.union1d(times, halfway).tolist(), one.end, 0))
 
         return self._services.map(index, ranges)
 
     def _made(self, sources: Sequence[vsum.Source]) -> list[Index]:
         from vsum.media import Glances
 
-        services, _ = self._services, self._checkpoint.folder  # a missing model fails here
+        services, _ = self._services, self.checkpoint.folder  # a missing model fails here
         services.monitor.progress(STAGE, 0)
         jobs = [(own, *block) for own in map(Glances, sources) for block in _blocks(own)]
         advance = services.monitor.meter(STAGE, sum(len(times) for _, times, _ in jobs))
@@ -105,7 +108,7 @@ class Indexer:
             vectors = np.zeros((len(views), WIDTH), np.float16)
             for row, view in enumerate(views):
                 self._services.monitor.check()
-                vectors[row] = self._checkpoint.pictures.embed([view.picture])[0]
+                vectors[row] = self.checkpoint.pictures.embed([view.picture])[0]
             starts, ends = np.array([view[:2] for view in views]).reshape(-1, 2).T
             return {"starts": starts, "ends": ends, "vectors": vectors}
 
@@ -113,7 +116,7 @@ class Indexer:
         return self._services.remember(key, compute, hold=not usual)
 
     def _key(self, source: vsum.Source) -> tuple[object, ...]:
-        return "views", source, source.duration, *self._checkpoint.key
+        return "views", source, source.duration, *self.checkpoint.key
 
 
 def _density(source: vsum.Source) -> tuple[float, float]:

@@ -25,6 +25,8 @@ class _Tower:
 
         self._layers = [open_session(GRAPH, part(f"{number}.")) for number in range(LAYERS)]
         self._ends = part("ends.")
+        self.calibration = self._ends["logits"]
+        """The scale and the bias that turn a product of two vectors into log odds."""
 
     def _encoded(self, tokens: vsum.Floats, kept: Sequence[float] = ()) -> vsum.Floats:
         """Return as many tokens as were given: a merged one is repeated."""
@@ -68,7 +70,7 @@ class TextTower(_Tower):
 
     def logits(self, products: vsum.Floats) -> vsum.Floats:
         """Turn products of pictures' and texts' vectors into the log odds that they match."""
-        logits: vsum.Floats = products * self._ends["logits"][0] + self._ends["logits"][1]
+        logits: vsum.Floats = products * self.calibration[0] + self.calibration[1]
         return logits
 
 

@@ -18,6 +18,8 @@ LOOKALIKE, SHARP = 0.03, 0.3
 """Frames that differ by less than the first share a view; and by more than the second, never."""
 MOST_SECONDS, LEAST_SECONDS = 16.0, 0.7
 """The lengths of views."""
+MORE_DETAIL = 1.03
+"""A frame with this many times the detail of another has more in it, or is sharper."""
 
 
 class View(NamedTuple):
@@ -65,11 +67,15 @@ def views_of(
     wanted = math.ceil((end - edges[0]) / usual) if usual else count
     views = []
     for first, last in pairwise(divided(apart[:count, :count], edges, wanted)):
-        typical = first + int(apart[first:last, first:last].sum(axis=1).argmin())
+        pictures = [seen[time].picture for time in order[first:last]]
+        typical = pictures[int(apart[first:last, first:last].sum(axis=1).argmin())]
+        # With a fixed camera, the most typical frame is one that the subject has left.
+        fullest = max(pictures, key=_detail)
+        chosen = fullest if _detail(fullest) > MORE_DETAIL * _detail(typical) else typical
         until = edges[last]
         if last < len(order) and apart[last - 1, last] > SHARP and until not in glances.cuts:
             until = min(max(edges[last - 1], edges[first] + LEAST_SECONDS), until)
-        views.append(View(edges[first], until, seen[order[typical]].picture))
+        views.append(View(edges[first], until, chosen))
     return views
 
 
@@ -94,6 +100,11 @@ def divided(apart: vsum.Floats, edges: Sequence[float], wanted: int) -> list[int
 
 def without_bars(picture: vsum.Pixels) -> vsum.Pixels:
     return picture[within_bars(picture[..., 1])]
+
+
+def _detail(picture: vsum.Pixels) -> float:
+    grey = np.asarray(Image.fromarray(picture).convert("L").resize((96, 96), Image.Resampling.BOX))
+    return sum(float(abs(np.diff(grey.astype(np.float32), axis=axis)).mean()) for axis in (0, 1))
 
 
 def _differences(frames: Sequence[_Frame]) -> vsum.Floats:

@@ -19,14 +19,17 @@ def vsum_write(
     summary: vsum.Summary, output: vsum.Output, options: vsum.Options, monitor: vsum.Monitor
 ) -> None:
     subclips, lines, at = subclips_of(summary, monitor), [";FFMETADATA1"], Fraction(0)
+    shows = map(vsum.Descriptions(summary.sources).of, summary.picks)
+    chapters = list(zip(subclips, shows, strict=True))
     if options["in_footage"]:
         if len({subclip.source.number for subclip in subclips}) > 1:
             raise vsum.UsageError("chapters.in_footage needs picks from one file")
-        subclips.sort(key=lambda subclip: subclip.start)
-    for subclip in subclips:
+        chapters.sort(key=lambda chapter: chapter[0].start)
+    for subclip, shown in chapters:
         start = subclip.start if options["in_footage"] else at
         at = start + subclip.duration
         title = f"{one_line(subclip.source.path.name)} at {vsum.format_time(float(subclip.start))}"
+        title = f"{one_line(shown)}: {title}" if shown else title
         lines += [
             "[CHAPTER]",
             "TIMEBASE=1/1000000",

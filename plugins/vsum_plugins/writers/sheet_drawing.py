@@ -20,7 +20,8 @@ def draw_sheet(
 ) -> Image.Image:
     subclips, picks = subclips_of(summary, monitor), summary.picks
     size, several = picture_size(subclips, side), len(summary.sources) > 1
-    cell = max(size[0], NARROWEST_CELL) + GAP, size[1] + LINE * (1 + several) + GAP + 4
+    shows = list(map(vsum.Descriptions(summary.sources).of, picks))
+    cell = max(size[0], NARROWEST_CELL) + GAP, size[1] + LINE * (1 + several + any(shows)) + GAP + 4
     columns = min(columns or math.ceil(math.sqrt(1.5 * len(picks) * cell[1] / cell[0])), len(picks))
     top = 2 * GAP + 3 * LINE + CURVE_HEIGHT + GAP
     width = max(GAP + columns * cell[0], NARROWEST)
@@ -47,6 +48,7 @@ def draw_sheet(
         _text(draw, (x + indent, y), caption + score, room - indent, INK)
         if several:
             _text(draw, (x, y + LINE), pick.source.path.name, room, FAINT)
+        _text(draw, (x, y + LINE * (1 + several)), shows[number], room, INK)
     return sheet
 
 

@@ -116,5 +116,5 @@ def test_without_their_options_the_plugins_import_none_of_their_parts(reel):
     run = subprocess.run([sys.executable, "-c", code, reel], capture_output=True, check=True)
     loaded = run.stdout.decode().split()
     own = {name.split(".", 2)[2] for name in loaded if name.startswith("vsum_plugins.personal.")}
-    assert own == {"faces", "faces.published", "likes", "people", "profile"}
+    assert own == {"about", "faces", "faces.published", "likes", "people", "profile"}
     assert "dlib" not in loaded

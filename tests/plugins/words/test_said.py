@@ -83,7 +83,7 @@ def test_what_cannot_be_searched_gets_one_line(plain, vsum_command):
     for arguments, advice in [
         (("find", "--said", "cake", plain), "an .srt or .vtt"),
         ((plain, "--said", "cake", "-o", "a.json"), "an .srt or .vtt"),
-        (("find", "cake", plain), "--said TEXT"),
+        (("find", plain), "say first what to find"),
         (("find", "--said", "?", plain), "no word"),
     ]:
         result = vsum_command(*arguments)

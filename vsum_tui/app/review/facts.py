@@ -59,6 +59,7 @@ def details(review: Review, row: int, lossless: float | None, width: int) -> lis
         ("score", "" if segment.flags else f"{segment.score:.2f}", ""),
         ("taste", taste, "accent"),
         ("why", why or review.rankings.reason(review.state, segment) * (not segment.flags), ""),
+        ("shows", review.rankings.descriptions.of(segment), ""),
         ("words", fitted(review.rankings.transcripts.of(segment), WORDS_LINES * room), ""),
         ("video", f"{source.width}x{source.height} {source.codec} {rate:.4g} fps", ""),
     ]

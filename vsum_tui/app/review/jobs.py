@@ -133,6 +133,8 @@ class ReviewJobs:
         self._panes.show()
         # A resumed review has not yet loaded what its first regeneration will need.
         await in_thread(lambda _: self._rankings.prepare(state))
+        await in_thread(lambda _: self._rankings.describe())
+        self._panes.show()
 
     async def _train_profile(self, state: State, rows: Sequence[Segment]) -> None:
         await in_thread(lambda _: self._rankings.learn(state, rows), lock=self._training)

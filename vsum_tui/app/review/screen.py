@@ -17,6 +17,7 @@ from vsum_tui.app.review.help import help_lines
 from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.review.panes import ReviewPanes
 from vsum_tui.app.review.people import PeopleScreen, people_of
+from vsum_tui.app.review.searching import ReviewSearch
 from vsum_tui.app.review.writing import ReviewWriter
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.screens.dialogs import CURRENT, Menu, MenuItem, Prompt, Step, TextDialog
@@ -34,6 +35,7 @@ HINTS = [
     ("regenerate", "Regenerate", 1),
     ("length", "Length", 7),
     ("filter", "Filter", 8),
+    ("search", "Search", 12),
     ("undo", "Undo", 3),
     ("write", "Write", 0),
     ("palette", "Commands", 6),
@@ -53,7 +55,8 @@ class ReviewScreen(BaseScreen):
         self.panes = ReviewPanes(self, review, footage_name)
         self.jobs = ReviewJobs(self.panes)
         self.writer = ReviewWriter(self.panes, self.jobs, first_input)
-        self.handlers += [self.panes, self.writer, ReviewEditor(self.panes, self.jobs)]
+        self.search = ReviewSearch(self.panes)
+        self.handlers += [self.panes, self.writer, self.search, ReviewEditor(self.panes, self.jobs)]
 
     def compose(self) -> Iterator[Widget]:
         yield from (*self.panes.compose(), self.footer)
@@ -102,6 +105,7 @@ class ReviewScreen(BaseScreen):
         self.app.push_screen(Prompt("Go to a time", about, "", read))
 
     def action_stop(self) -> None:
+        self.search.cancel()
         if self.writer.monitor:
             self.writer.monitor.cancel()
         elif self.panes.view != View():

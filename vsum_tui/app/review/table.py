@@ -83,6 +83,8 @@ class SegmentTable(CursorList):
         gauge = ("■" * round(segment.score * SCORE_BAR)).ljust(SCORE_BAR) * has_bar
         line += [(f"{segment.score:4.2f} ", role), (f"{gauge} ", role or "faint")]
         reason = self._review.rankings.reason(self._review.state, segment) * has_reasons
+        shown = self._review.rankings.descriptions.of(segment) if has_reasons else ""
+        reason = f"[{shown}] {reason}" if shown else reason
         if has_reasons and (said := self._review.rankings.transcripts.of(segment)):
             reason = f"“{said}”"
         why = fitted("; ".join(filter(None, [opinion, reason])), width - width_of(line))

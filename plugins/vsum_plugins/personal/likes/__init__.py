@@ -37,11 +37,9 @@ def vsum_opinions(
 ) -> list[vsum.Opinion]:
     opinions = []
     for text, sign in ((text, sign) for name, sign in SIGNS.items() for text in options[name]):
-        from vsum_plugins.personal.likes.lookalikes import Lookalikes
-
         if _is_time(text):
             opinions.append(_of_moment(text, sign, footage.sources))
-        elif rows := footage.once(Lookalikes).of_picture(_picture(text)):
+        elif rows := _lookalikes(_picture(text), footage):
             opinions += [vsum.Opinion.on(footage.offered[row], LIKES, sign) for row in rows]
         else:
             monitor.notice(f"{text}: nothing in the footage looks like it")
@@ -58,6 +56,12 @@ def vsum_favour(
     from vsum_plugins.personal.places import Places
 
     return footage.once(Places).spread(footage.once(Lookalikes).favour(own), segments, own)
+
+
+def _lookalikes(picture: vsum.Pixels, footage: vsum.Footage) -> list[int]:
+    from vsum_plugins.personal.likes.lookalikes import Lookalikes
+
+    return footage.once(Lookalikes).of_picture(picture, footage.search(picture, footage.sources))
 
 
 def _is_time(text: str) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 import vsum
 from vsum_plugins.personal import appearance
-from vsum_plugins.personal.places import Places
+from vsum_plugins.personal.places import Places, best_scores
 
 UNRELATED, ALIKE = 0.3, 0.75
 """The likeness at which an opinion begins to count, and at which it counts in full."""
@@ -42,13 +42,21 @@ class Lookalikes:
         favour[rows] = values
         return favour
 
-    def of_picture(self, picture: vsum.Pixels) -> list[int]:
-        """Return the rows that look most like a picture, the best first. There may be none."""
+    def of_picture(
+        self, picture: vsum.Pixels, found: Sequence[vsum.Segment] | None = None
+    ) -> list[int]:
+        """Return the rows that look most like a picture, the best first. There may be none.
+
+        `found` is what a search for it gave, if there was one.
+        """
         offered, seen = self._footage.offered, self._footage.once(appearance.sample_colours)
         shared, wanted = np.zeros(len(offered)), appearance.colours(picture)
         np.maximum.at(shared, seen["row"], np.einsum("ij,j", seen["colours"], wanted))
         close = shared >= SAME_COLOURS
-        if embedder := appearance.embedder(self._footage):
+        if found is not None:
+            scores = best_scores(offered, found)
+            close, shared = scores > 0, scores + shared / 2
+        elif embedder := appearance.embedder(self._footage):
             vectors = np.array([segment.vectors["embedding"] for segment in offered])
             vector = appearance.embed(embedder, picture, self._footage.monitor)
             meaning = vectors @ vector / np.linalg.norm(vectors, axis=1) / np.linalg.norm(vector)
