@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from vsum.base.arrays import Mask as Mask
     from vsum.base.arrays import Pixels as Pixels
     from vsum.base.arrays import percentiles as percentiles
+    from vsum.base.arrays import runs as runs
     from vsum.base.atomic import replacing as replacing
     from vsum.base.compiled import kernel as kernel
     from vsum.base.downloads import HubRepository as HubRepository

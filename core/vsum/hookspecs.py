@@ -352,7 +352,8 @@ def vsum_veto(
 ) -> ArrayLike | None:
     """Check the picks more closely than all the footage could be. Return true for each to refuse.
 
-    Others are then selected in their place, and checked in turn.
+    Others are then selected in their place, and checked in turn. The footage that a pick gains by
+    `vsum_adjust` is checked too, as picks of its own.
     """
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vsum.base.arrays import Mask
+from vsum.base.arrays import Mask, runs
 from vsum.engine import Engine
 from vsum.model import highlights
 from vsum.model.flags import CUT, DAMAGED
@@ -117,8 +117,7 @@ class FaultFinder(NamedTuple):
                 flags[name] &= ~marked
         for name in hooks.idle_flags:
             # A brief event in idle footage begins before its first sample, and would be too short.
-            moving = np.diff(~labels[name], prepend=False, append=False)
-            for first, last in np.flatnonzero(moving).reshape(-1, 2):
+            for first, last in runs(~labels[name]):
                 if last - first <= 2:
                     flags[name][max(first - 1, 0) : last] = False
             flags[name] |= np.diff(edges) > 2 * FURTHEST  # one frame, held

@@ -1,4 +1,4 @@
-"""Names for the kinds of array that cross the hooks, and a common scale for any numbers."""
+"""Names for the kinds of array that cross the hooks, and what many plugins do with them."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -13,6 +13,11 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 Pixels: TypeAlias = NDArray[np.uint8]
 """RGB, upright, with square pixels: (height, width, 3), or (count, height, width, 3)."""
+
+
+def runs(on: Mask) -> Ints:
+    """Return a row for each run of true values: its first index, and the one after its last."""
+    return np.flatnonzero(np.diff(on, prepend=False, append=False)).reshape(-1, 2)
 
 
 def percentiles(values: ArrayLike) -> Floats:

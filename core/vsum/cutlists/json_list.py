@@ -15,7 +15,7 @@ from vsum.base.stored import read_document
 from vsum.base.times import format_time, parse_time
 from vsum.model.cut_list import CutList
 from vsum.model.identity import is_recording, recording_id
-from vsum.model.segment import Segment
+from vsum.model.segment import Segment, included_seconds
 from vsum.model.source import EDGE, Source
 
 FORMAT = 1
@@ -88,7 +88,7 @@ def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor)
         with blaming(where, VsumError):
             segment = _segment(entry, sources)
         segments += trimmed(segment, where, monitor)
-    used = sum(segment.duration for segment in segments if segment.included)
+    used = included_seconds(segments)
     length = _number(document.get("length")) or used
     return CutList(tuple(sources), length if length > 0 else used, tuple(segments), (path,))
 

@@ -1,6 +1,6 @@
 """A range of footage: the unit that is ranked, picked and written."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -10,6 +10,8 @@ from vsum.model.flags import CUT, SHORT
 from vsum.model.samples import Samples
 from vsum.model.source import Source
 from vsum.model.tracks import Span
+
+LEFT_OUT = -0.7
 
 
 class Evidence(Protocol):
@@ -58,6 +60,16 @@ class Segment:
         return self.source.offset + self.start
 
     @property
+    def is_free_pick(self) -> bool:
+        """Whether it is in the summary, and not by the user's decision."""
+        return self.included and not self.pinned
+
+    @property
+    def is_left_out(self) -> bool:
+        """Whether its favour is so low that it is not selected, and no pick grows into it."""
+        return self.favour <= LEFT_OUT
+
+    @property
     def is_sliver(self) -> bool:
         """Whether it is rejected only for being short or holding a cut, and not for its picture."""
         return bool(self.flags) and {CUT.name, SHORT.name}.issuperset(self.flags)
@@ -92,3 +104,7 @@ class Segment:
         if not self.source.decode_sound:
             raise VsumError(f"{self.source.path}: has not been opened")
         return self.source.decode_sound(self.source, self.start, self.end, rate)
+
+
+def included_seconds(segments: Iterable[Segment]) -> float:
+    return sum(segment.duration for segment in segments if segment.included)

@@ -6,17 +6,16 @@ from itertools import compress, product
 
 from vsum.analysis.footage import AnalysedFootage
 from vsum.model.ranges import SHORTEST, leftover
-from vsum.model.segment import Segment
+from vsum.model.segment import Segment, included_seconds
 from vsum.model.source import EDGE
-from vsum.picking.favour import LEFT_OUT
 
 
 def adjusted(footage: AnalysedFootage, segments: Sequence[Segment], budget: float) -> list[Segment]:
     engine, result = footage.engine, list(segments)
     for call in engine.hooks.of("vsum_adjust"):
-        if not (picks := [result[row] for row in _free_picks(result)]):
+        if not (picks := [result[row] for row in _free_rows(result)]):
             break
-        room = budget - sum(segment.duration for segment in result if segment.included)
+        room = budget - included_seconds(result)
         found = call(engine.monitor, picks=picks, segments=result[:], room=room, footage=footage)
         if found is None:
             continue
@@ -29,22 +28,22 @@ def adjusted(footage: AnalysedFootage, segments: Sequence[Segment], budget: floa
         is_out = ends[:, 0] == ends[:, 1]
         if is_out.sum() == sum(segment.included for segment in result):
             continue
-        for row in compress(_free_picks(result), is_out):
+        for row in compress(_free_rows(result), is_out):
             result[row] = replace(result[row], included=False)
             room += result[row].duration
         ends = ends[~is_out]
         # Picks shrink first, which makes room for the others to grow.
         for grows, side in product((False, True), (-1, 1)):
             times = ends[:, max(side, 0)].tolist()
-            for row, time in reversed([*zip(_free_picks(result), times, strict=True)]):
+            for row, time in reversed([*zip(_free_rows(result), times, strict=True)]):
                 growth = side * (time - _end(result[row], side))
                 if growth and (growth > 0) == grows and (not grows or growth <= room + EDGE):
                     room -= (_grow if grows else _shrink)(result, row, side, time)
     return result
 
 
-def _free_picks(segments: Sequence[Segment]) -> list[int]:
-    return [row for row, segment in enumerate(segments) if segment.included and not segment.pinned]
+def _free_rows(segments: Sequence[Segment]) -> list[int]:
+    return [row for row, segment in enumerate(segments) if segment.is_free_pick]
 
 
 def _end(segment: Segment, side: int) -> float:
@@ -78,7 +77,7 @@ def _grow(segments: list[Segment], row: int, side: int, time: float) -> float:
     """Return the seconds gained. An end stops at a pick, a pin, what is left out, or the end."""
     before = segments[row].duration
     while _gives_way(segments, row + side, segments[row]):
-        if segments[row + side].favour <= LEFT_OUT:
+        if segments[row + side].is_left_out:
             break
         far = _end(segments[row + side], side)
         if side * (far - time) > EDGE:

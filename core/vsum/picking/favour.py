@@ -8,13 +8,11 @@ import numpy as np
 from vsum.analysis.footage import AnalysedFootage
 from vsum.model.opinions import Opinions
 from vsum.model.ranges import Range, carve
-from vsum.model.segment import Segment
+from vsum.model.segment import LEFT_OUT, Segment
 from vsum.model.source import EDGE
 
 ASKED_FOR = 0.93
 """From this favour on, room is made for a segment, or for part of it."""
-LEFT_OUT = -0.7
-"""A segment with no more favour than this is not offered to the selector."""
 
 
 def with_favour(

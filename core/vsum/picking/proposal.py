@@ -8,10 +8,11 @@ from vsum.analysis.footage import AnalysedFootage
 from vsum.base.times import format_time
 from vsum.model.opinions import Opinions
 from vsum.model.ranges import SHORTEST
-from vsum.model.segment import Segment
+from vsum.model.segment import Segment, included_seconds
+from vsum.model.source import EDGE
 from vsum.output.summary import Summary
 from vsum.picking.adjusting import adjusted
-from vsum.picking.favour import LEFT_OUT, vetoed, with_favour
+from vsum.picking.favour import vetoed, with_favour
 from vsum.picking.selection import Selection
 from vsum.scoring.ranking import rank
 
@@ -54,13 +55,13 @@ class Proposer:
         for rounds_left in reversed(range(MOST_ADJUSTMENTS)):
             segments = self._unrefused(segments, budget, variant, set_aside)
             segments = [set_aside(s) if has_own_ends(s) and not s.pinned else s for s in segments]
-            picks, wanted = _free_picks(segments), wanted or _seconds(segments)
-            segments = adjusted(self.footage, segments, budget)
-            if not picks or not rounds_left or _seconds(segments) >= FULL_ENOUGH * wanted:
+            picks, wanted = _free_picks(segments), wanted or included_seconds(segments)
+            segments = self._adjusted(segments, budget, set_aside)
+            if not picks or not rounds_left or included_seconds(segments) >= FULL_ENOUGH * wanted:
                 break
             # Adjusting lost much of the length. What it decided stands, and more is selected.
             segments = [
-                set_aside(s) if not s.pinned and (s.included or _overlaps(s, picks)) else s
+                set_aside(s) if not s.pinned and (s.included or _within(s, picks)) else s
                 for s in segments
             ]
         return [originals[id(s)][1] if id(s) in originals else s for s in segments]
@@ -85,6 +86,19 @@ class Proposer:
                 for s in segments
             ]
 
+    def _adjusted(
+        self, segments: Sequence[Segment], budget: float, set_aside: Callable[[Segment], Segment]
+    ) -> list[Segment]:
+        """Move the ends until no plugin refuses any of the footage that the picks gain."""
+        while True:
+            moved = adjusted(self.footage, segments, budget)
+            picks = _free_picks(moved)
+            gains = [(s, part) for s in segments if not s.included for part in _within(s, picks)]
+            refused = set(map(id, vetoed(self.footage, [p for _, p in gains], self._opinions)))
+            if not (closed := {id(s) for s, part in gains if id(part) in refused}):
+                return moved
+            segments = [set_aside(s) if id(s) in closed else s for s in segments]
+
     def shown(self, segment: Segment) -> Segment:
         """Make a segment's score tell how this viewer ranks it."""
         if not self.favour_spread or not segment.score:
@@ -105,20 +119,20 @@ class Proposer:
             notice(f"the summary is poor: nothing is free of faults, and its best part is {flags}")
         elif not picks:
             notice("the summary is empty: all the footage was dropped or left out")
-        elif any(pick.favour <= LEFT_OUT and not pick.pinned for pick in picks):
+        elif any(pick.is_left_out and not pick.pinned for pick in picks):
             notice("the summary shows what you wanted left out: the footage has nothing else")
         elif budget - duration > max(SHORTEST, 0.1 * budget):
             made, asked = format_time(duration), format_time(budget)
             notice(f"the summary is {made}, not {asked}: there is no more worth showing")
 
 
-def _seconds(segments: Sequence[Segment]) -> float:
-    return sum(segment.duration for segment in segments if segment.included)
-
-
 def _free_picks(segments: Sequence[Segment]) -> list[Segment]:
-    return [segment for segment in segments if segment.included and not segment.pinned]
+    return [segment for segment in segments if segment.is_free_pick]
 
 
-def _overlaps(one: Segment, others: Sequence[Segment]) -> bool:
-    return any(s.source is one.source and s.start < one.end and one.start < s.end for s in others)
+def _within(one: Segment, others: Sequence[Segment]) -> list[Segment]:
+    """Return the parts of a segment that lie in others."""
+    shared = (
+        (max(one.start, s.start), min(one.end, s.end)) for s in others if s.source is one.source
+    )
+    return [replace(one, start=start, end=end) for start, end in shared if end - start > EDGE]

@@ -8,10 +8,10 @@ from itertools import count
 from vsum.analysis.footage import AnalysedFootage
 from vsum.model.highlights import marked_moment
 from vsum.model.ranges import SHORTEST
-from vsum.model.segment import Segment
+from vsum.model.segment import Segment, included_seconds
 from vsum.model.source import EDGE
 from vsum.picking.excerpts import POOR_FOOTAGE, with_part_of
-from vsum.picking.favour import ASKED_FOR, LEFT_OUT
+from vsum.picking.favour import ASKED_FOR
 
 USED_BEFORE = 0.6
 """What a segment's score is multiplied by for each earlier variant that had it."""
@@ -46,7 +46,7 @@ class Selection:
             if number >= MOST_ROUNDS and _inspected_seconds(segments) >= 1.2 * budget:
                 break
             segments = self.choose(segments, budget, variant)
-            unseen = [s for s in segments if s.included and not s.pinned and not s.inspected]
+            unseen = [s for s in segments if s.is_free_pick and not s.inspected]
             if not unseen and (extra := self._extra(segments, budget)):
                 if extra.inspected or extra.flags:
                     return with_part_of(extra, segments, _room(segments, budget))
@@ -63,7 +63,7 @@ class Selection:
     def _with_room_for_favourite(self, segments: Sequence[Segment], budget: float) -> list[Segment]:
         """Offer part of what was asked for or marked, if all of that is too long."""
         room = budget - sum(s.duration for s in segments if s.pinned and s.included)
-        free = (s for s in segments if not s.pinned and not s.flags and s.favour > LEFT_OUT)
+        free = (s for s in segments if not s.pinned and not s.flags and not s.is_left_out)
         wanted = [s for s in free if s.favour >= ASKED_FOR or marked_moment(s) is not None]
         if room < SHORTEST or not wanted or any(s.duration <= room for s in wanted):
             return list(segments)
@@ -122,7 +122,7 @@ class Selection:
         """Return the free, unflagged segments or, where a summary would be empty, the least bad."""
         free = [n for n, segment in enumerate(segments) if not segment.pinned]
         good = [n for n in free if not segments[n].flags]
-        wanted = [n for n in good if segments[n].favour > LEFT_OUT]
+        wanted = [n for n in good if not segments[n].is_left_out]
         if wanted or any(segment.pinned and segment.included for segment in segments):
             return wanted
         mild_flags = self._footage.engine.hooks.mild_flags
@@ -140,4 +140,4 @@ def _inspected_seconds(segments: Sequence[Segment]) -> float:
 
 
 def _room(segments: Sequence[Segment], budget: float) -> float:
-    return budget - sum(segment.duration for segment in segments if segment.included)
+    return budget - included_seconds(segments)

@@ -44,8 +44,7 @@ def split(spans: Sequence[Span], edges: vsum.Floats, bad: vsum.Mask, seconds: fl
     """Split where a run of labelled samples begins that lasts at least `seconds`."""
     result: list[Span] = []
     for first, last in spans:
-        changes = np.flatnonzero(np.diff(bad[first:last], prepend=False, append=False)) + first
-        runs = changes.reshape(-1, 2).tolist()
+        runs = (vsum.runs(bad[first:last]) + first).tolist()
         points = [a for a, b in runs if a > first and edges[b] - edges[a] >= seconds]
         result += pairwise([first, *points, last])
     return result

@@ -20,8 +20,6 @@ MOVE, OFF_KEYFRAME = 0.5, 0.7
 """The cost of moving an end by a second, and of having to encode it. `cut_costs` has the others."""
 LOST_FAVOUR, LOST = 3.0, {"speech": 1.0, "laughter": 3.0, "applause": 2.0}
 """The further cost of each second of these that a pick loses."""
-LEFT_OUT = -0.7
-"""The favour from which the engine lets no pick grow into a segment."""
 HARMLESS = 2.0
 BEFORE_MARK = 2.0
 STEP = 0.25
@@ -53,6 +51,16 @@ def edge(segment: vsum.Segment, side: int) -> float:
     return segment.end if side == END else segment.start
 
 
+def marks_of(pick: vsum.Segment) -> list[float]:
+    return [mark for mark in pick.source.highlights if pick.start <= mark < pick.end + BEFORE_MARK]
+
+
+def cheapest_of_each(groups: vsum.Array, costs: vsum.Floats) -> vsum.Ints:
+    order = np.lexsort((costs, groups))
+    rows: vsum.Ints = order[np.unique(groups[order], return_index=True)[1]]
+    return rows
+
+
 def is_near_people(footage: vsum.Footage, source: vsum.Source, time: float) -> bool:
     heard = footage.once(_heard).get(source.number, [])
     after = bisect(heard, time - NEARBY, key=lambda segment: segment.end)
@@ -70,7 +78,7 @@ def ends_of_runs(
     """Return the start and then the end of each run."""
     free, ends = set(map(id, picks)), []
     for _, group in groupby(segments, lambda segment: segment.source.number):
-        fixed = [one for one in group if one.included or one.pinned or one.favour <= LEFT_OUT]
+        fixed = [one for one in group if one.included or one.pinned or one.is_left_out]
         for before, pick, after in zip([None, *fixed], fixed, [*fixed[1:], None], strict=False):
             for side, other in ((START, before), (END, after)) if id(pick) in free else ():
                 time = edge(pick, side)
@@ -92,9 +100,8 @@ def _end(footage: vsum.Footage, pick: vsum.Segment, side: int, gap: float, is_cu
         return stays
     reach = SENTENCE_REACH if has_words else REACH
     inward, outward = min(reach, (1 - KEPT) * pick.duration), min(reach, gap)
-    for mark in source.highlights:
-        if pick.start <= mark < pick.end + BEFORE_MARK:
-            inward = min(inward, max(side * (time - (mark - BEFORE_MARK * (side == START))), 0))
+    for mark in marks_of(pick):
+        inward = min(inward, max(side * (time - (mark - BEFORE_MARK * (side == START))), 0))
     first, last = sorted((time - side * inward, time + side * outward))
     frames = _frames(footage, source, first, last)
     times = np.append(frames["times"], [source.duration] * (last >= source.duration - vsum.EDGE))
@@ -109,8 +116,7 @@ def _end(footage: vsum.Footage, pick: vsum.Segment, side: int, gap: float, is_cu
         + _losses(pick, side, times)
     )
     steps = np.where(times == time, np.inf, (times - first) // STEP)
-    order = np.lexsort((costs, steps))
-    best = order[np.unique(steps[order], return_index=True)[1]]
+    best = cheapest_of_each(steps, costs)
     return End(pick, side, times[best], costs[best])
 
 

@@ -60,7 +60,7 @@ def vsum_tracks(start: float, end: float, sound: vsum.Sound) -> dict[str, list[v
 
 def _runs(on: vsum.Mask, shortest: float, shortest_gap: float) -> vsum.Floats:
     """Return the start and the end, in seconds, of each run of frames."""
-    changes = np.flatnonzero(np.diff(on, prepend=False, append=False)) / FRAMES_A_SECOND
+    changes = vsum.runs(on).ravel() / FRAMES_A_SECOND
     brief_gaps = 1 + 2 * np.flatnonzero(np.diff(changes)[1::2] < shortest_gap - 1e-6)
     runs = np.delete(changes, [*brief_gaps, *(brief_gaps + 1)]).reshape(-1, 2)
     return runs[runs[:, 1] - runs[:, 0] > shortest - 1e-6]

@@ -6,7 +6,16 @@ import numpy as np
 
 import vsum
 from vsum_plugins.sound.cut_costs import cut_costs
-from vsum_plugins.sound.ends import BEFORE_MARK, END, START, End, edge, ends_of_runs, is_near_people
+from vsum_plugins.sound.ends import (
+    END,
+    START,
+    End,
+    cheapest_of_each,
+    edge,
+    ends_of_runs,
+    is_near_people,
+    marks_of,
+)
 
 SHORTEST = 2.0
 UNIT, MOST_GROWTH = 0.05, 30.0
@@ -49,9 +58,8 @@ def vsum_veto(picks: Sequence[vsum.Segment], footage: vsum.Footage) -> list[bool
 
 
 def _is_wanted(pick: vsum.Segment) -> bool:
-    is_marked = any(pick.start <= mark < pick.end + BEFORE_MARK for mark in pick.source.highlights)
     cheer = pick.features.get("laughter", 0) + pick.features.get("applause", 0)
-    return pick.favour > 0 or is_marked or cheer > CHEER
+    return pick.favour > 0 or bool(marks_of(pick)) or cheer > CHEER
 
 
 @vsum.hookimpl
@@ -127,6 +135,5 @@ def _choices(start: End, end: End) -> tuple[vsum.Ints, vsum.Floats, vsum.Ints]:
     is_long_enough = lengths >= min(SHORTEST, end.pick.end - start.pick.start)
     costs = np.where(is_long_enough, start.costs[:, None] + end.costs, np.inf).ravel()
     units = np.ceil((start.growth[:, None] + end.growth).ravel() / UNIT - 1e-6).astype(np.int64)
-    order = np.lexsort((costs, units))
-    best = order[np.unique(units[order], return_index=True)[1]]
+    best = cheapest_of_each(units, costs)
     return units[best], costs[best], np.column_stack(np.unravel_index(best, lengths.shape))

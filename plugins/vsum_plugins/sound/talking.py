@@ -27,7 +27,7 @@ def vsum_pardon(
     if not survey.measures.keys() >= {*KINDS} or not (talking := _talking(samples, survey)).any():
         return None
     poor = np.any([flags.get(name, np.zeros_like(talking)) for name in POOR], axis=0)
-    for first, last in np.flatnonzero(np.diff(poor, prepend=False, append=False)).reshape(-1, 2):
+    for first, last in vsum.runs(poor):
         is_whole = first == 0 and last >= len(samples) - 1
         poor[first:last] = is_whole or samples.edges[last] - samples.edges[first] >= LASTING
     return dict.fromkeys(WATCHABLE, talking) | dict.fromkeys(POOR, talking & poor)

@@ -58,6 +58,16 @@ def test_a_vetoed_pick_is_replaced_and_stays_unpinned(summarize, plugin):
     assert not any(segment.pinned for segment in summary.segments)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_no_pick_grows_into_what_a_plugin_refuses(summarize, plugin, seed):
+    jostle = plugin("jostle.py", JOSTLE, top="import random\nOPTIONS = {'seed': 0}")
+    hook = "def vsum_veto(picks): return [p.start < 23.9 and p.end > 12.1 for p in picks]"
+    plugins = jostle, plugin("veto.py", hook)
+    summary = summarize(35, plugins=plugins, options={"jostle": {"seed": seed}})
+    assert summary.picks and not any(segment.pinned for segment in summary.segments)
+    assert not [pick for pick in summary.picks if pick.start < 23.9 and pick.end > 12.1]
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_any_adjustment_keeps_the_budget_the_pins_and_every_second(summarize, plugin, seed):
     jostle = plugin("jostle.py", JOSTLE, top="import random\nOPTIONS = {'seed': 0}")
