@@ -11,6 +11,8 @@ import pytest
 from PIL import Image
 
 from tests.videos import make_video, numbered_picture
+from vsum.evaluation.agreement import of_even_picks
+from vsum.evaluation.labels import Labels
 from vsum_tui.commands import train
 
 VIDEOS, SHOTS, SECONDS, RATE = 6, 5, 4, 2
@@ -77,6 +79,7 @@ def test_a_third_partys_ranker_is_set_beside_chance_and_people(figures):
     good, bad = figures("--ranker", "red.py"), figures("--ranker", "green.py")
     assert good["tau"] > 0.7 and bad["tau"] < -0.7 and good["rho"] > 0.7
     assert good["f1"] > good["random"]["f1"] > bad["f1"]
+    assert good["f1"] > good["even"]["f1"] == bad["even"]["f1"]
     assert good["random"] == bad["random"] and abs(good["random"]["tau"]) < 0.2
     assert good["human"]["tau"] == 1 and good["folds"] == 0
     taus = [video["tau"] for video in good["videos"]]
@@ -97,6 +100,12 @@ def test_no_video_is_scored_by_a_model_that_saw_it(figures, by, folds):
 @pytest.mark.parametrize("ranker", ["default", "paper"])
 def test_the_trainable_rankers_learn_the_raters_taste(figures, ranker):
     assert figures("--ranker", ranker)["tau"] > 0.4
+
+
+@pytest.mark.parametrize("duration", [7, 100, 3600])
+def test_even_picks_take_their_share_of_each_part(duration):
+    halves = Labels(np.array([0, duration / 2, duration]), np.array([[1.0, 0.0]]))
+    assert of_even_picks(duration, halves).f1 == pytest.approx(0.15 / 0.65)
 
 
 def test_the_same_footage_twice_is_refused(vsum_command, labelled, tmp_path):

@@ -40,7 +40,7 @@ def command(
     settings: Settings,
     verbosity: Verbosity,
 ) -> None:
-    """Measure how well a ranker agrees with people, beside random scores and people themselves.
+    """Measure how well a ranker agrees with people, beside chance and people themselves.
 
     DIR holds videos, each with NAME.csv (start, end, score) or NAME.npz beside it, or reviewed cut
     lists. A trainable ranker is retrained in each of five folds, so that no video is scored by a
@@ -60,25 +60,28 @@ def command(
 
 
 def _table(document: Mapping[str, Any]) -> Iterator[str]:
-    groups = "".join(f"{name:>20}" for name in ("ranker", "random", "people"))
-    yield groups
-    yield "     tau   rho    F1" * 3 + "  video"
+    yield "".join(f"{name:>20}" for name in ("ranker", "random", "people")) + "    even"
+    yield "     tau   rho    F1" * 3 + "      F1  video"
     for video in document["videos"]:
         cells = ("  " + _cells(figures) for figures in (video, video["random"], video["human"]))
-        yield f"{''.join(cells)}  {video['name']}"
+        yield f"{''.join(cells)}  {_cells(video['even'], ['f1'])}  {video['name']}"
     count = f"{len(document['videos'])} video{'s' * (len(document['videos']) > 1)}"
     folds = f", in {document['folds']} folds by {document['by']}" if document["folds"] else ""
     yield ""
     yield f"Mean and standard error over {count}{folds}:"
     yield "".join(f"{name:>16}" for name in ("tau", "rho", "F1"))
     rows = {document["ranker"]: document, "random scores on the same segments": document["random"]}
-    for name, figures in [*rows.items(), ("one person against another", document["human"])]:
+    rest = {
+        "evenly spaced picks": document["even"],
+        "one person against another": document["human"],
+    }
+    for name, figures in [*rows.items(), *rest.items()]:
         if figures["tau"] is not None:
             yield "".join(f"{_with_error(figures, one):>16}" for one in FIGURES) + f"  {name}"
 
 
-def _cells(figures: Mapping[str, float | None]) -> str:
-    return "".join("     -" if figures[n] is None else f"{figures[n]:z6.2f}" for n in FIGURES)
+def _cells(figures: Mapping[str, float | None], names: Sequence[str] = FIGURES) -> str:
+    return "".join("     -" if figures[n] is None else f"{figures[n]:z6.2f}" for n in names)
 
 
 def _with_error(figures: Mapping[str, float | None], name: str) -> str:

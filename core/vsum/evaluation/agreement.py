@@ -6,10 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vsum.base.arrays import Floats
+from vsum.base.arrays import Floats, Ints
 from vsum.evaluation.labels import Labels
-from vsum.evaluation.metrics import f1, kendall_tau, spearman_rho, summary_of
+from vsum.evaluation.metrics import SUMMARY_SHARE, f1, kendall_tau, spearman_rho, summary_of
 from vsum.model.segment import Segment
+
+EVEN_PICK = 5.0
+"""Seconds."""
 
 
 class Agreement(NamedTuple):
@@ -24,8 +27,21 @@ def mean_of(agreements: Sequence[Agreement]) -> Agreement:
 
 def of_summary(segments: Sequence[Segment], labels: Labels) -> Agreement:
     """Compare scores and picks with each person in turn, over the time that they rated."""
-    owners, people, lengths = labels.against(segments)
-    scores, picks = np.array([(s.score, s.included) for s in segments], float)[owners].T
+    rows = np.array([(s.score, s.included) for s in segments], float)
+    return _with_people(rows, *labels.against(segments))
+
+
+def of_even_picks(duration: float, labels: Labels) -> Agreement:
+    """Do the same for picks that are evenly spaced, whatever the footage shows."""
+    count = max(round(SUMMARY_SHARE * duration / EVEN_PICK), 1)
+    shares = np.arange(count)[:, None] + 0.5 + np.array([-0.5, 0.5]) * SUMMARY_SHARE
+    starts = np.append(0, shares * duration / count)
+    is_pick = np.arange(len(starts)) % 2.0
+    return _with_people(np.column_stack([is_pick, is_pick]), *labels.cut_at(starts, duration))
+
+
+def _with_people(rows: Floats, owners: Ints, people: Floats, lengths: Floats) -> Agreement:
+    scores, picks = rows[owners].T
     judgements = (_judgement(person, lengths) for person in people)
     return mean_of([_compare((scores, picks), theirs, lengths) for theirs in judgements])
 

@@ -50,7 +50,11 @@ class Labels:
         The segments must tile the footage.
         """
         starts = np.array([segment.position for segment in segments])
-        end = min(self.edges[-1], starts[-1] + segments[-1].duration)
+        return self.cut_at(starts, starts[-1] + segments[-1].duration)
+
+    def cut_at(self, starts: Floats, end: float) -> tuple[np.ndarray, Floats, Floats]:
+        """Do the same for stretches that begin at `starts`, the last of which lasts until `end`."""
+        end = min(self.edges[-1], end)
         edges = np.unique(np.append(starts, self.edges).clip(self.edges[0], end))
         owners = np.searchsorted(starts, edges[:-1], "right") - 1
         intervals = np.searchsorted(self.edges, edges[:-1], "right") - 1

@@ -21,6 +21,7 @@ def report(results: Sequence[VideoScores], rankers: Sequence[str], by: str) -> d
             "fold": result.fold,
             **_figures(result.ranker),
             "random": _figures(result.random),
+            "even": _figures(result.even),
             "human": _figures(result.human),
         }
         for result in results
@@ -32,6 +33,7 @@ def report(results: Sequence[VideoScores], rankers: Sequence[str], by: str) -> d
         "by": by if folds else None,
         **_overall([result.ranker for result in results]),
         "random": _overall([result.random for result in results]),
+        "even": _overall([result.even for result in results]),
         "human": _overall([result.human for result in results]),
         "videos": videos,
     }

@@ -10,7 +10,7 @@ import numpy as np
 from vsum.base.arrays import percentiles
 from vsum.base.errors import UsageError, VsumError
 from vsum.engine import Engine
-from vsum.evaluation.agreement import Agreement, among_people, mean_of, of_summary
+from vsum.evaluation.agreement import Agreement, among_people, mean_of, of_even_picks, of_summary
 from vsum.evaluation.examples import CATALOGUE, LabelledFootage, with_videos
 from vsum.evaluation.metrics import SUMMARY_SHARE
 from vsum.evaluation.training import TrainingVideo, train, trainable
@@ -29,6 +29,7 @@ class VideoScores(NamedTuple):
     human: Agreement | None
     ranker: Agreement | None = None
     random: Agreement | None = None
+    even: Agreement | None = None
     fold: int | None = None
     """None where nothing was trained."""
 
@@ -73,7 +74,8 @@ def _test(video: TrainingVideo, models: Mapping[str, Mapping[str, Any]], seed: i
 
     ranker = agreement(rank(footage, models))
     random = mean_of([agreement(at_random()) for _ in range(RANDOM_DRAWS)])
-    return VideoScores(video.example, among_people(labels), ranker, random)
+    even = of_even_picks(footage.duration, labels)
+    return VideoScores(video.example, among_people(labels), ranker, random, even)
 
 
 def deal(
