@@ -17,6 +17,8 @@ are cached under its name, version, options and source text. It may set these co
   `TRACK_STAGE`, the word that is shown with their progress; and `TRACK_SWITCH`, the name of an
   option without which it gives none.
 - `MODELS`, a list of `Pretrained`: what it needs downloaded. `vsum models` lists and gets them.
+- `RECOMMENDED`, for a ranker with such a model: words that follow its name and say why it is
+  better. A user who has chosen no ranker is then offered it.
 - `LIKENESS`, the names of vectors by which to tell how alike segments are, the best first.
 
 Segmenters, rankers and selectors are alternatives: a plugin with one of those hooks runs, with all

@@ -77,10 +77,11 @@ def _models(
 def _shipped_models(
     folder: Path, settings: Settings, monitor: Monitor, outputs: Sequence[Path]
 ) -> dict[str, Mapping[str, Any]]:
-    """Train aesthetics first, as the rankers read it. Only the user's paths and cores count."""
+    """Train aesthetics first, as `paper` reads it. Only the user's paths and cores count."""
     from vsum_plugins.features.picture.photos import train_on_photos
 
     aesthetics = train_on_photos(folder / "aesthetics")
-    own = {"picture": {"model": aesthetics}, "semantic": settings.options.get("semantic", {})}
+    own = {name: dict(settings.options.get(name, {})) for name in ("semantic", "search")}
+    own["semantic"]["search"], own["picture"] = True, {"model": aesthetics}
     plain = Settings(SHIPPED_RANKERS, options=own, jobs=settings.jobs, cache=settings.cache)
     return _models([folder / "tvsum"], plain, monitor, outputs) | {"picture": aesthetics}

@@ -1,10 +1,13 @@
 """Hard cuts: suspected from the samples, and confirmed on the frames between them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 import vsum
 from vsum_plugins.analysis.movement import ROWS
 
+FEATURES = ("cuts",)
 LARGE = 0.3
 CHANGED, SAME_VIEW = 12, 0.015
 """A view is the same if at most this share of its cells changed by this many grey levels."""
@@ -39,6 +42,23 @@ def vsum_detect_cuts(samples: vsum.Samples, survey: vsum.Samples, decisive: vsum
         is_known = survey.end > LONG and likely[row] and _encoder_saw_cut(samples, row)
         cuts[row] = is_known or bool(samples.exact_cuts(start, end, limit=1))
     return cuts
+
+
+@vsum.hookimpl
+def vsum_features(segments: Sequence[vsum.Segment], footage: vsum.Footage) -> dict[str, vsum.Array]:
+    """Give `cuts`: how many are likely in a segment's source, before its middle and in all."""
+    first = segments[0]
+    whole = vsum.Segment(first.source, 0, first.source.duration, evidence=first.evidence)
+    times = footage.once(_likely_times, whole)
+    before = times.searchsorted([(one.start + one.end) / 2 for one in segments])
+    return {"cuts": np.column_stack([before, np.full(len(before), len(times))])}
+
+
+def _likely_times(footage: vsum.Footage, whole: vsum.Segment) -> vsum.Floats:
+    samples = whole.samples
+    likely = _suspects(samples, samples)[0] if len(samples) > 1 else np.zeros(0, bool)
+    times: vsum.Floats = (samples.times[:-1] + samples.times[1:])[likely] / 2
+    return times
 
 
 def _encoder_saw_cut(samples: vsum.Samples, row: int) -> bool:

@@ -13,6 +13,7 @@ import vsum
 from vsum_plugins.features.moments import grid_rows
 from vsum_plugins.learning.terms import Term
 
+FEATURES = ("context",)
 NAMES = tuple(
     f"{relation}_{view}"
     for view in ("layout", "palette")
@@ -33,8 +34,9 @@ WORDS = {
 }
 
 
-def context(segments: Sequence[vsum.Segment]) -> vsum.Floats:
-    """Return a row of `NAMES` for each of some segments of one source."""
+@vsum.hookimpl
+def vsum_features(segments: Sequence[vsum.Segment]) -> dict[str, vsum.Floats]:
+    """Give `context`: a row of `NAMES`."""
     start = max(min(segment.start for segment in segments) - AROUND - ADJACENT, 0)
     end = max(segment.end for segment in segments) + AROUND + ADJACENT
     samples = replace(segments[0], start=start, end=end).samples
@@ -47,11 +49,7 @@ def context(segments: Sequence[vsum.Segment]) -> vsum.Floats:
         frames = np.searchsorted(samples.times, times)
         gaps = abs(times[:, None] - samples.times[others])
         rows.append(np.hstack([relations(view[frames], view[others], gaps) for view in views]))
-    return np.array(rows, np.float32)
-
-
-def context_rows(segments: Sequence[vsum.Segment]) -> vsum.Floats:
-    return np.array([segment.vectors["context"] for segment in segments], float)
+    return {"context": np.array(rows, np.float32)}
 
 
 def context_terms(contributions: vsum.Floats) -> list[Term]:

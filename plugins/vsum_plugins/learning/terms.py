@@ -36,14 +36,16 @@ def total(terms: Sequence[Term]) -> vsum.Floats:
 
 def reasons(terms: Sequence[Term]) -> list[str]:
     """Name the one or two terms that move each score furthest from the run's mean."""
-    shifts = np.column_stack([term.values - term.values.mean() for term in terms])
+    words = [*dict.fromkeys(term[1:] for term in terms)]
+    shifts = np.column_stack([total([term for term in terms if term[1:] == one]) for one in words])
+    # A term with no words for raising a score is a loss, and counts from zero.
+    shifts -= shifts.mean(axis=0) * [bool(raises) for raises, _ in words]
     texts = []
     for row, order in zip(shifts, np.argsort(-abs(shifts))[:, :2].tolist(), strict=True):
         least = max(WORTH_SAYING * abs(row[order[0]]), 1e-9)
         named = [n for n in order if abs(row[n]) >= least]
-        words = [terms[n].raises if row[n] > 0 else terms[n].lowers for n in named]
         joint = " but " if row[order[0]] * row[order[-1]] < 0 else ", "
-        texts.append(joint.join(words))
+        texts.append(joint.join(words[n][int(row[n] < 0)] for n in named))
     return texts
 
 

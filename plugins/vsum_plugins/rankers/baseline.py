@@ -6,6 +6,9 @@ import numpy as np
 
 import vsum
 from vsum_plugins.learning import terms
+from vsum_plugins.rankers import home
+from vsum_plugins.rankers.stories import edited
+from vsum_plugins.selection.repeats import Repeats
 
 
 @vsum.hookimpl
@@ -27,7 +30,7 @@ def _terms(segments: Sequence[vsum.Segment]) -> list[terms.Term]:
 
     looks = np.array([segment.vectors["appearance"] for segment in segments])
     novelty = np.linalg.norm(looks - np.median(looks, axis=0), axis=1)
-    return [
+    own = [
         term(0.15, feature("sharpness"), "sharp", "soft"),
         term(0.1, -np.abs(feature("brightness") - 0.45), "well exposed", "badly exposed"),
         term(0.1, feature("colourfulness"), "colourful", "drab"),
@@ -35,3 +38,4 @@ def _terms(segments: Sequence[vsum.Segment]) -> list[terms.Term]:
         term(0.2, novelty, "unlike the rest", "like the rest"),
         *terms.sound(segments, 0.15),
     ]
+    return [*own, home.repeating(Repeats(segments), terms.total(own), 1 - edited(segments))]

@@ -1,4 +1,4 @@
-"""Interest changes slowly, so a segment's score borrows from its neighbours in the same file."""
+"""Interest changes slowly, so a score borrows from neighbours and lookalikes in the same file."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,8 @@ import numpy as np
 import vsum
 
 NEIGHBOURS = 6
+REACH, SHARPNESS, BLOCK = 150.0, 4.0, 64
+"""Seconds within which a lookalike counts, and how steeply its weight rises with its likeness."""
 
 
 class Smoother:
@@ -29,3 +31,18 @@ class Smoother:
             total += rows[other].T * share
             weight += share
         return (total / weight).T
+
+    def of_lookalikes(self, rows: vsum.Floats, scenes: vsum.Floats) -> vsum.Floats:
+        """Return, for each row, the mean of the others nearby, by how alike their `scenes` are."""
+        means = rows.copy()
+        for own in np.split(np.arange(len(rows)), np.flatnonzero(np.diff(self._sources)) + 1):
+            looks = vsum.unit_length(scenes[own] - scenes[own].mean(axis=0))
+            times = self._middles[own]
+            for first in range(0, len(own), BLOCK):
+                block = slice(first, first + BLOCK)
+                near = slice(*times.searchsorted(times[block][[0, -1]] + [-REACH, REACH]))
+                gaps = abs(times[block, None] - times[near])
+                weights = np.exp(SHARPNESS * looks[block] @ looks[near].T) * (gaps < REACH)
+                weights[gaps == 0] = 1e-6  # a segment that has no other keeps its own row
+                means[own[block]] = weights / weights.sum(axis=1, keepdims=True) @ rows[own[near]]
+        return means

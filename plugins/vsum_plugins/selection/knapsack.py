@@ -5,21 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 import vsum
+from vsum_plugins.selection.repeats import Repeats
 
 DEFAULT = True
-OPTIONS = {"repeats": 0.93, "spread": 0.4}
+OPTIONS = {"repeats": 0.7, "spread": 0.02}
 """How much of its value a segment loses by looking like a better one, and by lying next to one."""
-REPEATS_BY_COLOUR, REPEATS_BY_MEANING = (0.5, 0.8), (0.25, 0.5)
-"""The likeness at which the discount on repeats begins, and at which it is full."""
 FURTHER_REPEATS = 0.5
 """The further discount for each repeat after the first, so that scenes take turns."""
 SAME_SCENE = 0.8
-SAME_MOMENT, MOMENT = 0.4, 15.0
-"""Likeness added within this many seconds: one action looks different as it unfolds."""
 FLOOR = 0.2
 """The value of a second with score 0, so that new scenery beats a third view of the best."""
 CONTENDING_BUDGETS = 2.5
-COST_OF_A_CUT = 1.2
+COST_OF_A_CUT = 1.8
 """Seconds that a viewer needs to find their bearings: one long pick beats two short ones."""
 WANTED = 6.0
 """What full favour adds to a second's value, whatever it repeats. Half favour adds a sixteenth."""
@@ -29,6 +26,8 @@ NEARLY_FULL, SHORTFALL = 0.96, 0.05
 """A brief summary that uses less than this share of its length loses this share of its value."""
 BRIEF = 30.0
 """Seconds. In a longer summary, a gap that matters has room for the start of another segment."""
+STEEPNESS = 3
+"""The power to which a second's value is raised, so that fitting the length seldom overrules it."""
 FINEST_UNIT, MOST_UNITS = 0.001, 60_000
 MOST_CELLS = 40_000_000
 
@@ -45,7 +44,7 @@ def vsum_select(
         return list(range(len(segments)))
     contenders, worth, bonus = _discounted(segments, durations, budget, kept, options)
     seconds = durations[contenders]
-    values = worth * np.maximum(seconds - COST_OF_A_CUT, seconds / 4) + bonus * seconds
+    values = (worth + bonus) ** STEEPNESS * np.maximum(seconds - COST_OF_A_CUT, seconds / 4)
     # Whole milliseconds where the table allows it, and always rounded up, so the budget holds.
     units = min(MOST_UNITS, max(MOST_CELLS // max(len(contenders), 1), 4 * len(contenders)))
     unit = FINEST_UNIT * np.ceil(budget / units / FINEST_UNIT)
@@ -87,11 +86,9 @@ def _discounted(
 ) -> tuple[list[int], vsum.Floats, vsum.Floats]:
     """Take the best one by one. Return them, with their worth and bonus given those before."""
     everything = [*segments, *kept]
-    looks = vsum.looks(everything)
-    by_meaning = any("embedding" in segment.vectors for segment in segments[:1])
-    begins, full = REPEATS_BY_MEANING if by_meaning else REPEATS_BY_COLOUR
+    repeats = Repeats(everything)
     middles = np.array([segment.position + segment.duration / 2 for segment in everything])
-    reach = max(np.ptp(middles) * durations.mean() / budget / 2, durations.mean())
+    reach = max(np.ptp(middles) * durations.mean() / budget, durations.mean())
     base = np.array([FLOOR + segment.score**2 for segment in everything])
     favour = np.array([segment.favour for segment in everything])
     base *= np.maximum((1 + favour) ** 2, 1e-3)
@@ -104,16 +101,13 @@ def _discounted(
     is_personal = wanted.any()
 
     def account_for(row: int) -> None:
-        apart = np.abs(middles - middles[row])
-        alike = looks @ looks[row]
-        likeness = alike + SAME_MOMENT * (1 - apart / MOMENT).clip(0)
-        resemblance = ((likeness - begins) / (full - begins)).clip(0, 1)
+        apart, resemblance = np.abs(middles - middles[row]), repeats.again(row)
         np.add(further, np.minimum(repeat, resemblance), out=further)
         np.maximum(repeat, resemblance, out=repeat)
         np.maximum(crowding, 1 - apart / reach, out=crowding)
         base[row] = wanted[row] = 0
         if is_personal:
-            same_scene = alike > SAME_SCENE
+            same_scene = repeats.looks @ repeats.looks[row] > SAME_SCENE
             allowance[same_scene] -= lengths[row]
             wanted[same_scene & (allowance < 0)] = 0
 

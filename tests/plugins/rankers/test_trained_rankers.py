@@ -43,7 +43,7 @@ def test_scores_and_reasons_are_the_same_on_any_number_of_cores(demo, ranker):
 def test_ranking_imports_no_heavy_library(demo):
     code = "import sys, vsum; vsum.summarize(sys.argv[1:]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code, demo], text=True).split()
-    assert "vsum_plugins.features.picture.frames" in modules
+    assert "vsum_plugins.features.scene.network" in modules
     assert not {"xgboost", "onnxruntime", "scipy.stats"} & set(modules)
 
 
@@ -107,6 +107,18 @@ def test_smoothing_keeps_to_one_file(demo):
     segments = [replace(first, source=s, start=n, end=n + 1) for n, s in enumerate(sources)]
     smooth = Smoother(segments).smooth(np.array([0.0, 0.0, 3.0, 9.0]), 1.0)
     assert smooth == pytest.approx([3 * np.e**-2 / 1.5032, 3 / np.e / 1.7358, 3 / 1.5032, 9], 1e-3)
+
+
+def test_a_score_borrows_from_lookalikes_nearby_in_the_same_file(demo):
+    first = ranked([demo])[0][0]
+    places = [(0, 0), (0, 10), (0, 20), (0, 30), (0, 900), (1, 0)]
+    segments = [
+        replace(first, source=replace(first.source, number=n), start=t, end=t + 1)
+        for n, t in places
+    ]
+    scenes = np.eye(2)[[0, 1, 0, 1, 0, 0]]
+    means = Smoother(segments).of_lookalikes(np.arange(6.0)[:, None], scenes)
+    assert means.ravel() == pytest.approx([2, 3, 0, 1, 4, 5], abs=0.01)
 
 
 def test_a_choice_is_judged_on_videos_that_its_fit_did_not_see(demo):

@@ -1,18 +1,17 @@
-"""What the trained rankers read: the paper's frame features and aesthetics, and the context."""
+"""The paper's frame features and aesthetics."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 import vsum
-from vsum_plugins.features.context import context
 from vsum_plugins.features.moments import moments
 from vsum_plugins.learning import shipped
 
 VERSION = shipped.version("picture")
 OPTIONS = {"model": None}
 """An aesthetics model in place of the shipped one, while that is being rebuilt."""
-FEATURES = ("aesthetics", "picture_mean", "picture_deviation", "context")
+FEATURES = ("aesthetics", "picture_mean", "picture_deviation")
 
 
 @vsum.hookimpl
@@ -31,5 +30,4 @@ def vsum_features(segments: Sequence[vsum.Segment], options: vsum.Options) -> di
         "aesthetics": np.array([own.mean() for own in np.split(chances, starts)], np.float32),
         "picture_mean": np.array([own.mean(axis=0) for own in by_segment], np.float32),
         "picture_deviation": np.array([own.std(axis=0) for own in by_segment], np.float32),
-        "context": context(segments),
     }

@@ -5,30 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 
 import vsum
-from vsum_plugins.features.context import NOISE, context_rows, context_terms
 from vsum_plugins.features.moments import moments
 from vsum_plugins.learning import shipped, terms
 from vsum_plugins.learning.shipped import Model
 from vsum_plugins.learning.terms import Term
-from vsum_plugins.rankers.fitting import TrainingSet, ridge, rounded
+from vsum_plugins.rankers import home, linear
 from vsum_plugins.rankers.semantic.published import DINOV2, find_weights
-from vsum_plugins.rankers.smoothing import Smoother
 
 DESIGN = 1
-VERSION = shipped.version("semantic")
-OPTIONS = {"weights": "", "sound": 0.3}
-"""A folder with `model.safetensors`, in place of the hub; and what speech adds to a score."""
+VERSION = shipped.version("semantic", "subjects")
+OPTIONS = {"weights": "", "sound": 0.3, "home": 1.0, "search": False}
+"""A folder with `model.safetensors`, in place of the hub; two as for the ranker `default`; and
+whether to rank by the search model too."""
 MODELS = [DINOV2]
-FEATURES = ("embedding", "embedding_middle", "embedding_extremes")
-INPUTS = (*FEATURES, "context")
-
-STRENGTHS = (0.3, 0.03, 0.1, 1.0)
-CONTEXT_SHARE = 0.3
-"""How far the context varies in training, beside each of the three embeddings."""
+RECOMMENDED = "knows better what the pictures show"
+WORDS = {
+    "embedding": ("an interesting scene", "a dull scene"),
+    "embedding_middle": ("an interesting subject", "a dull subject"),
+    "embedding_extremes": ("telling details", "plain details"),
+}
+SEARCH_WORDS = {"meaning": ("an interesting scene", "a dull scene")}
+FEATURES = tuple(WORDS)
 
 
 @vsum.hookimpl
-def vsum_check(options: vsum.Options, monitor: vsum.Monitor) -> None:
+def vsum_check(services: vsum.Services, options: vsum.Options, monitor: vsum.Monitor) -> None:
+    if options["search"]:
+        services.search("anything", [])  # fails at once if that model is missing
     find_weights(options["weights"], monitor)
 
 
@@ -69,39 +72,24 @@ def vsum_explain(
 
 
 @vsum.hookimpl
-def vsum_train(videos: Sequence[Sequence[vsum.Segment]], targets: Sequence[vsum.Floats]) -> Model:
-    training, segments = TrainingSet.of(videos, targets), [s for video in videos for s in video]
-    blocks = [training.centred(_vectors(segments, name).astype(float)) for name in INPUTS]
-    scales = [np.sqrt(block.var(axis=0).sum()) + NOISE for block in blocks]
-    scales[-1] /= CONTEXT_SHARE
-    rows = np.hstack([block / scale for block, scale in zip(blocks, scales, strict=True)])
-
-    def predict(train: vsum.Mask, test: vsum.Mask) -> dict[float, vsum.Floats]:
-        return {s: rows[test] @ line for s, line in ridge(rows, training, train, STRENGTHS).items()}
-
-    strength, smoothing = training.choose(STRENGTHS, predict)
-    line = ridge(rows, training, training.everything, [strength])[strength]
-    parts = np.split(line, np.cumsum([block.shape[1] for block in blocks])[:-1])
-    heads = {n: rounded(part / s) for n, part, s in zip(INPUTS, parts, scales, strict=True)}
-    return {"design": DESIGN, "strength": strength, "smoothing": smoothing, **heads}
-
-
-def _vectors(segments: Sequence[vsum.Segment], name: str) -> vsum.Floats:
-    return np.array([segment.vectors[name] for segment in segments])
+def vsum_train(
+    videos: Sequence[Sequence[vsum.Segment]], targets: Sequence[vsum.Floats], options: vsum.Options
+) -> Model:
+    model = {"design": DESIGN, **linear.fit(videos, targets, FEATURES), **home.origin(videos)}
+    # The mean of two heads ranks better than one head on both.
+    search = {"search": linear.fit(videos, targets, [*SEARCH_WORDS])} if options["search"] else {}
+    return model | search
 
 
 def _terms(
     segments: Sequence[vsum.Segment], model: Model | None, options: vsum.Options
 ) -> list[Term]:
     model = shipped.chosen("semantic", model, DESIGN)
-    smoother, seconds = Smoother(segments), model["smoothing"]
-    whole, middle, extremes = (
-        smoother.smooth(_vectors(segments, name) @ model[name], seconds) for name in FEATURES
-    )
-    return [
-        Term(whole, "an interesting scene", "a dull scene"),
-        Term(middle, "an interesting subject", "a dull subject"),
-        Term(extremes, "telling details", "plain details"),
-        *context_terms(smoother.smooth(context_rows(segments) * model["context"], seconds)),
-        *terms.sound(segments, options["sound"]),
-    ]
+    learned = linear.linear_terms(segments, model, WORDS, "embedding")
+    if options["search"]:
+        if "search" not in model:
+            raise vsum.UsageError("this model was trained without --set semantic.search=true")
+        learned += linear.linear_terms(segments, model["search"], SEARCH_WORDS, "embedding")
+        learned = [term._replace(values=term.values / 2) for term in learned]
+    heard = terms.sound(segments, options["sound"])
+    return home.with_home(segments, "semantic", model, learned, heard, options["home"])
