@@ -15,6 +15,8 @@ def own_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for kind in ("CACHE", "DATA", "CONFIG"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    (mentioned := home / "data" / "vsum" / "mentioned").mkdir(parents=True)
+    (mentioned / "semantic").mkdir()  # or each test's first run would mention that ranker
     return home
 
 

@@ -1,5 +1,6 @@
 """The config file: standing choices, which the command line overrides."""
 
+import codecs
 import os
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -8,6 +9,7 @@ from typing import Any
 
 from platformdirs import user_config_path
 
+from vsum.base.atomic import replacing
 from vsum.base.errors import UsageError
 from vsum.base.stored import read_bytes
 from vsum.base.times import parse_length
@@ -56,6 +58,15 @@ def load_config() -> Mapping[str, Any]:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except (tomllib.TOMLDecodeError, RecursionError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from error
+
+
+def keep_choice(key: str, name: str) -> None:
+    """Add a key that the file lacks. It goes first, since later it might fall into a table."""
+    path = config_path().resolve()  # it may be a link into the user's dotfiles
+    path.parent.mkdir(parents=True, exist_ok=True)
+    before = path.read_bytes() if path.exists() else f"format = {FORMAT}\n".encode()
+    with replacing(path) as partial:
+        partial.write_bytes(f'{key} = "{name}"\n'.encode() + before.removeprefix(codecs.BOM_UTF8))
 
 
 def _checked(config: dict[str, Any], folder: Path) -> dict[str, Any]:

@@ -91,7 +91,8 @@ def slow_link(terminal, name, key, interval, *, acks, seconds=6):
 
 def open_app(arguments, name, answers):
     began = time.perf_counter()
-    terminal = Terminal(*arguments, size=SIZE, answers=answers)
+    ranker = () if "--ranker" in arguments else ("--ranker", "default")  # or it would ask
+    terminal = Terminal(*arguments, *ranker, size=SIZE, answers=answers)
     terminal.expect(b"Quit", 60)
     opened = time.perf_counter() - began
     terminal.expect(rb"\d+/\d+(?s:.*)Regenerate", 36000)

@@ -46,17 +46,21 @@ def summarize(
     settings: Settings,
     verbosity: Verbosity,
 ) -> None:
-    if outputs:
-        from vsum_tui.headless import summarize_to
+    if not outputs:
+        require_terminal()
+        if Path("-") in inputs:
+            raise UsageError("footage on standard input cannot be reviewed; add -o OUT")
+    from vsum_tui.recommendation import recommending
 
-        summarize_to(outputs, inputs, request, settings, writing, verbosity, resume)
-        return
-    require_terminal()
-    if Path("-") in inputs:
-        raise UsageError("footage on standard input cannot be reviewed; add -o OUT")
-    from vsum_tui.app import run_app
+    with recommending(inputs, settings, verbosity, reviews=not outputs) as chosen:
+        if outputs:
+            from vsum_tui.headless import summarize_to
 
-    run_app(inputs, request, settings, writing, resume=resume is not False)
+            summarize_to(outputs, inputs, request, chosen, writing, verbosity, resume)
+        else:
+            from vsum_tui.app import run_app
+
+            run_app(inputs, request, chosen, writing, resume=resume is not False)
 
 
 def require_terminal() -> None:
