@@ -38,7 +38,10 @@ def inspect(engine: Engine, segments: Sequence[SurveyEvidence]) -> None:
 def _at_every_stop(engine: Engine, segments: Sequence[SurveyEvidence]) -> list[Samples]:
     plans = [_unseen(one) for one in segments]
     found = collect(engine, [job for _, job in plans], STAGE)
-    joined = (join_samples([seen, more]) for (seen, _), more in zip(plans, found, strict=True))
+    for one, more in zip(segments, found, strict=True):
+        for row, stop in enumerate([] if more.damaged else more.stops.tolist()):
+            one.survey.inspected[stop] = more.part(row, row + 1)
+    joined = (join_samples([*seen, more]) for (seen, _), more in zip(plans, found, strict=True))
     # The sample at a segment's end only closes it, so it must stand for no time.
     return [
         replace(closer, end=max(one.end, float(closer.times[-1])))
@@ -46,14 +49,16 @@ def _at_every_stop(engine: Engine, segments: Sequence[SurveyEvidence]) -> list[S
     ]
 
 
-def _unseen(segment: SurveyEvidence) -> tuple[Samples, SampleJob]:
-    """Return what the survey saw of a segment, up to the next one's start, and what it did not."""
+def _unseen(segment: SurveyEvidence) -> tuple[list[Samples], SampleJob]:
+    """Return what was seen of a segment, up to the next one's start, and what was not."""
     survey = segment.survey
     first, last = np.searchsorted(survey.samples.times, [segment.start, segment.end]).tolist()
     seen = survey.samples.part(first, last + 1)
     beyond = int(seen.stops[-1]) if last < len(survey.samples) else len(survey.stops)
     numbers = np.setdiff1d(np.arange(seen.stops[0], beyond), seen.stops)
-    return seen, SampleJob(survey.source, survey.stops, numbers)
+    known = {stop: one for stop in numbers.tolist() if (one := survey.inspected.get(stop))}
+    job = SampleJob(survey.source, survey.stops, numbers[~np.isin(numbers, [*known])])
+    return [seen, *known.values()], job
 
 
 def _probing(segment: SurveyEvidence, layout: Sequence[FlaggedRange]) -> SampleJob | None:

@@ -35,6 +35,8 @@ class Survey:
         marks = source.highlights  # some come from the next chapter, which may come and go
         self.key = cache_key(self._samples_key, self._rough_length, marks, flags, *plugins)
         """What the layout, and everything made from it, depends on."""
+        self.inspected: dict[int, Samples] = {}
+        """What inspections saw at each stop, since the ranges that they are given may overlap."""
         self._samples: Samples | None = None
         self._layouts: dict[tuple[float, ...], list[FlaggedRange]] = {}
         self._is_known_damaged = bool(source.damage)

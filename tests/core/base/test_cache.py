@@ -7,11 +7,13 @@ import pytest
 
 import vsum
 from tests.scenes import film, pan, spoil
+from vsum.analysis.footage import AnalysedFootage
 from vsum.analysis.sampling import SampleJob, collect
 from vsum.base.cache import Cache, cache_folder, cache_size, clear_cache
 from vsum.engine import Engine
 from vsum.media.measure.sampler import Sampler
 from vsum.model import stops
+from vsum.model.settings import Settings
 
 
 @pytest.fixture
@@ -35,6 +37,26 @@ def test_analysed_footage_is_not_decoded_again(clip, monkeypatch):
     first = listing(clip)
     monkeypatch.delattr(Sampler, "sample")
     assert listing(clip) == first
+
+
+def test_overlapping_inspections_sample_each_stop_once(clip, monkeypatch):
+    sampled, sample = [], Sampler.sample
+
+    def counting(self, numbers):
+        sampled.extend(self._stops.times[numbers])
+        return sample(self, numbers)
+
+    def reached(*growths):
+        with Engine(Settings(cache=False)) as engine:
+            footage = AnalysedFootage(engine, engine.open([clip]))
+            first = footage.segments[0]
+            return [footage.extend([(first, first.end + growth)]) for growth in growths]
+
+    alone = reached(3) + reached(12)
+    monkeypatch.setattr(Sampler, "sample", counting)
+    assert reached(3, 12) == alone
+    on_stops = [time for time in sampled if time.is_integer()]
+    assert 12 < len(on_stops) == len(set(on_stops))
 
 
 def test_footage_replaced_with_the_same_size_and_date_is_analysed_again(clip, tmp_path):
