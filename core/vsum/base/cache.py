@@ -5,7 +5,9 @@ import io
 import json
 import os
 import re
+import struct
 import zipfile
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -23,11 +25,12 @@ ANALYSIS_VERSION = 3
 """Raise this when the engine's own sampling or layout changes within a release."""
 LARGEST = 4 * 2**30
 SMALL = 2**20
-"""Bytes up to which an entry or an array is read in the quickest way, at the cost of a copy."""
+"""Bytes up to which an entry is read in the quickest way, at the cost of a copy."""
 _PLAIN_HEADER = re.compile(
     rb"\x93NUMPY\x01...\{'descr': '(.[biuf]\d)', 'fortran_order': False, 'shape': \((.*?)\), } *\n",
     re.S,
 )
+_LOCAL_HEADER = struct.Struct("<26xHH")  # of a zip file's member: the sizes of what follows it
 OWN_NAMES = "analysis/*.npz", "analysis/.*.part", "demo.mp4"
 
 
@@ -85,8 +88,9 @@ class Cache:
         path = self._folder / f"{key}.npz"
         try:
             is_small = path.stat().st_size < SMALL  # one read then spares dozens
-            with zipfile.ZipFile(io.BytesIO(path.read_bytes()) if is_small else path) as archive:
-                entry = {name: _read(archive, name) for name in archive.namelist()}
+            data = path.read_bytes() if is_small else b""
+            with zipfile.ZipFile(io.BytesIO(data) if is_small else path) as archive:
+                entry = {one.filename: _read(archive, one, data) for one in archive.infolist()}
                 if archive.comment != b"%d" % len(entry):
                     return None
         except Exception:  # damage can make the zip and array readers raise nearly anything
@@ -130,17 +134,25 @@ class Cache:
                     path.unlink()
 
 
-def _read(archive: zipfile.ZipFile, name: str) -> Array:
-    # NumPy compiles each header as Python, which is most of a run on hundreds of cached files.
-    data = archive.read(name) if archive.getinfo(name).file_size < SMALL else b""
-    if plain := _PLAIN_HEADER.match(data):
+def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, whole: bytes) -> Array:
+    """`whole` is the file, if it is small. The general readers take most of a run on hundreds."""
+    if plain := whole and _PLAIN_HEADER.match(data := _stored_bytes(info, whole)):
         shape = [int(size) for size in plain[2].replace(b",", b" ").split()]
         return np.frombuffer(data, plain[1].decode(), offset=plain.end()).reshape(shape).copy()
-    with archive.open(name) as member:
+    with archive.open(info) as member:
         array = np.lib.format.read_array(member)
         if member.read(1):  # the checksum is checked only at the member's end
-            raise ValueError(name)
+            raise ValueError(info.filename)
     return array
+
+
+def _stored_bytes(info: zipfile.ZipInfo, whole: bytes) -> bytes:
+    """Return an uncompressed member's bytes, or none if its name or its checksum is wrong."""
+    name_at = info.header_offset + _LOCAL_HEADER.size
+    name_size, extra_size = _LOCAL_HEADER.unpack_from(whole, info.header_offset)
+    data = whole[(start := name_at + name_size + extra_size) : start + info.file_size]
+    is_named = whole[name_at : name_at + name_size] == info.filename.encode()
+    return data if is_named and zlib.crc32(data) == info.CRC else b""
 
 
 def _own_files() -> list[Path]:
