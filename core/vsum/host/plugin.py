@@ -18,6 +18,8 @@ ALTERNATIVES = {"vsum_segment": "segmenter", "vsum_rank": "ranker", "vsum_select
 WRITING = {"vsum_formats", "vsum_write"}
 ON_DEMAND = {*WRITING, "vsum_tracks", "vsum_side_files"}
 """Hooks that any loaded plugin answers, whether or not it is chosen."""
+MEASURING = {"vsum_describe_frames", "vsum_describe_sound", "vsum_features"}
+"""Hooks whose results other plugins read by name."""
 OWN_DISTRIBUTION = "vsum-tui"
 
 
@@ -34,6 +36,8 @@ class Plugin:
     """A hash of the module's text as it was loaded."""
     added_options: tuple[Option, ...] = ()
     """What its `vsum_options` returned."""
+    lacking: tuple[str, ...] = ()
+    """The plugins that are switched off, and whose measures or features it might read."""
 
     @cached_property
     def hooks(self) -> frozenset[str]:
@@ -82,6 +86,9 @@ class Plugin:
                 raise  # the reader left
             if self.is_built_in and isinstance(error, OSError) and error.filename:
                 raise VsumError(message_of(error)) from error
+            if isinstance(error, KeyError) and self.lacking:
+                advice = f"do not disable {' or '.join(self.lacking)}"
+                raise UsageError(f"plugin {self.name} needs {error}; {advice}") from error
             where = describe(error, self.declares("__file__"))
             raise PluginFault(self.name, hook, f"raised {where}") from error
 

@@ -10,7 +10,7 @@ from vsum.base.errors import UsageError, VsumError
 from vsum.host.calls import HookCall, calls_of
 from vsum.host.discovery import BrokenPlugin, Loader
 from vsum.host.options import merge_options
-from vsum.host.plugin import ALTERNATIVES, ON_DEMAND, WRITING, Plugin
+from vsum.host.plugin import ALTERNATIVES, MEASURING, ON_DEMAND, WRITING, Plugin
 from vsum.model.flags import ENGINE_FLAGS, Flag
 from vsum.model.settings import Option, Settings, split_weight
 
@@ -35,6 +35,8 @@ class Registry:
         for name in settings.plugin_files:
             if plugin := loader.file(name):
                 self._add(name, plugin, takes_set=True)
+        if lacking := tuple(one.name for one in self.disabled if one.hooks & MEASURING):
+            self.loaded = {name: replace(one, lacking=lacking) for name, one in self.loaded.items()}
 
     def find(self, name: str | None, hook: str | None = None) -> Plugin:
         """Return a plugin that has `hook`: the one named, or else the default."""
@@ -48,6 +50,9 @@ class Registry:
             if broken.name == name:
                 raise VsumError(f"plugin {name} failed to load: {broken.reason}")
         self.require(name)
+        for off in () if name or names else self.disabled:
+            if hook in off.hooks:
+                raise UsageError(f"the only {kind}, {off.name}, is switched off")
         missing = f"{kind} named {name!r}" if name else f"default {kind}"
         raise UsageError(f"there is no {missing}; choose from {', '.join(names)}, or a .py file")
 

@@ -8,6 +8,8 @@ import pytest
 
 import vsum
 from tests.installing import source_text
+from vsum.host.registry import Registry
+from vsum.model.settings import Settings
 
 NOTING = """import vsum
 @vsum.hookimpl({markers})
@@ -74,6 +76,18 @@ def test_a_built_in_plugin_can_be_switched_off(vsum_command, demo, own_folders):
     (folder := own_folders / "config" / "vsum").mkdir(parents=True)
     (folder / "config.toml").write_text('disable = ["refine"]')
     assert "rejected" not in vsum_command("list", demo).out
+
+
+def test_without_any_one_built_in_plugin_a_run_works_or_says_why_not(vsum_command, demo):
+    refused = {}
+    for name in (name for name, one in Registry(Settings()).loaded.items() if one.is_built_in):
+        result = vsum_command(demo, "-qy", "-o", "out.json", "--disable", name)
+        if result.status:
+            assert (result.status, result.err.count("\n")) == (2, 1), (name, result.err)
+            refused[name] = result.err
+    assert "cuts needs 'thumbnail'; do not disable movement" in refused["movement"]
+    assert "the only segmenter, lasso, is switched off" in refused["lasso"]
+    assert "hearing" not in refused
 
 
 def test_a_plugin_adds_options_to_the_command_line_and_to_python(vsum_command, plugin, take):
