@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Self
 from vsum.base.arrays import Floats
 from vsum.base.cache import Cache
 from vsum.base.errors import UsageError
-from vsum.base.memory import release_freed_memory
+from vsum.base.memory import release_freed_memory, reuse_freed_memory
 from vsum.base.monitor import Monitor
 from vsum.base.threads import Item, Result, parallel_map
 from vsum.host.model_files import load_model
@@ -33,6 +34,7 @@ class Engine(AbstractContextManager["Engine"]):
     """Creating one loads the chosen plugins, so a wrong name fails before any footage is read."""
 
     def __init__(self, settings: Settings | None = None, monitor: Monitor | None = None) -> None:
+        reuse_freed_memory()
         self.settings = settings = settings or Settings()
         self.monitor = monitor or Monitor()
         self.jobs = settings.jobs or usable_cores()
@@ -48,6 +50,8 @@ class Engine(AbstractContextManager["Engine"]):
         self.tracks = Tracks(self)
         self.readers = cache(self._new_readers)
         """Return the pool of open readers. A run that is all cached never imports PyAV."""
+        self.decoding = threading.Semaphore(self.jobs)
+        """Held by nested jobs, which would otherwise keep opening more readers than are kept."""
 
     def __exit__(self, *exception: object) -> None:
         self.close()
@@ -92,8 +96,10 @@ class Engine(AbstractContextManager["Engine"]):
 
     def sound(self, source: Source, start: float, end: float, rate: int) -> Floats:
         from vsum.media import read_sound
+        from vsum.media.decode.prefetch import prefetch
 
-        with self.readers().borrow(source) as reader:
+        with self.decoding, self.readers().borrow(source) as reader:
+            prefetch(reader, [(None, start, end)])
             return read_sound(reader, start, end, rate)
 
     def open(self, inputs: Sequence[Path]) -> list[Source]:

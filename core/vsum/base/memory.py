@@ -1,4 +1,4 @@
-"""Keeping the footprint of very long footage down."""
+"""Managing memory: the footprint of very long footage, and the cost of asking for more."""
 
 import ctypes
 import threading
@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 
 LONG_INDEX = 300_000
 """Packets, or about three hours. FFmpeg holds some 100 bytes for each, in every open reader."""
+REUSED = 16 * 2**20
+"""Bytes of freed memory that each thread may keep."""
 
 _one_at_a_time = threading.Lock()
 
@@ -20,6 +22,14 @@ def parsing_index(packets: int) -> Iterator[None]:
     with _one_at_a_time:
         yield
         release_freed_memory()
+
+
+def reuse_freed_memory() -> None:
+    """Spare the page faults of giving each picture's arrays back to the system and asking again.
+
+    glibc keeps up to twice the largest block that it has seen freed: see mallopt(3).
+    """
+    bytes(REUSED // 2)  # its pages are never touched
 
 
 def release_freed_memory() -> None:

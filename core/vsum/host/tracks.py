@@ -129,11 +129,12 @@ class Tracks:
 
     def _sound(self, source: Source, start: float, end: float) -> Floats:
         first, last = round(start * SOUND_RATE), round(end * SOUND_RATE)
-        size = SOUND_BLOCK * SOUND_RATE
-        blocks = (
-            self._sound_block(source, n) for n in range(first // size, math.ceil(last / size))
-        )
-        return np.concatenate([np.zeros(0, np.float32), *blocks])[first % size :][: last - first]
+        size, blocks = SOUND_BLOCK * SOUND_RATE, [np.zeros(0, np.float32)]
+        for number in range(first // size, math.ceil(last / size)):
+            # Neighbouring jobs overlap, and would decode the same block side by side.
+            with self._locks.setdefault((source.path, number), threading.Lock()):
+                blocks.append(self._sound_block(source, number))
+        return np.concatenate(blocks)[first % size :][: last - first]
 
     def _decode(self, source: Source, number: int) -> Floats:
         if not source.has_sound or not 0 <= (start := number * SOUND_BLOCK) < source.duration:

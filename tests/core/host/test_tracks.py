@@ -2,11 +2,13 @@
 
 import pickle
 import random
+from time import sleep
 
 import numpy as np
 import pytest
 
 import vsum
+import vsum.media
 from tests.videos import make_video
 from vsum.base.cache import cache_folder
 from vsum.engine import Engine
@@ -115,3 +117,22 @@ def test_a_measure_with_the_name_of_one_of_sound_is_blamed_on_its_plugin(plugin,
     hook = "def vsum_describe_frames(pictures): return {'speech': [0] * len(pictures)}"
     with pytest.raises(vsum.VsumError, match=r"plugin mine: .* another measure"):
         vsum.summarize(beeps, plugins=plugin("mine.py", hook))
+
+
+def test_nested_jobs_share_their_sound_and_their_readers(plugin, beeps, monkeypatch):
+    readers, starts, read = set(), [], vsum.media.read_sound
+
+    def slow_read(reader, start, *rest):
+        readers.add(reader)
+        starts.append(start)
+        sleep(0.02)  # so that the jobs overlap
+        return read(reader, start, *rest)
+
+    monkeypatch.setattr(vsum.media, "read_sound", slow_read)
+    wide = "def vsum_tracks(start, end, sound): sound(start - 6, end + 6)"
+    file = plugin("wide.py", wide, top="TRACKS = ['wide']")
+    with Engine(Settings(plugins=(file,), jobs=2)) as run:
+        source = run.probe(beeps)
+        run.map(lambda start: source.track("wide", start, start + 16), [0, 20])
+    assert len(readers) <= 2
+    assert sorted(starts) == list(range(0, 36, 5))

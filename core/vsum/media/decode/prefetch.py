@@ -11,8 +11,8 @@ PACKETS = 3
 SLACK = 16384  # bytes of sound between those packets
 
 
-def prefetch(reader: Reader, wanted: Iterable[tuple[int, float, float]]) -> None:
-    """For each `(gop, start, end)`, request the GOP's first packets and that range of sound."""
+def prefetch(reader: Reader, wanted: Iterable[tuple[int | None, float, float]]) -> None:
+    """For each `(gop, start, end)`, request any GOP's first packets and that range of sound."""
     if not hasattr(os, "posix_fadvise") or reader.index.scanned:  # a scan has just read it all
         return
     with suppress(OSError), reader.source.path.open("rb", buffering=0) as file:
@@ -21,10 +21,11 @@ def prefetch(reader: Reader, wanted: Iterable[tuple[int, float, float]]) -> None
                 os.posix_fadvise(file.fileno(), position, size, os.POSIX_FADV_WILLNEED)
 
 
-def _ranges(reader: Reader, gop: int, start: float, end: float) -> Iterator[tuple[int, int]]:
+def _ranges(reader: Reader, gop: int | None, start: float, end: float) -> Iterator[tuple[int, int]]:
     index = reader.index
-    key = index.keys[gop]
-    yield int(index.positions[gop]), int(index.sizes[key : key + PACKETS].sum()) + SLACK
+    if gop is not None:
+        key = index.keys[gop]
+        yield int(index.positions[gop]), int(index.sizes[key : key + PACKETS].sum()) + SLACK
     for audio in reader.audio_streams[:1]:
         entries, tick = audio.index_entries, float(fraction(audio.time_base))
         stamps = (int((index.origin * reader.tick + time) / tick) for time in (start, end))
