@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 import vsum
-from vsum_plugins.sound.cut_costs import cut_costs
 from vsum_plugins.sound.ends import (
     END,
     START,
@@ -13,7 +12,6 @@ from vsum_plugins.sound.ends import (
     cheapest_of_each,
     edge,
     ends_of_runs,
-    is_near_people,
     marks_of,
 )
 
@@ -27,39 +25,7 @@ ALL_UNUSED = 70.0
 INSPECTIONS = 3
 TAKEN_OUT, TAKING_OUT = -1, 8.0
 """The place of a pick that is taken out, and what that costs beyond a usual pick's ends."""
-NEAR, JARRING = 5.0, 15.0
-"""A pick is refused if its best cut within these seconds costs this much more than is usual."""
 CHEER = 0.2
-PLENTY = 2.5
-"""Picks are refused only while the footage on offer is this many times their length."""
-LONG_FOOTAGE = 1200.0
-"""Seconds on offer beyond which none is: there, inspecting each replacement takes too long."""
-
-
-@vsum.hookimpl
-def vsum_veto(picks: Sequence[vsum.Segment], footage: vsum.Footage) -> list[bool] | None:
-    """Refuse picks with no clear pause near an end, if most others have one."""
-    edges = {(one.source.number, side, edge(one, side)) for one in picks for side in (START, END)}
-
-    def least_cost(pick: vsum.Segment, side: int) -> float:
-        source, time = pick.source, edge(pick, side)
-        touches = (source.number, -side, time) in edges or not 0 < time < source.duration
-        if touches or not is_near_people(footage, source, time):
-            return 0.0
-        times = np.sort(time + side * np.arange(-min(pick.duration / 2, NEAR), NEAR, 0.04))
-        return float(cut_costs(source, times, side).min())
-
-    offered = sum(one.duration for one in footage.offered)
-    if not PLENTY * sum(one.duration for one in picks) <= offered <= LONG_FOOTAGE:
-        return None
-    costs = footage.map(lambda pick: max(least_cost(pick, START), least_cost(pick, END)), picks)
-    limit = float(np.median(costs)) + JARRING
-    return [cost > limit and not _is_wanted(one) for one, cost in zip(picks, costs, strict=True)]
-
-
-def _is_wanted(pick: vsum.Segment) -> bool:
-    cheer = pick.features.get("laughter", 0) + pick.features.get("applause", 0)
-    return pick.favour > 0 or bool(marks_of(pick)) or cheer > CHEER
 
 
 @vsum.hookimpl
@@ -127,6 +93,11 @@ def _can_go(start: End, end: End, room: float) -> bool:
     can_move = len(start.times) > 1 or len(end.times) > 1
     is_needed = room >= start.pick.duration or _is_wanted(start.pick)
     return start.pick is end.pick and can_move and not is_needed
+
+
+def _is_wanted(pick: vsum.Segment) -> bool:
+    cheer = pick.features.get("laughter", 0) + pick.features.get("applause", 0)
+    return pick.favour > 0 or bool(marks_of(pick)) or cheer > CHEER
 
 
 def _choices(start: End, end: End) -> tuple[vsum.Ints, vsum.Floats, vsum.Ints]:
