@@ -153,7 +153,12 @@ def vsum_pardon(
 
 @hookspec
 def vsum_detect_cuts(
-    samples: Samples, survey: Samples, decisive: Mask, options: Options, monitor: Monitor
+    samples: Samples,
+    survey: Samples,
+    decisive: Mask,
+    services: Services,
+    options: Options,
+    monitor: Monitor,
 ) -> ArrayLike:
     """Find hard cuts. Return, for each sample, whether one lies between it and the next.
 

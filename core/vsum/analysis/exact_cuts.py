@@ -27,6 +27,6 @@ class CutFinder:
     def _decode(self, start: float, end: float, limit: int | None) -> Columns:
         from vsum.media.measure.shots import find_cuts
 
-        with self._engine.readers().borrow(self._source) as reader:
+        with self._engine.decoding, self._engine.readers().borrow(self._source) as reader:
             cuts = find_cuts(reader, start, end, self._engine.monitor.check)
             return {"cuts": np.fromiter(islice(cuts, limit), float)}

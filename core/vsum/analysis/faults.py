@@ -97,8 +97,9 @@ class FaultFinder(NamedTuple):
 
     def _cuts(self, samples: Samples, decisive: Mask) -> Mask:
         cuts, monitor = _nowhere(samples), self.engine.monitor
+        given = {"survey": self.survey, "decisive": decisive, "services": self.engine.services}
         for call in self.engine.hooks.of("vsum_detect_cuts"):
-            found = call(monitor, samples=samples, survey=self.survey, decisive=decisive)
+            found = call(monitor, samples=samples, **given)
             cuts |= call.rows(found, len(samples)) != 0
         return cuts
 

@@ -32,15 +32,20 @@ def vsum_describe_frames(pictures: vsum.Pixels) -> dict[str, vsum.Array]:
 
 
 @vsum.hookimpl
-def vsum_detect_cuts(samples: vsum.Samples, survey: vsum.Samples, decisive: vsum.Mask) -> vsum.Mask:
+def vsum_detect_cuts(
+    samples: vsum.Samples, survey: vsum.Samples, decisive: vsum.Mask, services: vsum.Services
+) -> vsum.Mask:
     if len(samples) < 2:
         return np.zeros(len(samples), bool)
     likely, possible = _suspects(samples, survey)
-    cuts = np.append(likely, False)
-    for row in np.flatnonzero(possible & decisive[:-1]).tolist():
+
+    def is_confirmed(row: int) -> bool:
         start, end = samples.times[row : row + 2]
         is_known = survey.end > LONG and likely[row] and _encoder_saw_cut(samples, row)
-        cuts[row] = is_known or bool(samples.exact_cuts(start, end, limit=1))
+        return bool(is_known or samples.exact_cuts(start, end, limit=1))
+
+    cuts, rows = np.append(likely, False), np.flatnonzero(possible & decisive[:-1]).tolist()
+    cuts[rows] = services.map(is_confirmed, rows)
     return cuts
 
 
