@@ -20,10 +20,11 @@ from vsum_plugins.selection.repeats import Repeats
 
 BETWEEN_STORIES = 0.15
 """How far the learned score counts there."""
-WITHIN_STORY = (20.0, 90.0), (1.0, 0.3)
-"""By a raw file's seconds, how far these rules count within it. A brief clip is one action."""
+BRIEF_CLIP, WITHIN_STORY = (20.0, 90.0), 0.3
+"""The seconds up to which a raw file is one action, where these rules count in full, and from which
+it is a story, within which they count this much."""
 SUBJECT, MOVING, PEAK = 1.7, 0.4, 0.5
-"""What a person or an animal adds; and besides, by moving, and by moving more than just before."""
+"""What a person or an animal adds; and besides, by moving, and by being the peak of a brief clip."""
 CALM, LIVELY, AROUND = 0.04, 0.3, 15.0
 REPEAT, BEST = 2.5, 500
 """The deviations of the score that a repeat loses, and how many segments may have repeats."""
@@ -54,7 +55,8 @@ def with_home(
     stories = Stories(segments, next(iter(head["lines"])))
 
     seconds = np.array([segment.source.duration for segment in segments])
-    within = (1 - edited(segments)) * np.interp(seconds, *WITHIN_STORY)
+    brief = np.interp(seconds, BRIEF_CLIP, (1, 0))
+    within = (1 - edited(segments)) * (WITHIN_STORY + (1 - WITHIN_STORY) * brief)
 
     def trusted(values: vsum.Floats) -> vsum.Floats:
         level = stories.means(values)
@@ -67,7 +69,7 @@ def with_home(
         counted: vsum.Floats = weight * (level + within * (values - level))
         return counted
 
-    happening = ruled(MOVING * appeal * moving + PEAK * peak)
+    happening = ruled(MOVING * appeal * moving + PEAK * brief * peak)
     terms = [
         *(term._replace(values=trusted(term.values)) for term in learned),
         Term(ruled(SUBJECT * appeal), "a person or an animal", "no clear subject"),
