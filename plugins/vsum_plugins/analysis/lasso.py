@@ -3,9 +3,12 @@
 After Bleakley and Vert, "The group fused Lasso for multiple change-point detection" (2011).
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 import vsum
+from vsum_plugins.analysis.actions import with_whole_actions
 
 DEFAULT = True
 OPTIONS = {"seconds": 5.0}
@@ -30,6 +33,13 @@ def vsum_segment(samples: vsum.Samples, options: vsum.Options, monitor: vsum.Mon
         kept = prune(signal, candidates, wanted, edges[first : last + 1], shortest)
         points += [first + point for point in kept if start <= first + point < start + WINDOW]
     return points
+
+
+@vsum.hookimpl
+def vsum_refine(
+    spans: Sequence[tuple[int, int]], samples: vsum.Samples, cuts: vsum.Mask
+) -> list[tuple[int, int]]:
+    return with_whole_actions(spans, samples, cuts)
 
 
 def _compressed(signal: vsum.Floats) -> vsum.Floats:

@@ -24,7 +24,7 @@ BRIEF_CLIP, WITHIN_STORY = (20.0, 90.0), 0.3
 """The seconds up to which a raw file is one action, where these rules count in full, and from which
 it is a story, within which they count this much."""
 SUBJECT, MOVING, PEAK = 1.7, 0.4, 0.5
-"""What a person or an animal adds; and besides, by moving, and by being the peak of a brief clip."""
+"""What a person or an animal adds; and besides, by moving, and at the peak of a brief clip."""
 CALM, LIVELY, AROUND = 0.04, 0.3, 15.0
 REPEAT, BEST = 2.5, 500
 """The deviations of the score that a repeat loses, and how many segments may have repeats."""

@@ -6,6 +6,7 @@ import pytest
 
 import vsum
 from vsum_plugins.analysis import refine, unbroken
+from vsum_plugins.analysis.actions import with_whole_actions
 
 
 def samples_of(edges, **measures):
@@ -54,9 +55,7 @@ def test_a_boundary_moves_out_of_a_shout_or_a_jump(measure, calm, peak):
     measures = {"onset": np.full(12, -40.0), "activity": np.full(12, 0.1)}
     measures[measure] = np.where(np.isin(np.arange(12), [5, 6]), peak, calm)
     samples, no_cuts = samples_of(np.arange(13.0), **measures), np.zeros(12, bool)
-    moved = 7 if measure == "onset" else 9  # a jump keeps its landing too
-    found = unbroken.vsum_refine([(0, 6), (6, 12)], samples, no_cuts)
-    assert found == [(0, moved), (moved, 12)]
+    assert unbroken.vsum_refine([(0, 6), (6, 12)], samples, no_cuts) == [(0, 7), (7, 12)]
     assert unbroken.vsum_refine([(0, 3), (3, 12)], samples, no_cuts) == [(0, 3), (3, 12)]
 
 
@@ -65,16 +64,16 @@ def test_a_jump_keeps_its_run_up_and_its_landing(seed):
     random = np.random.default_rng(seed)
     peak, boundary = random.integers(4, 8), random.integers(3, 10)
     activity = np.where(np.arange(12) == peak, 1, random.uniform(0.05, 0.15, 12))
-    samples = samples_of(np.arange(13.0), onset=np.full(12, -60.0), activity=activity)
-    found = unbroken.vsum_refine([(0, boundary), (boundary, 12)], samples, np.zeros(12, bool))
+    samples = samples_of(np.arange(13.0), activity=activity)
+    found = with_whole_actions([(0, boundary), (boundary, 12)], samples, np.zeros(12, bool))
     assert any(first <= peak - 2 and peak + 3 <= last for first, last in found)
 
 
 @pytest.mark.parametrize("is_cut", [False, True])
 def test_a_brief_lively_clip_stays_whole_unless_it_holds_a_cut(is_cut):
-    samples = samples_of(np.arange(7.0), onset=np.full(6, -60.0), activity=np.ones(6))
+    samples = samples_of(np.arange(7.0), activity=np.ones(6))
     samples = replace(samples, find_cuts=lambda *_: [2.5] * is_cut)
-    found = unbroken.vsum_refine([(0, 3), (3, 6)], samples, np.arange(6) == 2)
+    found = with_whole_actions([(0, 3), (3, 6)], samples, np.arange(6) == 2)
     assert found == ([(0, 3), (3, 6)] if is_cut else [(0, 6)])
 
 
