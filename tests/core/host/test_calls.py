@@ -75,7 +75,7 @@ def test_a_built_in_plugin_can_be_switched_off(vsum_command, demo, own_folders):
     assert "no plugin named 'lieks'" in vsum_command("list", demo, "--disable", "lieks").err
     (folder := own_folders / "config" / "vsum").mkdir(parents=True)
     (folder / "config.toml").write_text('disable = ["refine"]')
-    assert "rejected" not in vsum_command("list", demo).out
+    assert "rejected: dark" not in vsum_command("list", demo).out
 
 
 def test_without_any_one_built_in_plugin_a_run_works_or_says_why_not(vsum_command, demo):

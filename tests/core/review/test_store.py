@@ -129,7 +129,7 @@ def test_a_damaged_file_is_named_and_the_sitting_before_it_is_used(review, opene
 
 
 def test_a_failure_to_save_is_known_and_the_next_edit_saves_all(review, opener):
-    reviews_folder().parent.mkdir(parents=True)
+    reviews_folder().parent.mkdir(parents=True, exist_ok=True)
     reviews_folder().write_text("in the way")
     review.toggle(0)
     assert "File exists" in review.unsaved
