@@ -90,6 +90,7 @@ def _take_engine(values: dict[str, Any]) -> dict[str, Any]:
         model=values.pop("model") or (None if rankers else config.get("model")),
         jobs=values.pop("jobs") or config.get("jobs"),
         cache=not values.pop("no_cache") and config.get("cache", True),
+        has_usual_rankers=not rankers,
     )
     return {"settings": settings, "verbosity": verbosity}
 

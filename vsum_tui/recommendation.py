@@ -42,9 +42,19 @@ def recommending(
 
 
 def _is_typed() -> bool:
-    """Whether a person is waiting. A shell gives what they type a process group of its own."""
-    is_own_job = not hasattr(os, "getpgrp") or os.getpgrp() == os.getpid()
-    return is_own_job and all(one.isatty() for one in (sys.stdin, sys.stdout, sys.stderr))
+    """Whether a person is waiting. What they type leads the terminal's foreground process group."""
+    if not all(one.isatty() for one in (sys.stdin, sys.stdout, sys.stderr)):
+        return False
+    try:
+        return not hasattr(os, "tcgetpgrp") or os.tcgetpgrp(sys.stdin.fileno()) == os.getpid()
+    except OSError:  # it was detached from the terminal, as by setsid
+        return False
+
+
+def _is_here(ranker: Plugin) -> bool:
+    model = _model(ranker)
+    chosen = ranker.options[model.option.partition(".")[2]]
+    return model.has_modules and not model.missing(model.folder(chosen))
 
 
 def _model(ranker: Plugin) -> Pretrained:
@@ -54,13 +64,13 @@ def _model(ranker: Plugin) -> Pretrained:
 
 def _answer(better: Plugin, usual: Plugin, verbosity: Verbosity) -> tuple[str, ...]:
     """Return the chosen ranker, or none if its download fails: the next run then asks again."""
-    model = _model(better)
-    is_here = not model.missing(model.folder(better.options[model.option.partition(".")[2]]))
+    model, is_here = _model(better), _is_here(better)
     first = "Use it" if is_here else f"Download its {model.megabytes} MB, and use it"
     question = f"vsum: {_pitch(better)}. {first} from now on?"
     try:
         chosen = better if click.confirm(question, default=True, err=True) else usual
     except click.Abort as error:
+        click.echo(err=True)  # the cursor is still behind the question
         raise Cancelled("interrupted") from error
     if chosen is better and not is_here:
         try:
@@ -87,8 +97,8 @@ def _mention_once(better: Plugin) -> None:
         said.touch(exist_ok=False)
         model = _model(better)
         install = "" if model.has_modules else f'pip install "{model.requirement}", and '
-        size = f"a download of {model.megabytes} MB"
-        report(f"{_pitch(better)}; {install}add --ranker {better.name} ({size})")
+        size = "" if _is_here(better) else f" (a download of {model.megabytes} MB)"
+        report(f"{_pitch(better)}; {install}add --ranker {better.name}{size}")
 
 
 def _pitch(ranker: Plugin) -> str:

@@ -54,11 +54,17 @@ def test_a_failed_download_costs_no_summary_and_keeps_no_answer(arguments, serve
     assert not config_path().exists()
 
 
-def test_a_script_at_a_terminal_is_not_asked(arguments, server):
-    in_script = "import os; os.fork() and (os.wait(), os._exit(0))"
-    with Terminal(*arguments, prelude=in_script) as terminal:
+@pytest.mark.parametrize("job", ["", "os.setpgrp()", "os.setsid()"])
+def test_a_script_or_a_background_job_at_a_terminal_is_not_asked(arguments, server, job):
+    in_child = f"import os; os.fork() and (os.wait(), os._exit(0)); {job}"
+    with Terminal(*arguments, prelude=in_child) as terminal:
         terminal.expect(b"add --ranker keen")
     assert not server.requests and not config_path().exists()
+
+
+def test_a_model_that_is_here_is_not_called_a_download(arguments, vsum_command):
+    assert vsum_command("models", "get", "keen").status == 0
+    assert vsum_command(*arguments).err.endswith("add --ranker keen\n")
 
 
 def test_a_script_is_told_once_and_only_after_a_run_that_worked(arguments, server, vsum_command):

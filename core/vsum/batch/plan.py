@@ -53,7 +53,7 @@ def recipes(engine: Engine, shared: SharedSettings) -> dict[Format, str]:
     common = (
         shared.version,
         shared.request,
-        shared.settings.rankers,
+        [(ranker.name, weight) for ranker, weight in engine.hooks.rankers],
         replace(shared.writing, format=None, overwrite=False),
         _stamps(path for path in engine.files if path.suffix != ".py"),  # plugins have a digest
         [plugin.identity for plugin in engine.hooks.picking],

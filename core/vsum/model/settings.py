@@ -61,6 +61,8 @@ class Settings:
     """A model from `vsum train`, for the ranker that made it."""
     jobs: int | None = None
     cache: bool = True
+    has_usual_rankers: bool = False
+    """Whether `rankers` are a standing choice, which is no reason to change a saved review."""
 
     @property
     def plugin_files(self) -> list[str]:

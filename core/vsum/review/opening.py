@@ -88,7 +88,8 @@ def usable(state: State, rankings: Rankings) -> State:
 
 def _typed(engine: Engine, request: Request) -> Mapping[str, Any]:
     """Return the options that were given, as they will be after a trip through a saved review."""
-    options = {"rankers": engine.settings.rankers, "wishes": engine.settings.wishes}
+    rankers = () if engine.settings.has_usual_rankers else engine.settings.rankers
+    options = {"rankers": rankers, "wishes": engine.settings.wishes}
     options = json.loads(json.dumps(asdict(request) | options, default=str))
     return {name: value for name, value in options.items() if value not in (None, [], {})}
 

@@ -64,7 +64,7 @@ def _reasons(footage: AnalysedFootage) -> dict[object, str]:
     ]
     marks = ["marked on the camera" * is_near_mark(segment) for segment in footage.offered]
     return {
-        segment.evidence: "; ".join(filter(None, texts))
+        segment.evidence: "; ".join(filter(None, dict.fromkeys(texts)))
         for segment, *texts in zip(footage.offered, marks, *columns, strict=True)
     }
 

@@ -95,6 +95,11 @@ def test_other_options_are_another_summary(change, batch):
     assert [batch("day1", *change)["day1"] for _ in range(2)] == ["written", "skipped"]
 
 
+def test_naming_the_default_ranker_is_no_change(batch, vsum_command):
+    assert vsum_command("batch", "day1", "-o", "out").status == 0
+    assert batch("day1", "--ranker", "default") == {"day1": "skipped"}
+
+
 def test_an_edited_plugin_or_cut_list_is_a_change(batch):
     text = "import vsum\n@vsum.hookimpl\ndef vsum_rank(segments): return [%d] * len(segments)"
     for number, expected in ((1, "written"), (1, "skipped"), (2, "written")):

@@ -71,6 +71,14 @@ def test_plugins_share_one_decoding_pass(listing, plugin, monkeypatch):
     assert len(decoded) <= 1  # newcomers see the cached pictures
 
 
+def test_a_reason_that_blended_rankers_share_is_given_once(plugin, take, vsum_command):
+    rank = "def vsum_rank(segments): return [1] * len(segments)"
+    explain = "def vsum_explain(segments): return ['lively'] * len(segments)"
+    rankers = [f"--ranker={plugin(name, rank, explain)}" for name in ("a.py", "b.py")]
+    table = vsum_command("list", take, *rankers).out
+    assert "lively" in table and "lively;" not in table
+
+
 @pytest.mark.parametrize(
     ("hook", "result"),
     [

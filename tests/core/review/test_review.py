@@ -11,6 +11,7 @@ from vsum.media.preview import Previewer
 from vsum.review.handles import Handles
 from vsum.review.view import View, row_for_time
 from vsum_plugins.personal import LIKES
+from vsum_tui.config import keep_choice
 
 
 def picks(review):
@@ -285,3 +286,12 @@ def test_handles_stop_at_the_files_ends_and_at_each_other(review):
     handles.active = 1
     assert not handles.move(1) and not handles.move(-1)
     assert handles.times == pytest.approx([last.end - 1 / 24, last.end])
+
+
+def test_a_ranker_in_the_config_file_leaves_a_saved_review_as_it_is(opener, demo, vsum_command):
+    review = opener(length="20", settings={"rankers": ()})
+    review.set_rankers(["baseline"])
+    keep_choice("ranker", "default")
+    resumed = json.loads(vsum_command("list", demo, "--resume", "--json").out)["segments"]
+    starts = [one["start"] for one in resumed if one["included"]]
+    assert starts == pytest.approx([one.start for one in review.summary().picks], abs=0.01)

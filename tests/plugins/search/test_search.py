@@ -109,6 +109,25 @@ def test_find_makes_the_summary_of_it_and_avoid_leaves_it_out(reel, vsum_command
         summarize(reel, 9, find="red", avoid="red")
 
 
+def test_each_text_gets_its_place_before_any_gets_a_second(tmp_path, plugin):
+    path = film(tmp_path / "a.mp4", [0, 1, 0, 1, 0, 2])
+    early = plugin("early.py", "def vsum_rank(segments): return [-s.start for s in segments]")
+    summary = vsum.summarize(path, 18, rankers=early, find=["red", "green", "blue"])
+    assert min(seconds_of(summary, *own) for own in [(0, 2, 4), (1, 3), (5,)]) > 3
+
+
+def test_if_all_that_is_found_is_avoided_the_summary_is_the_usual_one(tmp_path):
+    def paint(picture, time):
+        if time < 6:
+            picture[20:40, 40:70] = 255
+
+    path, monitor = film(tmp_path / "a.mp4", [0, 1, 2], paint), vsum.Monitor()
+    assert vsum.find("red", path).picks
+    summary = summarize(path, 6, find="red", avoid="white spot", monitor=monitor)
+    assert spans(summary) == spans(summarize(path, 6, avoid="white spot"))
+    assert [*monitor.notices] == ["--find 'red': --avoid leaves out all of that"]
+
+
 def test_avoid_catches_what_the_index_missed_even_where_a_pick_grows(tmp_path, plugin, monkeypatch):
     def paint(picture, time):
         if 6 <= time < 7:
@@ -128,7 +147,7 @@ def test_avoid_catches_what_the_index_missed_even_where_a_pick_grows(tmp_path, p
     lone = "def vsum_select(segments): return [n for n, s in enumerate(segments) if s.start == 3]"
     choices["selector"] = plugin("lone.py", lone)
     assert spans(summarize(path, 18, avoid="zebra", **choices)) == [(3, 6.5)]
-    assert spans(summarize(path, 18, avoid="white spot", **choices)) == [(3, 5)]
+    assert spans(summarize(path, 18, avoid="white spot", **choices)) == [(3, 6)]
 
 
 def test_flagged_footage_is_found_and_offered(tmp_path):

@@ -47,13 +47,6 @@ def vsum_veto(
     return _wishes(footage, options).refuses(picks) if options["avoid"] else None
 
 
-@vsum.hookimpl(trylast=True)
-def vsum_adjust(
-    picks: Sequence[vsum.Segment], footage: vsum.Footage, options: vsum.Options
-) -> list[tuple[float, float]] | None:
-    return _wishes(footage, options).safe_ends(picks) if options["avoid"] else None
-
-
 def _wishes(footage: vsum.Footage, options: vsum.Options) -> Wishes:
     from vsum_plugins.personal.about.wishes import Wishes
 
