@@ -13,6 +13,8 @@ from vsum.base.errors import UsageError, VsumError, blaming
 from vsum.base.monitor import Monitor
 from vsum.base.stored import read_document
 from vsum.base.times import format_time, parse_time
+from vsum.inputs.chronology import with_dates
+from vsum.inputs.recordings import numbered
 from vsum.model.cut_list import CutList
 from vsum.model.identity import is_recording, recording_id
 from vsum.model.segment import Segment, included_seconds
@@ -79,9 +81,8 @@ def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor)
     sources: list[Source] = []
     for number, entry in enumerate(_entries(document, "sources", path)):
         with blaming(f"{path}: sources[{number}]", VsumError):
-            source = _source(entry, path.parent, probe, monitor)
-        offset = sources[-1].offset + sources[-1].duration if sources else 0.0
-        sources.append(replace(source, number=number, offset=offset))
+            sources.append(_source(entry, path.parent, probe, monitor))
+    sources = numbered(with_dates(sources))
     segments = []
     for number, entry in enumerate(_entries(document, "segments", path)):
         where = f"{path}: segments[{number}]"

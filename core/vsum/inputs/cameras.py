@@ -6,7 +6,11 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from pathlib import Path
 
-_PROXY = re.compile(r"(?:^|/)(?:(?:M4ROOT|XDROOT)/Sub/|Proxy/|Proxies/|LRV_\d[^/]*$)", re.I)
+_PROXY = re.compile(
+    r"(?:^|/)(?:(?:M4ROOT|XDROOT)/Sub/|Proxy/|Proxies/|LRV_\d[^/]*$"
+    r"|clips/previews/|RecS\w\w_(?:DST)?\d{8}_[^/]*$)",  # Frigate's, and Reolink's second stream
+    re.I,
+)
 _GOPRO = re.compile(r"(?:GOPR|(G[HXSP])(\d\d))(\d{4})", re.IGNORECASE)
 
 _TIME = r"(?:[-_ T]|[ ,]+[^\W\d]+ )?(?P<H>\d\d|\d(?=\.))[-_.:h]?(?P<M>\d\d)[-_.:m]?(?P<S>\d\d)"
@@ -62,3 +66,10 @@ def date_in_name(path: Path) -> datetime | date | None:
             zone = UTC if path.name.startswith(_NAMED_IN_UTC) else None
             return datetime.combine(day, time(hour, int(parts["M"]), int(parts["S"])), zone)
     return None
+
+
+def without_date(stem: str) -> str:
+    """Return the rest of a name that has a time in it."""
+    for pattern in _DATED_NAMES:
+        stem = pattern.sub("", stem)
+    return stem.strip("-_. ")

@@ -7,18 +7,21 @@ import math
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable
-from datetime import date, datetime, time, timedelta, timezone
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from vsum.base.errors import blaming
 from vsum.base.times import WIDEST_ZONE, zone_offset
 from vsum.inputs.cameras import chapter_of, date_in_name, name_order
+from vsum.inputs.recorders import read_path
 from vsum.model.source import Source
 
 NAMING_DELAY = timedelta(seconds=20)  # between naming a file and dating it
 DAY = timedelta(days=1)
+LONGEST_CHAPTER = 86400.0  # seconds; a clock that jumps can make a file last beyond any date
 
 
 class _Clock(NamedTuple):
@@ -29,32 +32,86 @@ class _Clock(NamedTuple):
     knows_zone: bool = False
 
 
-def in_recording_order(sources: list[Source]) -> list[Source]:
-    """Order takes by date, then by name. File times count only beside real dates."""
-    takes: dict[Path, list[Source]] = defaultdict(list)
-    for source in sorted(sources, key=lambda source: chapter_of(source.path)[1]):
-        takes[chapter_of(source.path)[0]].append(source)
-    firsts = {take: takes[take][0] for take in sorted(takes, key=name_order)}
-    clocks = {take: _clock(source) for take, source in firsts.items()}
-    timestamp = _converter(list(clocks.values()))
-    began: dict[Path, float] = {}
-    for take, clock in clocks.items():
-        if isinstance(clock.moment, datetime):
-            began[take] = timestamp(clock.moment)
-        elif clock.moment:  # a day alone: when the file was saved that day, or else at its end
-            day, saved = clock.moment, _start_from_file_time(firsts[take])
-            first, last = (timestamp(datetime.combine(day, t)) for t in (time.min, time.max))
-            began[take] = saved if first <= saved <= last else last
-    if began:
-        began |= _with_undated_placed(firsts, began)
-    ordered = sorted(firsts, key=lambda take: began.get(take, 0))
-    return [source for take in ordered for source in takes[take]]
+class Dated(Protocol):
+    """A source, or as much of one as a file's header tells."""
+
+    @property
+    def path(self) -> Path: ...
+    @property
+    def duration(self) -> float: ...
+    @property
+    def recorded(self) -> str | None: ...
+    @property
+    def knows_zone(self) -> bool: ...
 
 
-def _clock(source: Source) -> _Clock:
+class Start(NamedTuple):
+    began: datetime
+    is_dated: bool
+    order: float
+    """What its take is sorted by."""
+
+
+def in_recording_order(sources: Sequence[Source]) -> list[Source]:
+    """Date the sources, and order their takes by date, then by name."""
+    found = starts(sources)
+    dated = _with_starts(sources, found)
+
+    def place(number: int) -> tuple[object, ...]:
+        take, chapter = chapter_of(sources[number].path)
+        return found[number].order, name_order(take), take, chapter
+
+    return [dated[number] for number in sorted(range(len(sources)), key=place)]
+
+
+def with_dates(sources: Sequence[Source]) -> list[Source]:
+    return _with_starts(sources, starts(sources))
+
+
+def _with_starts(sources: Sequence[Source], found: Sequence[Start]) -> list[Source]:
+    pairs = zip(sources, found, strict=True)
+    return [replace(one, began=start.began, is_dated=start.is_dated) for one, start in pairs]
+
+
+def starts(files: Sequence[Dated]) -> list[Start]:
+    """Work out when each file began. For the order, file times count only beside real dates."""
+    takes: dict[Path, dict[Path, Dated]] = defaultdict(dict)
+    for file in sorted(files, key=lambda file: chapter_of(file.path)[1]):
+        takes[chapter_of(file.path)[0]][file.path] = file
+    firsts = {take: next(iter(takes[take].values())) for take in sorted(takes, key=name_order)}
+    clocks = {take: _clock(file) for take, file in firsts.items()}
+    zoned = _converter(list(clocks.values()))
+    began = {take: zoned(_moment(firsts[take], clock, zoned)) for take, clock in clocks.items()}
+    order = {take: began[take].timestamp() for take, clock in clocks.items() if clock.moment}
+    if order:
+        order |= _with_undated_placed(firsts, order)
+    found: dict[Path, Start] = {}
+    for take, chapters in takes.items():
+        at, is_dated = began[take], isinstance(clocks[take].moment, datetime)
+        for path, file in chapters.items():  # some cameras give every chapter the first one's date
+            found[path] = Start(at, is_dated, order.get(take, 0))
+            at += timedelta(seconds=min(file.duration, LONGEST_CHAPTER))
+    return [found[file.path] for file in files]
+
+
+def _moment(file: Dated, clock: _Clock, zoned: Callable[[_Clock], datetime]) -> _Clock:
+    """Make up for a missing time of day: when the file was saved on its day, or that day's end."""
+    if isinstance(clock.moment, datetime):
+        return clock
+    saved = datetime.fromtimestamp(max(_start_from_file_time(file), 0), UTC)
+    if not clock.moment:
+        return _Clock(saved)
+    first, last = (zoned(_Clock(datetime.combine(clock.moment, t))) for t in (time.min, time.max))
+    return _Clock(saved if first <= saved <= last else last)
+
+
+def _clock(source: Dated) -> _Clock:
     """Choose between a file's date tag and its name's. If they differ, the later dates a copy."""
     tagged = datetime.fromisoformat(source.recorded) if source.recorded else None
-    named = date_in_name(source.path)
+    in_path = read_path(source.path)
+    named = in_path.moment if in_path else date_in_name(source.path)
+    if in_path and in_path.series.is_recorder and not _is_about(tagged, in_path.moment):
+        return _Clock(named)  # the tag is that of an export, or of a clock that was never set
     if source.knows_zone or not named:
         return _Clock(tagged, source.knows_zone)
     if not tagged:
@@ -76,26 +133,39 @@ def _clock(source: Source) -> _Clock:
     return _Clock(named)
 
 
-def _converter(clocks: list[_Clock]) -> Callable[[datetime], float]:
-    """Local times take the zone of the nearest file that knows its own, or else this computer's."""
-    zoned = sorted(
+def _is_about(tagged: datetime | None, named: datetime) -> bool:
+    """Whether a tag can only add the zone to a name's time."""
+    if not tagged or named.tzinfo:
+        return False
+    apart = abs(tagged.replace(tzinfo=None) - named)
+    return apart <= (DAY if tagged.utcoffset() == timedelta(0) else NAMING_DELAY)
+
+
+def _converter(clocks: list[_Clock]) -> Callable[[_Clock], datetime]:
+    """Times take the zone of the nearest file that knows its own, or else this computer's."""
+    known = sorted(
         (clock.moment.replace(tzinfo=None), clock.moment.utcoffset() or timedelta(0))
         for clock in clocks
         if clock.knows_zone and isinstance(clock.moment, datetime)
     )
 
-    def timestamp(moment: datetime) -> float:
-        if zoned and not moment.tzinfo:
-            after = bisect_left(zoned, moment, key=lambda one: one[0])
-            near = zoned[max(after - 1, 0) : after + 1]
-            _, offset = min(near, key=lambda one: abs(one[0] - moment))
-            moment = moment.replace(tzinfo=timezone(offset))
-        return moment.timestamp()
+    def zoned(clock: _Clock) -> datetime:
+        moment = clock.moment
+        assert isinstance(moment, datetime)
+        if clock.knows_zone:
+            return moment
+        if not known:
+            return moment.astimezone()
+        plain = moment.replace(tzinfo=None)
+        after = bisect_left(known, plain, key=lambda one: one[0])
+        _, offset = min(known[max(after - 1, 0) : after + 1], key=lambda one: abs(one[0] - plain))
+        zone = timezone(offset)
+        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
-    return timestamp
+    return zoned
 
 
-def _with_undated_placed(firsts: dict[Path, Source], began: dict[Path, float]) -> dict[Path, float]:
+def _with_undated_placed(firsts: dict[Path, Dated], began: dict[Path, float]) -> dict[Path, float]:
     """Place the takes with no date by their files' times.
 
     A time after all the real dates may be that of a copy. Then the number in the name counts:
@@ -117,7 +187,7 @@ def _with_undated_placed(firsts: dict[Path, Source], began: dict[Path, float]) -
     return guessed
 
 
-def _start_from_file_time(source: Source) -> float:
+def _start_from_file_time(source: Dated) -> float:
     """Return when recording began, if the file was last written when it ended."""
     with blaming(source.path, OSError):
         return source.path.stat().st_mtime - source.duration

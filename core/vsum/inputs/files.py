@@ -3,15 +3,15 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from vsum.base.errors import Cancelled, VsumError
 from vsum.base.monitor import Monitor
 from vsum.base.threads import parallel_map
-from vsum.inputs.cameras import chapter_of, is_proxy, name_order
+from vsum.inputs.cameras import is_proxy, name_order
 from vsum.inputs.chronology import in_recording_order
+from vsum.inputs.recordings import numbered, with_recordings_whole
 from vsum.model.file_kinds import (
     PHOTO_EXTENSIONS,
     UNSTITCHED_EXTENSIONS,
@@ -59,13 +59,14 @@ def open_inputs(
 
     results, sources = iter(parallel_map(attempt, paths, jobs, monitor)), list[Source]()
     for given, (footage, _) in zip(inputs, groups, strict=True):
-        sources += in_recording_order(_readable(given, islice(results, len(footage)), monitor))
+        readable = _readable(given, islice(results, len(footage)), monitor)
+        sources += with_recordings_whole(in_recording_order(readable))
     for source in sources:
         if source.path.suffix.lower() in UNSTITCHED_EXTENSIONS:
             monitor.notice(f"{source.path}: is unstitched 360° video, used as it is; {STITCHING}")
         for damage in source.damage:
             monitor.notice(f"{source.path}: {damage}")
-    return list(_numbered(sources))
+    return numbered(sources)
 
 
 def _contents(given: Path) -> tuple[list[Path], list[Path]]:
@@ -112,15 +113,3 @@ def _readable(
     if not sources:
         raise VsumError(f"{folder}: the folder holds no footage that can be read")
     return sources
-
-
-def _numbered(sources: list[Source]) -> Iterator[Source]:
-    offset, before = 0.0, None
-    for number, source in enumerate(sources):
-        take, chapter = chapter_of(source.path)
-        for after in sources[number + 1 : number + 2]:  # a mark is pressed after its moment
-            if chapter_of(after.path) == (take, chapter + 1):
-                marks = [source.duration + mark for mark in after.highlights if mark < 5]
-                source = replace(source, highlights=(*source.highlights, *marks))
-        yield replace(source, number=number, offset=offset, continues=before == (take, chapter - 1))
-        offset, before = offset + source.duration, (take, chapter)

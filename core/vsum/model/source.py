@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from enum import IntEnum
 from fractions import Fraction
 from pathlib import Path
@@ -99,6 +100,12 @@ class Source:
     """Seconds of footage before it in the run."""
     continues: bool = False
     """Whether it carries straight on from the source before it, as a GoPro's chapters do."""
+    camera: str = ""
+    """Which camera of a recorder or dashcam it is from. Other footage has none."""
+    began: datetime | None = field(default=None, compare=False)
+    """When its first frame was recorded, by its tags or its path, in the zone of the place."""
+    is_dated: bool = False
+    """If not, `began` is only a guess from the file's modification time."""
     decode_sound: Callable[["Source", float, float, int], Floats] | None = field(
         default=None, repr=False, compare=False
     )
@@ -114,6 +121,10 @@ class Source:
         none if no plugin has the track.
         """
         return self.read_track(self, name, start, end) if self.read_track else []
+
+    def clock(self, time: float) -> datetime | None:
+        """Return the date and the time of day at which a moment was recorded, if that is known."""
+        return self.began + timedelta(seconds=time) if self.began and self.is_dated else None
 
     def __fspath__(self) -> str:
         return str(self.path)
