@@ -12,6 +12,7 @@ from vsum import hookspecs
 COMMAND = "python docs/hook_reference.py > docs/hooks.md"
 CLASSES = """
     Segment Samples Source Span Descriptions Range Services Footage Call Option Flag Opinion
+    Timeline Clip Crop Transition Title Music Gain
     CutList Format Output WriteSettings Monitor Pretrained HubRepository WebFolder
 """
 INTERNAL = {"evidence", "index", "packed", "find_cuts", "decode_sound", "read_track", "fetch"}

@@ -13,6 +13,7 @@ from vsum.base.atomic import replacing
 from vsum.base.errors import UsageError
 from vsum.base.stored import read_bytes
 from vsum.base.times import parse_length
+from vsum.model.settings import Option
 
 FORMAT = 1
 LARGEST = 2**20
@@ -69,15 +70,28 @@ def keep_choice(key: str, name: str) -> None:
         partial.write_bytes(f'{key} = "{name}"\n'.encode() + before.removeprefix(codecs.BOM_UTF8))
 
 
+def _kinds_of(option: Option) -> tuple[tuple[type, ...], str]:
+    if isinstance(option.default, bool):
+        return _SWITCH
+    if isinstance(option.default, tuple):
+        return (str, list), "text in quotes, or a list of such"
+    numbers = () if option.is_file else (int, float)
+    return (str, *numbers, *[bool] * bool(option.bare)), "text in quotes, or a number"
+
+
+def _listed(value: str | list[str]) -> list[str]:
+    return [value] if isinstance(value, str) else value
+
+
 def _checked(config: dict[str, Any], folder: Path) -> dict[str, Any]:
     if isinstance(config.get("format"), int) and config["format"] > FORMAT:
         raise UsageError(f"format {config['format']} needs a newer vsum")
     owners = {}
     if config.keys() - KEYS:  # only then is it worth loading plugins
-        from vsum.host.registry import switch_owners
+        from vsum.host.registry import option_owners
 
-        owners = {key: owner for key, owner in switch_owners().items() if key not in KEYS}
-    known = KEYS | dict.fromkeys(owners, _SWITCH)
+        owners = {key: owner for key, owner in option_owners().items() if key not in KEYS}
+    known = KEYS | {key: _kinds_of(option) for key, (_, option) in owners.items()}
     for key, value in config.items():
         if key not in known:
             close = get_close_matches(key.lower(), known, 1)
@@ -92,7 +106,13 @@ def _checked(config: dict[str, Any], folder: Path) -> dict[str, Any]:
         if not isinstance(options, dict):
             raise UsageError(f"options.{name} must be a table of that plugin's options")
     for key in owners.keys() & config:
-        config.setdefault("options", {}).setdefault(owners[key], {})[key] = config.pop(key)
+        (owner, option), value = owners[key], config.pop(key)
+        if isinstance(option.default, tuple):
+            value = _listed(value)
+        if option.is_file:
+            paths = [str(folder / Path(one).expanduser()) for one in _listed(value)]
+            value = paths if isinstance(value, list) else paths[0]
+        config.setdefault("options", {}).setdefault(owner, {})[key] = value
     if "length" in config:
         parse_length(config["length"], 1.0)
 
@@ -101,8 +121,7 @@ def _checked(config: dict[str, Any], folder: Path) -> dict[str, Any]:
         return str(folder / Path(name).expanduser()) if is_file else name
 
     for key in config.keys() & {"ranker", "plugins", "disable"}:
-        names = [config[key]] if isinstance(config[key], str) else config[key]
-        config[key] = tuple(map(located, names))
+        config[key] = tuple(map(located, _listed(config[key])))
     for key in config.keys() & {"segmenter", "selector"}:
         config[key] = located(config[key])
     if "model" in config:

@@ -63,6 +63,15 @@ if TYPE_CHECKING:
     from vsum.model.subtitles import as_markup as as_markup
     from vsum.model.subtitles import retimed as retimed
     from vsum.model.subtitles import text_of as text_of
+    from vsum.model.timeline import ANY_SIZE as ANY_SIZE
+    from vsum.model.timeline import PARTS as PARTS
+    from vsum.model.timeline import Clip as Clip
+    from vsum.model.timeline import Crop as Crop
+    from vsum.model.timeline import Gain as Gain
+    from vsum.model.timeline import Music as Music
+    from vsum.model.timeline import Timeline as Timeline
+    from vsum.model.timeline import Title as Title
+    from vsum.model.timeline import Transition as Transition
     from vsum.model.tracks import SOUND_RATE as SOUND_RATE
     from vsum.model.tracks import Sound as Sound
     from vsum.model.tracks import Span as Span

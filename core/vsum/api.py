@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from vsum.model.cut_list import CutList
 from vsum.model.file_kinds import LIST_EXTENSIONS
 from vsum.model.segment import Segment
 from vsum.model.settings import Request, Settings
+from vsum.model.source import Source
+from vsum.output.composing import composed, film_choices
 from vsum.output.summary import Summary
 from vsum.picking import finding
 from vsum.picking.keep_drop import with_pins
@@ -93,6 +95,11 @@ def check_request(engine: Engine, inputs: Iterable[Path], request: Request) -> t
     return *(path.absolute() for path in inputs), *engine.files
 
 
+def check_length(engine: Engine, sources: Sequence[Source], request: Request) -> None:
+    duration = sum(source.duration for source in sources)
+    engine.check_length(min(parse_length(request.length, duration), duration))
+
+
 def cut_list_among(inputs: Sequence[Path]) -> Path | None:
     """Return the cut list, if that is what the inputs are. One in CSV may come with its footage."""
     lists = [p for p in inputs if p.suffix.lower() in LIST_EXTENSIONS and not os.path.isdir(p)]  # noqa: PTH112
@@ -135,8 +142,12 @@ def make_summary(
         raise UsageError(f"{path}: a cut list is written as it stands; edit it, or review it")
     given = check_request(engine, inputs, request)
     if listed := open_list(engine, inputs):
-        return Summary(listed.sources, listed.length, listed.segments, given, engine)
+        summary = Summary(listed.sources, listed.length, listed.segments, given, engine)
+        engine.check_length(summary.duration)
+        typed = film_choices(engine, typed=True)
+        return composed(replace(summary, timeline=listed.timeline), engine, typed)
     sources = engine.open(inputs)
+    check_length(engine, sources, request)
     found = finding.find(engine, sources)  # first, since it may fail
     footage = AnalysedFootage(engine, sources)
     is_first_run = engine.cache.enabled and not footage.was_cached
@@ -162,14 +173,13 @@ def summary_of_footage(
     proposer.remark_on(segments, budget)
     if shortlist:
         inspect_shortlist(proposer, budget, variant)
-    return proposer.finish(segments, budget, given)
+    return composed(proposer.finish(segments, budget, given), footage.engine)
 
 
 def _shapes_picks(engine: Engine, request: Request) -> bool:
     """Writers read tracks too, as for subtitles, so the options of both suit a cut list."""
-    writers = (
-        call.plugin for hook in ("vsum_write", "vsum_tracks") for call in engine.hooks.of(hook)
-    )
+    hooks = "vsum_compose", "vsum_write", "vsum_tracks"
+    writers = (call.plugin for hook in hooks for call in engine.hooks.of(hook))
     for_writing = {option.name for plugin in writers for option in plugin.added_options}
     typed = request.length, request.variant, request.keep, request.drop
     return any(typed) or not for_writing.issuperset(engine.settings.wishes)

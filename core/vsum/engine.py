@@ -23,7 +23,7 @@ from vsum.host.services import RunServices
 from vsum.host.tracks import Tracks
 from vsum.inputs.files import open_inputs
 from vsum.inputs.probing import cached_probe
-from vsum.model.settings import Settings, usable_cores
+from vsum.model.settings import Options, Settings, usable_cores
 from vsum.model.source import Source
 
 if TYPE_CHECKING:
@@ -61,6 +61,21 @@ class Engine(AbstractContextManager["Engine"]):
         other = copy(self)
         other.hooks = Hooks(self.registry, rankers)
         return other
+
+    def with_wishes(self, wishes: Options, monitor: Monitor | None = None) -> Self:
+        """Return an engine that shares all but the values of some options, and the monitor."""
+        other = copy(self)
+        other.monitor = monitor or self.monitor
+        if wishes:
+            other.registry = self.registry.with_wishes(wishes)
+            other.hooks = Hooks(other.registry, self.settings.rankers)
+            vars(other).pop("files", None)
+        return other
+
+    def check_length(self, seconds: float) -> None:
+        """Let plugins refuse options that a summary of this length cannot meet."""
+        for call in self.hooks.of("vsum_check_length"):
+            call(self.monitor, seconds=seconds)
 
     def close(self) -> None:
         """Close the footage and trim the cache. The engine reopens whatever it needs later."""

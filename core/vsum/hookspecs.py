@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from vsum.model.segment import Segment
     from vsum.model.settings import Option, Options
     from vsum.model.source import Source
+    from vsum.model.timeline import Timeline
     from vsum.model.tracks import Sound, Span
 
 # The host calls one plugin at a time, so each call has one result.
@@ -77,6 +78,11 @@ def vsum_check(
     Return the files that they name: no output may replace those, and a batch is redone when one
     changes. `calls` is as in `Footage`.
     """
+
+
+@hookspec
+def vsum_check_length(seconds: float, options: Options, monitor: Monitor) -> None:
+    """Refuse options that a summary of this length cannot meet, before the footage is analysed."""
 
 
 @hookspec
@@ -379,6 +385,19 @@ def vsum_adjust(
     `segments`. An end stops at another pick, at a dropped range and at the end of the file. Picks
     may grow by `room` seconds in all, plus what others lose; a move that needs more is not made.
     A pick whose start and end are equal is taken out, unless that would leave none.
+    """
+
+
+@hookspec
+def vsum_compose(
+    timeline: Timeline, services: Services, options: Options, monitor: Monitor
+) -> Timeline | None:
+    """Make a film of the picks. Return the timeline with changes, or None.
+
+    Each composer gets the result of the one before, and the first a plain clip for each pick. A
+    clip may be shortened, but not lengthened, moved or left out. Picks that come from a cut list
+    have tracks, but no samples or features. The options that a composer adds are saved in cut lists
+    and reviews, and the app offers them when it writes.
     """
 
 

@@ -13,12 +13,14 @@ from vsum.base.errors import UsageError, VsumError, blaming
 from vsum.base.monitor import Monitor
 from vsum.base.stored import read_document
 from vsum.base.times import format_time, parse_time
+from vsum.cutlists.timeline_json import read_timeline, timeline_json
 from vsum.inputs.chronology import with_dates
 from vsum.inputs.recordings import numbered
 from vsum.model.cut_list import CutList
 from vsum.model.identity import is_recording, recording_id
 from vsum.model.segment import Segment, included_seconds
 from vsum.model.source import EDGE, Source
+from vsum.model.timeline import Timeline
 
 FORMAT = 1
 ROUNDED_BY_HAND = 1.0
@@ -65,14 +67,27 @@ def cut_list_text(
         f'"length": {round(summary.length, 6)}',
         f'"segments": {_rows(segments)}',
     ]
+    if summary.timeline:
+        lines.append(f'"timeline": {_timeline_text(summary.timeline)}')
     text = "{\n  " + ",\n  ".join(lines) + "\n}\n"
     # Python leaves these in, and a terminal may obey them.
     text = re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
     return text.encode(errors="backslashreplace").decode()  # a name that is not UTF-8
 
 
-def _rows(rows: list[dict[str, Any]]) -> str:
-    return "[" + ",".join(f"\n    {json.dumps(row, ensure_ascii=False)}" for row in rows) + "\n  ]"
+def _rows(rows: list[dict[str, Any]], indent: str = "  ") -> str:
+    lines = (f"\n  {indent}{json.dumps(row, ensure_ascii=False)}" for row in rows)
+    return f"[{','.join(lines)}\n{indent}]"
+
+
+def _timeline_text(timeline: Timeline) -> str:
+    lines = (
+        f'\n    "{name}": '
+        + (_rows(one, "    ") if isinstance(one, list) else json.dumps(one, ensure_ascii=False))
+        for name, one in timeline_json(timeline).items()
+        if one not in (None, (), [])
+    )
+    return "{" + ",".join(lines) + "\n  }"
 
 
 def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor) -> CutList:
@@ -91,7 +106,11 @@ def read_cut_list(path: Path, probe: Callable[[Path], Source], monitor: Monitor)
         segments += trimmed(segment, where, monitor)
     used = included_seconds(segments)
     length = _number(document.get("length")) or used
-    return CutList(tuple(sources), length if length > 0 else used, tuple(segments), (path,))
+    with blaming(f"{path}: timeline", VsumError):
+        given = document.get("timeline")
+        timeline = None if given is None else read_timeline(given, sources, path.parent)
+    length = length if length > 0 else used
+    return CutList(tuple(sources), length, tuple(segments), (path,), timeline=timeline)
 
 
 def checked_segment(source: Source, start: float, end: float, included: bool = True) -> Segment:

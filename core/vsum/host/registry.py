@@ -1,10 +1,12 @@
 """The plugins that are loaded for a run, and those that are switched on for one ranking."""
 
+import os
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from vsum.base.errors import UsageError, VsumError
 from vsum.host.calls import HookCall, calls_of
@@ -12,31 +14,33 @@ from vsum.host.discovery import BrokenPlugin, Loader
 from vsum.host.options import merge_options
 from vsum.host.plugin import ALTERNATIVES, MEASURING, ON_DEMAND, WRITING, Plugin
 from vsum.model.flags import ENGINE_FLAGS, Flag
-from vsum.model.settings import Option, Settings, split_weight
+from vsum.model.settings import Option, Options, Settings, split_weight
 
 
 class Registry:
     """Every plugin that could be loaded, with the user's options. It never changes."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, loader = settings, Loader()
-        self.loaded: dict[str, Plugin] = {}
-        """By the name, or the file, that chooses it. Built-in plugins are first, and files last."""
+        loader, self._found = Loader(), dict[str, Plugin]()
         self.broken: list[BrokenPlugin] = []
         self.disabled: list[Plugin] = []
-        files = {Path(name).stem for name in settings.plugin_files}
         for found in loader.installed():
             if isinstance(found, BrokenPlugin):
                 self.broken.append(found)
             elif found.name in settings.disable:
                 self.disabled.append(found)
-            else:  # --set goes to a file of the same name, which is likely its next version
-                self._add(found.name, found, takes_set=found.name not in files)
+            else:
+                self._found[found.name] = found
         for name in settings.plugin_files:
             if plugin := loader.file(name):
-                self._add(name, plugin, takes_set=True)
-        if lacking := tuple(one.name for one in self.disabled if one.hooks & MEASURING):
-            self.loaded = {name: replace(one, lacking=lacking) for name, one in self.loaded.items()}
+                self._found[name] = plugin
+        self._configure(settings)
+
+    def with_wishes(self, wishes: Options) -> Self:
+        """Return a registry of the same plugins, with more values for the options that they add."""
+        other = copy(self)
+        other._configure(replace(self.settings, wishes={**self.settings.wishes, **wishes}))
+        return other
 
     def find(self, name: str | None, hook: str | None = None) -> Plugin:
         """Return a plugin that has `hook`: the one named, or else the default."""
@@ -77,13 +81,37 @@ class Registry:
         for name in self.settings.wishes.keys() - added:
             raise UnknownOption(f"no plugin that is switched on has the option {name!r}")
 
-    def _add(self, name: str, plugin: Plugin, *, takes_set: bool) -> None:
-        given = dict(self.settings.options.get(plugin.name, {}) if takes_set else {})
+    def _configure(self, settings: Settings) -> None:
+        self.settings = settings
+        self.given: dict[str, Any] = {}
+        """The values that were typed or configured for the options that plugins add."""
+        plugins = {name: self._with_given(name, one) for name, one in self._found.items()}
+        implied = {
+            name: value
+            for plugin in plugins.values()
+            for option in plugin.added_options
+            for name, value in option.implies.items()
+            if plugin.options[option.name] and name not in self.given
+        }
+        lacking = tuple(one.name for one in self.disabled if one.hooks & MEASURING)
+        self.loaded: dict[str, Plugin] = {}
+        """By the name, or the file, that chooses it. Built-in plugins are first, and files last."""
+        for name, plugin in plugins.items():
+            own = {o.name: implied[o.name] for o in plugin.added_options if o.name in implied}
+            self.loaded[name] = replace(plugin, options={**plugin.options, **own}, lacking=lacking)
+
+    def _with_given(self, name: str, plugin: Plugin) -> Plugin:
+        settings = self.settings
+        # --set goes to a file of the same name, which is likely an installed plugin's next version.
+        is_replaced = name in {Path(file).stem for file in settings.plugin_files}
+        given = dict({} if is_replaced else settings.options.get(plugin.name, {}))
         for option in plugin.added_options:
-            if option.name in self.settings.wishes:
-                given[option.name] = _as_given(self.settings.wishes[option.name], option)
-        options = merge_options(plugin.name, plugin.options, given)
-        self.loaded[name] = replace(plugin, options=options)
+            if option.name in settings.wishes:
+                given[option.name] = _as_given(settings.wishes[option.name], option)
+        options = dict(merge_options(plugin.name, plugin.options, given))
+        for option in (one for one in plugin.added_options if one.name in given):
+            self.given[option.name] = options[option.name] = _plain(options[option.name], option)
+        return replace(plugin, options=options)
 
 
 class UnknownOption(UsageError, TypeError):
@@ -97,6 +125,16 @@ def _as_given(value: Any, option: Option) -> Any:
     return tuple(map(str, value if isinstance(value, list | tuple | set) else [value]))
 
 
+def _plain(value: Any, option: Option) -> Any:
+    if option.bare and isinstance(value, bool):
+        return option.bare if value else None
+    if option.is_file and value:
+        paths = [value] if isinstance(value, str) else value
+        paths = [str(Path(os.path.expanduser(str(one))).absolute()) for one in paths]  # noqa: PTH111
+        return paths[0] if isinstance(value, str) else tuple(paths)
+    return value
+
+
 def added_options(settings: Settings, hooks: Sequence[str] = ()) -> list[Option]:
     """Return the options that plugins add, quickly enough for `--help`. `hooks` narrows them."""
     loader = Loader(mentioning="vsum_options")
@@ -106,11 +144,11 @@ def added_options(settings: Settings, hooks: Sequence[str] = ()) -> list[Option]
     return [option for one in wanted for option in one.added_options]
 
 
-def switch_owners() -> dict[str, str]:
-    """Return the installed plugin that adds each switch, by the switch's name."""
+def option_owners() -> dict[str, tuple[str, Option]]:
+    """Return each option that an installed plugin adds, with the plugin's name, by its own name."""
     found = Loader(mentioning="vsum_options").installed()
     plugins = (one for one in found if isinstance(one, Plugin))
-    return {o.name: one.name for one in plugins for o in one.added_options if o.default is False}
+    return {option.name: (one.name, option) for one in plugins for option in one.added_options}
 
 
 class Hooks:

@@ -10,7 +10,7 @@ from vsum.base.arrays import Floats, Mask, Pixels
 from vsum.base.errors import VsumError
 from vsum.base.times import format_time
 from vsum.media.cut.forecast import copied_seconds
-from vsum.media.cut.plan import joined_picks
+from vsum.media.cut.plan import joined_clips
 from vsum.media.cut.source_video import SourceVideo
 from vsum.media.cut.target import copying_target, main_video
 from vsum.media.decode.picture import Painter
@@ -18,6 +18,7 @@ from vsum.media.decode.pool import ReaderPool
 from vsum.model.segment import Segment
 from vsum.model.settings import WriteSettings
 from vsum.model.source import EDGE, Source
+from vsum.model.timeline import Clip
 
 Check = Callable[[], None]
 Still = tuple[float, Pixels]
@@ -47,7 +48,7 @@ class Previewer:
         """Predict how much of each pick would be copied losslessly into an MP4 of them all."""
         if not picks:
             return []
-        runs = joined_picks(picks)
+        runs = [clip.pick for clip in joined_clips([*map(Clip, picks)])]
         for run in runs:
             check()
             if (key := (run.source, run.start, run.end)) not in self._copied:

@@ -1,10 +1,11 @@
 """Every segment of some footage, and which of them are in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from vsum.model.segment import Segment
 from vsum.model.source import Source
+from vsum.model.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,8 @@ class CutList:
     """Rejected ones too. The summary plays the included ones in this order."""
     other_inputs: tuple[Path, ...] = ()
     """What the run was given besides the sources: folders, a cut list, pictures, plugin files."""
+    timeline: Timeline | None = field(default=None, kw_only=True)
+    """How the picks make a film; None if they are plainly cut."""
 
     @property
     def picks(self) -> list[Segment]:
@@ -30,4 +33,5 @@ class CutList:
     @property
     def protected(self) -> list[Path]:
         """The files, and the folders of recordings, that no output may replace."""
-        return [*(source.path for source in self.sources), *self.other_inputs]
+        music = [one.path for one in self.timeline.music] if self.timeline else []
+        return [*(source.path for source in self.sources), *self.other_inputs, *music]

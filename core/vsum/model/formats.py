@@ -18,3 +18,5 @@ class Format:
     """Whether it is text that names the footage by path, as a timeline does."""
     several: bool = False
     """Whether it makes several files, named after the output, and none under that name itself."""
+    carries: tuple[str, ...] = ()
+    """The `Timeline.parts` that it holds, or that have no place in it. The rest get a notice."""

@@ -39,6 +39,12 @@ class Option:
     default: Any = None
     """It sets the type: `False` makes a switch, `()` a repeatable option, and None text."""
     metavar: str = "VALUE"
+    implies: Options = field(default_factory=dict, hash=False)
+    """Values for other options, of any plugin, that hold with this one unless they are given."""
+    bare: str | None = None
+    """What it stands for if typed without a value. Any value must then start with a digit."""
+    is_file: bool = False
+    """Whether it names files. The plugin then gets absolute paths."""
 
 
 @dataclass(frozen=True)

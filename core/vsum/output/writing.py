@@ -16,6 +16,7 @@ from vsum.host.calls import HookCall
 from vsum.model.cut_list import CutList
 from vsum.model.formats import Format
 from vsum.model.settings import WriteSettings
+from vsum.output.composing import composed
 from vsum.output.destination import Destination
 from vsum.output.protection import guard
 
@@ -83,12 +84,19 @@ def write(
     monitor: Monitor,
 ) -> Written:
     """Write atomically to a path, or to an open stream."""
+    if summary.timeline:  # a program may have changed the picks under it
+        summary = composed(summary, engine, monitor=monitor)
     side_files = (path for source in summary.sources for path in engine.tracks.side_files(source))
     inputs = [*summary.protected, *side_files]
     path = target if isinstance(target, Path) else None
     settings = replace(settings, jobs=settings.jobs or engine.settings.jobs)
     check_destination(engine, path, settings, inputs)
     chosen, writer = find_format(engine, path, settings.format)
+    parts = summary.timeline.parts if summary.timeline else []
+    if lost := [part for part in parts if part not in chosen.carries]:
+        monitor.notice(
+            f"{path or chosen.name}: this format cannot carry the film's {', '.join(lost)}"
+        )
     if isinstance(target, Path):
         return _run(writer, summary, Destination(target, chosen, settings, inputs), monitor)
     with tempfile.TemporaryDirectory(prefix="vsum-") as folder:

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from vsum.analysis.footage import AnalysedFootage
-from vsum.api import check_request, open_list
+from vsum.api import check_length, check_request, open_list
 from vsum.base.errors import Cancelled, VsumError
 from vsum.base.times import parse_length
 from vsum.engine import Engine
 from vsum.model.opinions import joined
 from vsum.model.ranges import Range
 from vsum.model.settings import Request
+from vsum.output.composing import film_choices
 from vsum.output.summary import Summary
 from vsum.picking.finding import find, found_pins
 from vsum.picking.keep_drop import Pin, with_pins
@@ -36,6 +37,8 @@ def open_review(
     """Analyse the inputs and return their review. Nothing is saved before the first edit."""
     given, listed = check_request(engine, inputs, request), open_list(engine, inputs)
     sources = listed.sources if listed else engine.open(inputs)
+    if not listed:
+        check_length(engine, sources, request)
     store = Store(sources, repr(list(map(span, listed.picks))) if listed else "")
     saved = store.load(engine.monitor, resume=resume)
     store.typed = before = _typed(engine, request)
@@ -46,16 +49,20 @@ def open_review(
         picks = tuple(Mark(*span(pick), True, True, True) for pick in listed.picks)
         before = {**_typed(engine, Request()), "wishes": {}}
         state = State(listed.length, picks, ordered=list(picks) != sorted(picks))
+        state = replace(state, choices=listed.timeline.choices if listed.timeline else {})
     else:
         state = State(parse_length(request.length, rankings.footage.duration))
         if saved:
             own = tuple(mark for mark in saved.state.marks if mark.is_own)
             state = State(state.budget, own, opinions=saved.state.opinions)
-            state = replace(state, ordered=saved.state.ordered)
+            state = replace(state, ordered=saved.state.ordered, choices=saved.state.choices)
             engine.monitor.notice("kept your edits from earlier reviews of these files")
         state = _with_request(rankings, state, request, {"length", *store.typed})
     review = Review(rankings, state, store if saving else None, given)
-    review.is_resumed = saved is not None
+    review.is_resumed, review.listed_timeline = (
+        saved is not None,
+        listed.timeline if listed else None,
+    )
     # Only options that are new count, so that the same command line resumes the same review.
     if new := [name for name, value in store.typed.items() if value != before.get(name)]:
         state = _with_request(rankings, state, request, new)
@@ -103,7 +110,10 @@ def _with_request(
         "length": {"budget": budget},
         "variant": {"variant": request.variant},
         "rankers": {"rankers": ()},
-        "wishes": {"opinions": joined(state.opinions + opinions)},
+        "wishes": {
+            "opinions": joined(state.opinions + opinions),
+            "choices": {**state.choices, **film_choices(rankings.engine, typed=True)},
+        },
     }
     for name in changes.keys() & new:
         state = replace(state, **changes[name])

@@ -6,10 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from vsum.base.errors import UsageError
+from vsum.base.monitor import Monitor
 from vsum.base.times import format_time, parse_length
 from vsum.model.opinions import Opinion
 from vsum.model.segment import Segment
+from vsum.model.settings import Options
 from vsum.model.source import EDGE
+from vsum.model.timeline import Timeline
+from vsum.output.composing import composed
 from vsum.output.summary import Summary
 from vsum.picking.proposal import LAST_VARIANT
 from vsum.review.rankings import Rankings
@@ -41,6 +45,8 @@ class Review:
         self.rankings, self.store, self.footage = rankings, store, rankings.footage
         self.other_inputs = tuple(other_inputs)
         self.is_resumed = False
+        self.listed_timeline: Timeline | None = None
+        """That of the cut list under review. It stands until the picks or the choices change."""
         self.unsaved: str | None = None
         """Why the last edit could not be saved."""
         self._history, self._step = [state], 0
@@ -56,7 +62,7 @@ class Review:
     def duration(self) -> float:
         return sum(self.rows[row].duration for row in self.picks)
 
-    def summary(self, state: State | None = None) -> Summary:
+    def summary(self, state: State | None = None, monitor: Monitor | None = None) -> Summary:
         """Return what a state shows once its picks are checked. That may be done on any thread."""
         state = self.rankings.checked(state or self.state)
         rows, places = (ranking := self.rankings.of(state)).lay_out(state.marks)
@@ -66,7 +72,14 @@ class Review:
             segments[slot] = rows[row]
         if state.place is None and not all(mark.is_own for mark in state.marks):  # as proposed
             ranking.proposer.remark_on(segments, state.budget)
-        return ranking.proposer.finish(segments, state.budget, self.other_inputs)
+        summary = ranking.proposer.finish(segments, state.budget, self.other_inputs)
+        summary = replace(summary, timeline=self.listed_timeline)
+        return composed(summary, self.footage.engine, state.choices, monitor)
+
+    def choose(self, choices: Options) -> None:
+        """Change options of the film. The picks stay."""
+        state = replace(self.state, choices={**self.state.choices, **choices})
+        self.push(replace(state, label=f"changed the film's {', '.join(choices)}", place=None))
 
     def row_at(self, source: int, time: float) -> int:
         after = bisect_right(self.rows, (source, time + EDGE), key=lambda row: span(row)[:2])

@@ -64,6 +64,7 @@ class ReviewFormat:
             "rankers": state.rankers,
             "tastes": opinions.to_json(state.opinions),
             "ordered": state.ordered,
+            "choices": state.choices,
             "place": state.place,
             "marks": state.marks,
             "unchecked": state.draft and state.draft.marks,
@@ -118,6 +119,7 @@ class ReviewFormat:
                 if opinion.fingerprint in prints
             ),
             bool(document["ordered"]),
+            dict(document.get("choices", {})),
             place=place[0][:2] if place else None,
         )
         if not (0 < state.budget < math.inf and 0 <= state.variant <= LAST_VARIANT):

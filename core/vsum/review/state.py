@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from vsum.model.opinions import Opinions
 from vsum.model.segment import Segment
+from vsum.model.settings import Options
 from vsum.model.source import EDGE
 
 
@@ -59,6 +60,8 @@ class State:
     opinions: Opinions = ()
     ordered: bool = False
     """Whether the user has put the picks in an order of their own."""
+    choices: Options = field(default_factory=dict, hash=False)
+    """The values of the film's options."""
     label: str = field(default="", compare=False)
     """What the edit that led here did."""
     place: tuple[int, float] | None = field(default=None, compare=False)

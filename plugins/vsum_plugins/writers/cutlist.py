@@ -4,7 +4,9 @@ import vsum
 from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import media_paths
 
-vsum_formats = one_format("json", ".json", "vsum's cut list, to edit and write again", links=True)
+vsum_formats = one_format(
+    "json", ".json", "vsum's cut list, to edit and write again", links=True, carries=vsum.PARTS
+)
 
 
 @vsum.hookimpl

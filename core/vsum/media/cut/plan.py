@@ -17,8 +17,8 @@ from vsum.media.cut.losses import unreachable
 from vsum.media.cut.picture_format import PictureFormat
 from vsum.media.decode.reader import HIDDEN, Reader
 from vsum.media.probing.container import pixel_aspect
-from vsum.model.segment import Segment
 from vsum.model.source import EDGE, Source
+from vsum.model.timeline import Clip, Transition
 
 LONGEST_ENCODED_RUN = 6.0  # seconds, after which it is split at a keyframe, for other threads
 
@@ -188,12 +188,14 @@ class Planner:
             return None
 
 
-def joined_picks(picks: Sequence[Segment]) -> list[Segment]:
-    """Merge the picks that follow straight on from each other, since they need no cut."""
-    joined = [picks[0]]
-    for pick in picks[1:]:
-        if pick.source == joined[-1].source and abs(pick.start - joined[-1].end) < EDGE / 100:
-            joined[-1] = replace(joined[-1], end=pick.end)
+def joined_clips(clips: Sequence[Clip]) -> list[Clip]:
+    """Merge the clips that follow straight on from each other, since they need no cut."""
+    joined = [clips[0]]
+    for clip in clips[1:]:
+        last, pick = joined[-1].pick, clip.pick
+        is_next = pick.source == last.source and abs(pick.start - last.end) < EDGE / 100
+        if is_next and clip == replace(joined[-1], pick=pick, transition=Transition()):
+            joined[-1] = replace(joined[-1], pick=replace(last, end=pick.end))
         else:
-            joined.append(pick)
+            joined.append(clip)
     return joined

@@ -13,15 +13,15 @@ from vsum.media.cut import encoders, losses, sound, tags
 from vsum.media.cut import target as targets
 from vsum.media.cut.cleaning import MetadataFilter
 from vsum.media.cut.description import SampleDescription
-from vsum.media.cut.plan import Copy, Encode, PlannedPick, Planner
+from vsum.media.cut.plan import Copy, Encode, PlannedPick, Planner, joined_clips
 from vsum.media.cut.schedule import FrameSchedule
 from vsum.media.cut.source_video import SourceVideo
 from vsum.media.decode.pool import ReaderPool
 from vsum.model.ranges import Range
-from vsum.model.segment import Segment
 from vsum.model.settings import WriteSettings, usable_cores
 from vsum.model.source import Source
 from vsum.model.subtitles import TextTrack, retimed
+from vsum.model.timeline import Clip, Timeline
 
 PIXELS_AT_ONCE = 3840 * 2160  # over all encoders, each of which holds a dozen whole pictures
 INDEXED_AT_ONCE = 1_000_000  # frames, over their readers, each of which holds a whole index
@@ -34,14 +34,18 @@ class VideoPlan:
 
     def __init__(
         self,
-        picks: list[Segment],
+        timeline: Timeline,
         container: str,
         settings: WriteSettings,
         readers: ReaderPool,
         monitor: Monitor,
         texts: Mapping[Source, Sequence[TextTrack]],
     ) -> None:
-        self.picks, self._readers, self._monitor = picks, readers, monitor
+        self.timeline, self._readers, self._monitor = timeline, readers, monitor
+        self._clips = joined_clips(timeline.clips)
+        self.picks = [clip.pick for clip in self._clips]
+        self.clips: list[Clip] = []
+        """The clip of each pick in `schedule.picks`."""
         self._read_sources(settings.keep_location, texts)
         planned = self._choose_target(container, settings)
         self.runs = [(number, run) for number, pick in enumerate(planned) for run in pick.runs]
@@ -100,14 +104,16 @@ class VideoPlan:
         return self._planned()
 
     def _planned(self) -> list[PlannedPick]:
-        planned = []
-        for source, picks in groupby(self.picks, lambda pick: pick.source):
+        planned, self.clips = [], []
+        for source, clips in groupby(self._clips, lambda clip: clip.pick.source):
             copies = self.target.copies and self.videos[source].matches(self.target.main)
             with self._readers.borrow(source) as reader:
                 planner = Planner(reader, copies, self.target.picture)
-                for pick in picks:
+                for clip in clips:
+                    pick = clip.pick
                     if one := planner.plan(pick.start, pick.end, self._monitor.check):
                         planned.append(one)
+                        self.clips.append(clip)
                     else:
                         span = f"{format_time(pick.start, 3)}-{format_time(pick.end, 3)}"
                         self._monitor.notice(f"{source.path}: no frame begins in {span}")

@@ -18,7 +18,7 @@ from vsum.media.bitstream.nal import Malformed
 from vsum.media.cut import losses, mux, sound, subtitles, tags
 from vsum.media.cut.copy import copied
 from vsum.media.cut.encode import encoded
-from vsum.media.cut.plan import Copy, Encode, joined_picks
+from vsum.media.cut.plan import Copy, Encode
 from vsum.media.cut.producers import Producers
 from vsum.media.cut.video_plan import VideoPlan
 from vsum.media.decode.pool import ReaderPool
@@ -27,6 +27,7 @@ from vsum.model.segment import Segment
 from vsum.model.settings import WriteSettings
 from vsum.model.source import Source
 from vsum.model.subtitles import TextTrack
+from vsum.model.timeline import Clip, Timeline
 
 STAGE = "Writing"
 FRAMES_AHEAD, SOUND_AHEAD = 400, 60  # of the muxer: frames for each run, batches for each track
@@ -44,18 +45,19 @@ class WriteReport(str):
 
 
 def write_video(
-    picks: Sequence[Segment],
+    played: Sequence[Segment] | Timeline,
     target: Path | BinaryIO,
     container: str,
     settings: WriteSettings,
     monitor: Monitor,
     texts: Mapping[Source, Sequence[TextTrack]] = {},
 ) -> WriteReport:
-    """Write the picks as `mp4`, `mov`, `mkv` or `webm`, with the subtitles in `texts`.
+    """Write picks, or a film, as `mp4`, `mov`, `mkv` or `webm`, with the subtitles in `texts`.
 
     Return how much of them was copied, and anything in which the video falls short of them.
     """
-    if not picks:
+    timeline = played if isinstance(played, Timeline) else Timeline(tuple(map(Clip, played)))
+    if not (picks := [clip.pick for clip in timeline.clips]):
         raise VsumError("no segment is included, so there is nothing to write")
     monitor.progress(STAGE, 0)
     with (
@@ -63,7 +65,7 @@ def write_video(
         closing(ReaderPool(IDLE_READERS, rough=False)) as readers,
     ):
         try:
-            plan = VideoPlan(joined_picks(picks), container, settings, readers, monitor, texts)
+            plan = VideoPlan(timeline, container, settings, readers, monitor, texts)
             writer = _Writer(plan, readers, monitor)
             writer.write(target)
         except (av.FFmpegError, Malformed) as error:

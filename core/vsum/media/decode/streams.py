@@ -39,7 +39,7 @@ def read_ahead(reader: Reader, start: float, end: float) -> float:
     for packet in reader.demux(*reader.container.streams):
         tick = float(fraction(packet.time_base))
         reached = max(reached, (packet.dts or 0) * tick - origin)
-        if packet.stream.index == reader.stream.index:
+        if packet.stream_index == reader.stream.index:
             if (packet.pts or 0) * tick - origin < end - EDGE:
                 needed = reached
             elif (packet.dts or 0) * tick - origin >= end:

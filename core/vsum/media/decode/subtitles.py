@@ -30,7 +30,7 @@ def embedded_subtitles(source: Source, check: Callable[[], None]) -> list[TextTr
         cues: dict[int, list[Span]] = {stream.index: [] for stream in streams}
         for packet in file.demux_only(*streams) if streams else ():
             check()
-            cues[packet.stream.index] += _cues(packet)
+            cues[packet.stream_index] += _cues(packet)
         edits = read_edits(source.path, [*streams])[0] if is_edited else None
         origin, tracks = float(source.index.origin * source.index.time_base), []
         for stream in streams:

@@ -1,0 +1,1 @@
+"""Making a finished film of the picks."""
