@@ -90,6 +90,8 @@ class Source:
     """The first frame's timecode, with `;` before the frames if it is drop-frame."""
     has_text: bool = False
     """Whether it has a text track: subtitles, or a camera's readings."""
+    is_photo: bool = False
+    """Whether it is a still picture, which reads as a few seconds of silent video."""
     highlights: tuple[float, ...] = ()
     """The moments that were marked on the camera."""
     damage: tuple[str, ...] = ()
