@@ -1,5 +1,6 @@
 """Sounds for tests: a formant voice, clapping, wind and an engine, as arrays at `RATE`."""
 
+import av
 import numpy as np
 from scipy import signal
 
@@ -100,3 +101,15 @@ def recorded(*tracks):
         return np.take(tracks[track], (times * RATE).round().astype(int), axis=0, mode="clip")
 
     return {"audio": "aac", "sample_rate": RATE, "tracks": len(tracks), "sound": sound}
+
+
+def write_audio(path, sound, rate=RATE, codec="flac"):
+    """Write an audio file of samples, or of a row of them for each channel. Return its path."""
+    rows = np.atleast_2d(sound).astype(np.float32)
+    layout = {1: "mono", 2: "stereo"}[len(rows)]
+    frame = av.AudioFrame.from_ndarray(rows, "fltp", layout)
+    frame.rate, frame.pts = rate, 0
+    with av.open(f"file:{path}", "w") as output:
+        stream = output.add_stream(codec, rate, layout=layout)
+        output.mux([*stream.encode(frame), *stream.encode(None)])
+    return path

@@ -4,6 +4,8 @@ from vsum.media.cut.forecast import copied_seconds as copied_seconds
 from vsum.media.cut.forecast import lossless_end as lossless_end
 from vsum.media.cut.write import write_video as write_video
 from vsum.media.decode.glances import Glances as Glances
+from vsum.media.decode.music import music_batches as music_batches
+from vsum.media.decode.music import read_music as read_music
 from vsum.media.decode.picture import Painter as Painter
 from vsum.media.decode.pool import ReaderPool as ReaderPool
 from vsum.media.decode.reader import Reader as Reader

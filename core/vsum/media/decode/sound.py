@@ -18,6 +18,10 @@ from vsum.media.probing.edits import edits_of
 
 Sound: TypeAlias = NDArray[np.float32]
 """Shaped (channels, count)."""
+Heard: TypeAlias = Iterable[tuple[float, AudioFrame]]
+"""Decoded frames, with their times."""
+Pieces: TypeAlias = Iterator[tuple[int, Sound]]
+"""Each with the sample at which it plays."""
 Batches: TypeAlias = Iterator[tuple[float | None, AudioFrame | None]]
 """Each with its time, or with None if it plays straight on from the one before."""
 
@@ -64,8 +68,13 @@ def _unedited(
     reader: Reader, track: int, layout: str, margin: float, start: float, count: int, rate: int
 ) -> Iterator[Sound]:
     heard = sound_frames(reader, track, start, start + count / rate, margin)
-    batches = _batched(heard, JITTER_AT_RESTARTS if len(reader.index.clocks) else JITTER)
-    pieces, size = _placed(batches, start, rate, layout), round(BATCH * rate)
+    jitter = JITTER_AT_RESTARTS if len(reader.index.clocks) else JITTER
+    yield from in_batches(converted(heard, start, rate, layout, jitter), count, rate, layout)
+
+
+def in_batches(pieces: Pieces, count: int, rate: int, layout: str) -> Iterator[Sound]:
+    """Yield exactly `count` samples from 0 on, with silence where there is no piece."""
+    size = round(BATCH * rate)
     channels, piece = av.AudioLayout(layout).nb_channels, next(pieces, None)
     for first in range(0, count, size):
         last = min(first + size, count)
@@ -78,16 +87,21 @@ def _unedited(
             if at + samples.shape[1] > last:
                 break
             piece = next(pieces, None)
-        # A damaged packet can decode to anything, and an encoder refuses what is not finite.
-        batch[np.isnan(batch)] = 0
-        yield batch.clip(-LOUDEST, LOUDEST)
+        yield tamed(batch)
 
 
-def _placed(batches: Batches, start: float, rate: int, layout: str) -> Iterator[tuple[int, Sound]]:
-    """Convert the sound, and say at which sample each piece plays."""
+def tamed(sound: Sound) -> Sound:
+    """A damaged packet can decode to anything, and an encoder refuses what is not finite."""
+    tame = sound.clip(-LOUDEST, LOUDEST)
+    tame[np.isnan(tame)] = 0
+    return tame
+
+
+def converted(heard: Heard, start: float, rate: int, layout: str, jitter: float = JITTER) -> Pieces:
+    """Convert the sound, and say at which sample after `start` each piece plays."""
     resampler: av.AudioResampler | None = None
     position = 0
-    for time, frame in chain(batches, [(0.0, None)]):
+    for time, frame in chain(_batched(heard, jitter), [(0.0, None)]):
         if time is not None:  # after a gap
             for tail in resampler.resample(None) if resampler else []:
                 yield position, np.asarray(tail.to_ndarray(), np.float32)
@@ -124,7 +138,7 @@ def _mixed_down(frame: AudioFrame) -> Sound:
     return mono
 
 
-def _batched(heard: Iterable[tuple[float, AudioFrame]], jitter: float) -> Batches:
+def _batched(heard: Heard, jitter: float) -> Batches:
     """Join frames into batches, none of which spans a gap or a change of format."""
     fifo, expected, since = av.AudioFifo(), -math.inf, 0.0
     began: float | None = None

@@ -29,6 +29,10 @@ DEMUXERS = (
     "mov,matroska,mpegts,mpeg,avi,flv,asf,mxf,ogg,dv,nut,ivf,gif,rm,wtv,yuv4mpegpipe,dhav,"
     "h264,hevc,obu,av1,m4v,mpegvideo,vc1,dnxhd,mjpeg,wav,mp3,flac,aac,aiff"
 )
+AUDIO_DEMUXERS = (
+    "caf,au,w64,ac3,eac3,dts,dtshd,truehd,mlp,loas,ape,wv,tta,tak,shn,mpc,mpc8,amr,dsf,iff,voc,"
+    "oma,xwma,ircam,sox,nistsphere,qoa"
+)
 FIRST_BOXES = (b"ftyp", b"moov", b"mdat", b"wide", b"free")
 # An MP4's header says all that we need, so FFmpeg need not decode a frame to learn more.
 HEADER_ONLY = {"skip_frame": "all", "probesize": "32"}
@@ -78,19 +82,13 @@ class VideoFile:
 
     def demux(self, *others: Stream) -> Iterator[Packet[Any]]:
         """Yield the packets of the video and the `others`, up to the end or to fatal damage."""
-        return self._packets(self.stream, *others)
+        return whole_packets(self.container, self.stream, *others)
 
     def demux_only(self, *streams: Stream) -> Iterator[Packet[Any]]:
         """The same without the video, whose bytes are then skipped too."""
         self.select(*streams)
         self.stream.discard = Discard.all
-        return self._packets(*streams)
-
-    def _packets(self, *streams: Stream) -> Iterator[Packet[Any]]:
-        try:
-            yield from (one for one in self.container.demux(*streams) if one.size)
-        except (av.FFmpegError, IndexError):  # PyAV trips over a stream that damage has made up
-            return
+        return whole_packets(self.container, *streams)
 
     def seek_near(self, index: PacketIndex, gop: int) -> bool:
         """Seek to a GOP, as exactly as the demuxer can. Return False if that fails."""
@@ -115,18 +113,40 @@ class VideoFile:
         self.select()
 
 
+def whole_packets(container: InputContainer, *streams: Stream) -> Iterator[Packet[Any]]:
+    """Yield the packets of some streams, up to the end or to fatal damage."""
+    try:
+        yield from (one for one in container.demux(*streams) if one.size)
+    except (av.FFmpegError, IndexError):  # PyAV trips over a stream that damage has made up
+        return
+
+
 def _open_container(path: Path, unedited: bool) -> InputContainer:
-    head = _head(path)
-    limits = {"protocol_whitelist": "file", "format_whitelist": DEMUXERS}
+    head = _head(path, "video")
+    limits = {}
     if b"GGG" in (head[::188], head[4::192]):  # MPEG-TS: FFmpeg gives up after 64 kB of damage
         limits["resync_size"] = str(2**31 - 1)
     if unedited:
         limits["ignore_editlist"] = "1"
     options = dict(HEADER_ONLY) if head[4:8] in FIRST_BOXES else {}
+    return _open_local(path, "video", options, limits | {"format_whitelist": DEMUXERS})
+
+
+def open_music(path: Path) -> InputContainer:
+    """Open an audio file, or a video for its sound."""
+    _head(path, "music")
+    return _open_local(path, "music", {}, {"format_whitelist": f"{DEMUXERS},{AUDIO_DEMUXERS}"})
+
+
+def _open_local(
+    path: Path, kind: str, options: dict[str, str], limits: dict[str, str]
+) -> InputContainer:
+    limits = limits | {"protocol_whitelist": "file"}
     try:
         container = av.open(f"file:{path}", options=options, container_options=limits, **ANY_TAGS)
     except av.FFmpegError as error:
-        raise VsumError(f"{path}: {_why_unreadable(_head(path))}") from error  # it may be gone
+        head = _head(path, kind)  # it may be gone
+        raise VsumError(f"{path}: {_why_unreadable(head, kind)}") from error
     return cast(InputContainer, container)
 
 
@@ -137,11 +157,11 @@ def opened(path: Path) -> Iterator[FileIO]:
         yield file
 
 
-def _head(path: Path) -> bytes:
+def _head(path: Path, kind: str) -> bytes:
     try:
         if stat.S_ISDIR(path.stat().st_mode):
             next(path.iterdir(), None)  # if it is unreadable, report that instead
-        require_file(path, "video file")
+        require_file(path, f"{kind} file")
         with path.open("rb", buffering=0) as file:
             return file.read(512)
     except (OSError, ValueError) as error:
@@ -150,14 +170,14 @@ def _head(path: Path) -> bytes:
         raise VsumError(f"{path}: {getattr(error, 'strerror', error)}") from error
 
 
-def _why_unreadable(head: bytes) -> str:
+def _why_unreadable(head: bytes, kind: str) -> str:
     if not head:
         return "the file is empty"
     if head[4:8] in FIRST_BOXES:
         return "the MP4 index is missing or damaged; the recording or the copy was cut short"
     if _PLAYLIST.search(head):
-        return "is a playlist; name the video files themselves, which must be local"
-    return "not a video file"
+        return f"is a playlist; name the {kind} files themselves, which must be local"
+    return f"not a {kind} file"
 
 
 def _main_video(container: InputContainer, path: Path) -> VideoStream:
