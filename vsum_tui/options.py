@@ -91,6 +91,8 @@ def _take_engine(values: dict[str, Any]) -> dict[str, Any]:
         jobs=values.pop("jobs") or config.get("jobs"),
         cache=not values.pop("no_cache") and config.get("cache", True),
         has_usual_rankers=not rankers,
+        since=values.pop("since", None),
+        until=values.pop("until", None),
     )
     return {"settings": settings, "verbosity": verbosity}
 
@@ -134,6 +136,18 @@ engine_options = _group(
     option("-v", "--verbose", is_flag=True, help="Time each stage, and show where errors arise."),
 )
 """Gives a command `settings` and `verbosity`."""
+
+
+period_options = _group(
+    lambda values: {},
+    option(
+        "--since",
+        metavar="TIME",
+        help="Only what was recorded from then on: '2026-06-01 22:00', 22:00, yesterday or 12h.",
+    ),
+    option("--until", metavar="TIME", help="Only what was recorded before then."),
+)
+"""Their values join the `settings` of `engine_options`, which must come before."""
 
 
 def _take_writing(values: dict[str, Any]) -> dict[str, Any]:

@@ -114,6 +114,8 @@ def open_list(engine: Engine, inputs: Sequence[Path]) -> CutList | None:
     """Read the inputs' cut list, of whatever kind. Return None if they are plain footage."""
     if not (path := cut_list_among(inputs)):
         return None
+    if engine.period:
+        raise UsageError(f"{path}: --since and --until are for footage, and not for a cut list")
     if path.suffix.lower() == ".json":
         return read_cut_list(path, engine.probe, engine.monitor)
     from vsum.cutlists.csv_list import read_csv_list  # only now: it is slow to import

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import replace
-from functools import cache, cached_property
+from datetime import datetime
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -16,13 +17,14 @@ from vsum.base.cache import Cache
 from vsum.base.errors import UsageError
 from vsum.base.memory import release_freed_memory, reuse_freed_memory
 from vsum.base.monitor import Monitor
+from vsum.base.period import Period
 from vsum.base.threads import Item, Result, parallel_map
 from vsum.host.model_files import load_model
 from vsum.host.registry import Hooks, Registry
 from vsum.host.services import RunServices
 from vsum.host.tracks import Tracks
 from vsum.inputs.files import open_inputs
-from vsum.inputs.probing import cached_probe
+from vsum.inputs.probing import cached_header, cached_probe
 from vsum.model.settings import Options, Settings, usable_cores
 from vsum.model.source import Source
 
@@ -38,6 +40,7 @@ class Engine(AbstractContextManager["Engine"]):
         self.settings = settings = settings or Settings()
         self.monitor = monitor or Monitor()
         self.jobs = settings.jobs or usable_cores()
+        self.period = Period.read(settings.since, settings.until, datetime.now().astimezone())
         self.cache = Cache(enabled=settings.cache)
         self.registry = Registry(settings)
         self.hooks = Hooks(self.registry, settings.rankers)
@@ -119,7 +122,8 @@ class Engine(AbstractContextManager["Engine"]):
 
     def open(self, inputs: Sequence[Path]) -> list[Source]:
         """Probe files and folders, in playing order."""
-        return open_inputs(inputs, self.probe, self.jobs, self.monitor)
+        header = partial(cached_header, cache=self.cache)
+        return open_inputs(inputs, self.probe, self.jobs, self.monitor, self.period, header)
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         return parallel_map(function, items, self.jobs, self.monitor)

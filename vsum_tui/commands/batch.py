@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @options.request_options
 @options.write_options
 @options.engine_options
+@options.period_options
 def command(
     inputs: Sequence[Path],
     output: Path,

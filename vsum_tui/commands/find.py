@@ -25,6 +25,7 @@ EXAMPLE = 'vsum find "dog jumping" trip/'
 @click.argument("inputs", nargs=-1, type=click.Path(readable=False), metavar="TEXT INPUT...")
 @click.option("--json", "as_json", is_flag=True, help="Print a cut list of them, not a table.")
 @options.engine_options
+@options.period_options
 def command(inputs: Sequence[str], as_json: bool, settings: Settings, verbosity: Verbosity) -> int:
     """List the moments that show TEXT, best first. Exit with 1 if there is none.
 

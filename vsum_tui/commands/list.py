@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 @options.request_options
 @options.resume_option
 @options.engine_options
+@options.period_options
 def command(
     inputs: Sequence[Path],
     as_json: bool,

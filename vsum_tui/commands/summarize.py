@@ -22,6 +22,7 @@ from vsum_tui.plugin_options import SummaryCommand
 @options.resume_option
 @options.write_options
 @options.engine_options
+@options.period_options
 @click.version_option(__version__, message="vsum %(version)s")
 def command(**choices: Any) -> None:
     """Turn raw footage into a short video.

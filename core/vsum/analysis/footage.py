@@ -31,19 +31,21 @@ class AnalysedFootage(RunServices):
         self.engine, self.sources = engine, tuple(sources)
         self.duration = sum(source.duration for source in sources)
         self._surveys = surveys or [Survey(engine, source, self.duration) for source in sources]
-        self.key = cache_key(*(one.key for one in self._surveys), *map(engine.tracks.key, sources))
+        keys = *(one.key for one in self._surveys), *map(engine.tracks.key, sources)
+        self.key = cache_key(*keys, [(source.since, source.until) for source in sources])
         self._made: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
         missing = [survey for survey in self._surveys if not survey.known_layout()]
         self.was_cached = not missing
         load_samples(engine, missing)
         engine.map(Survey.lay_out, missing)
-        laid = [(survey, one) for survey in self._surveys for one in survey.known_layout()]
+        laid = [(survey, one) for survey in self._surveys for one in survey.layout_in_period()]
         all_flagged = all(one.flags for _, one in laid)
         table, segments, offered = FeatureTable(engine, self, self._surveys), [], list[Segment]()
-        for survey, (start, end, flags, seen) in laid:
+        for survey, (whole_start, whole_end, flags, seen) in laid:
             row = len(offered) if all_flagged or not flags else None
-            evidence = SurveyEvidence(survey, start, end, table, row)
+            evidence = SurveyEvidence(survey, whole_start, whole_end, table, row)
+            start, end = survey.source.in_period(whole_start, whole_end)
             segment = Segment(survey.source, start, end, flags, inspected=seen, evidence=evidence)
             segments.append(segment)
             offered += [] if row is None else [segment]

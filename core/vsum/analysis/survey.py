@@ -16,8 +16,10 @@ from vsum.base.arrays import Floats
 from vsum.base.cache import as_array, cache_key, file_key, from_array
 from vsum.base.errors import VsumError
 from vsum.engine import Engine
+from vsum.model.flags import SHORT
+from vsum.model.ranges import SHORTEST
 from vsum.model.samples import Samples
-from vsum.model.source import Source, damage_notice
+from vsum.model.source import EDGE, Source, damage_notice
 from vsum.model.stops import DENSE_WALK, MEDIUM_FOOTAGE, Stops, is_short, survey_spacing
 
 
@@ -77,6 +79,18 @@ class Survey:
                 FlaggedRange(*row)._replace(flags=tuple(row[2])) for row in rows
             ]
         return self._layouts[within]
+
+    def layout_in_period(self) -> list[FlaggedRange]:
+        """Return the ranges that reach into `--since` to `--until`, flagged if barely."""
+        ranges = []
+        for one in self.known_layout():
+            start, end = self.source.in_period(one.start, one.end)
+            if (start, end) == one[:2]:
+                ranges.append(one)
+            elif end - start > EDGE:
+                is_sliver = end - start < SHORTEST and not one.flags
+                ranges.append(one._replace(flags=(SHORT.name,)) if is_sliver else one)
+        return ranges
 
     def lay_out(self) -> None:
         ranges = [

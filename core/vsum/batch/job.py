@@ -14,6 +14,7 @@ from vsum.base.monitor import Monitor
 from vsum.base.version import __version__
 from vsum.batch.ledger import FileStamp, Ledger, Product, Record
 from vsum.engine import Engine
+from vsum.inputs.files import NothingRecorded
 from vsum.model.settings import Request, Settings, WriteSettings
 from vsum.output.protection import guard
 from vsum.output.summary import Summary
@@ -88,6 +89,8 @@ def run_job(job: Job, monitor: Monitor | None = None) -> Outcome:
             _release(engine)
     except Cancelled:
         raise
+    except NothingRecorded as error:
+        return Outcome(job.input, "skipped", notices=(*monitor.notices, str(error)))
     except Exception as error:
         return failure(job.input, error, tuple(monitor.notices))
     return Outcome(job.input, "written", tuple(outputs), None, tuple(monitor.notices))

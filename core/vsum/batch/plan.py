@@ -45,6 +45,8 @@ def absolute_settings(engine: Engine) -> Settings:
         plugins=absolute(settings.plugins),
         wishes={name: absolute(value) for name, value in settings.wishes.items()},
         model=settings.model and settings.model.absolute(),
+        since=engine.period.since,  # `12h` must not move from job to job
+        until=engine.period.until,
     )
 
 
@@ -57,6 +59,7 @@ def recipes(engine: Engine, shared: SharedSettings) -> dict[Format, str]:
         replace(shared.writing, format=None, overwrite=False),
         _stamps(path for path in engine.files if path.suffix != ".py"),  # plugins have a digest
         [plugin.identity for plugin in engine.hooks.picking],
+        *([engine.period] if engine.period else []),
     )
     names = (shared.writing.format or DEFAULT_FORMAT).split(",")
     chosen = [find_format(engine, None, name.strip() or " ") for name in names]

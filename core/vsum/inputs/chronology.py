@@ -52,9 +52,9 @@ class Start(NamedTuple):
     """What its take is sorted by."""
 
 
-def in_recording_order(sources: Sequence[Source]) -> list[Source]:
-    """Date the sources, and order their takes by date, then by name."""
-    found = starts(sources)
+def in_recording_order(sources: Sequence[Source], unused: Sequence[Dated] = ()) -> list[Source]:
+    """Date the sources, and order them by date, then by name. `unused` files may know the zone."""
+    found = starts([*sources, *unused])[: len(sources)]
     dated = _with_starts(sources, found)
 
     def place(number: int) -> tuple[object, ...]:

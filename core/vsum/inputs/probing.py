@@ -10,6 +10,7 @@ import numpy as np
 
 from vsum.base.arrays import Columns, Floats
 from vsum.base.cache import Cache, as_array, cache_key, file_key, from_array
+from vsum.model.header import Header
 from vsum.model.source import PacketIndex, Source
 
 _SHAPE = [field.name for kind in (Source, PacketIndex) for field in fields(kind)]
@@ -24,6 +25,16 @@ def cached_probe(path: Path, cache: Cache, on_bytes: Callable[[int], None]) -> S
     source = probe(path, on_bytes)
     cache.store(key, _stored(source))
     return source
+
+
+def cached_header(path: Path, cache: Cache) -> Header:
+    def read() -> Columns:
+        from vsum.media.probing.header import read_header
+
+        return {"header": as_array(read_header(path)[1:])}
+
+    entry = cache.remember(cache_key("header", file_key(path)), read)
+    return Header(path, *from_array(entry["header"]))
 
 
 def _stored(source: Source) -> Columns:

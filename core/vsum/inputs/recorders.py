@@ -1,5 +1,6 @@
 """What security recorders and dashcams mean by a file's path: its camera, and when it began."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -64,7 +65,7 @@ class Named(NamedTuple):
 @lru_cache(2**16)
 def read_path(path: Path) -> Named | None:
     """Return what an absolute path says, if that includes the time of day."""
-    folder, stem = path.parent.as_posix(), path.stem
+    folder, stem = posixpath.normpath(path.as_posix()).rpartition("/")[0], path.stem
     for pattern in _DATED_FOLDERS:
         if match := pattern.search(f"{folder}/{stem}"):
             with suppress(ValueError):  # digits that are no date

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -100,3 +100,9 @@ def leftover(segment: Segment, start: float, end: float) -> list[Segment]:
     if piece.duration < SHORTEST and not piece.flags and not piece.pinned:
         piece = replace(piece, flags=(SHORT.name,), included=False)
     return [piece]
+
+
+def in_period(segments: Iterable[Segment]) -> list[Segment]:
+    """Return the parts of segments that `--since` and `--until` allow."""
+    limited = ((one, *one.source.in_period(one.start, one.end)) for one in segments)
+    return [replace(one, start=start, end=end) for one, start, end in limited if end - start > EDGE]

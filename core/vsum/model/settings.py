@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -69,6 +70,9 @@ class Settings:
     cache: bool = True
     has_usual_rankers: bool = False
     """Whether `rankers` are a standing choice, which is no reason to change a saved review."""
+    since: str | datetime | None = None
+    """Use only what was recorded from then on, such as `2026-06-01 22:00`, `yesterday` or `12h`."""
+    until: str | datetime | None = None
 
     @property
     def plugin_files(self) -> list[str]:

@@ -108,6 +108,11 @@ class Source:
     """When its first frame was recorded, by its tags or its path, in the zone of the place."""
     is_dated: bool = False
     """If not, `began` is only a guess from the file's modification time."""
+    since: float = 0.0
+    """Where `--since` falls in it. Nothing before is offered or found."""
+    until: float = math.inf
+    is_summary: bool = False
+    """Whether vsum wrote it."""
     decode_sound: Callable[["Source", float, float, int], Floats] | None = field(
         default=None, repr=False, compare=False
     )
@@ -124,6 +129,11 @@ class Source:
         """
         return self.read_track(self, name, start, end) if self.read_track else []
 
+    def in_period(self, start: float = 0.0, end: float = math.inf) -> tuple[float, float]:
+        """Limit a range to the file, and to `--since` and `--until`. It may become empty."""
+        first = max(start, self.since)
+        return first, max(min(end, self.until, self.duration), first)
+
     def clock(self, time: float) -> datetime | None:
         """Return the date and the time of day at which a moment was recorded, if that is known."""
         return self.began + timedelta(seconds=time) if self.began and self.is_dated else None
@@ -137,3 +147,7 @@ def damage_notice(times: Sequence[float]) -> str:
     first, last = format_time(max(min(times), 0)), format_time(max(*times, 0))
     place = f"at {first}" if first == last else f"in places from {first} to {last}"
     return f"damaged {place}; the rest is used"
+
+
+def seconds_in_period(sources: Sequence[Source]) -> float:
+    return sum(end - start for start, end in (source.in_period() for source in sources))

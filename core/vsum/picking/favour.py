@@ -22,7 +22,8 @@ def with_favour(
     hooks, monitor = footage.engine.hooks, footage.engine.monitor
     for call in hooks.of("vsum_offer"):
         for offer in call.objects(call(monitor, opinions=opinions, footage=footage), Range):
-            segments = _with_offer(segments, offer)
+            limited = Range(offer.source, *offer.source.in_period(offer.start, offer.end))
+            segments = _with_offer(segments, limited)
     offered = [segment for segment in segments if not segment.flags] or list(segments)
     favour = np.zeros(len(offered))
     for call in hooks.of("vsum_favour"):

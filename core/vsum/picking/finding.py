@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vsum.base.times import format_time
 from vsum.engine import Engine
-from vsum.model.ranges import SHORTEST, Range
+from vsum.model.ranges import SHORTEST, Range, in_period
 from vsum.model.segment import Segment
 from vsum.model.settings import Request
 from vsum.model.source import EDGE, Source
@@ -21,7 +21,9 @@ def find(engine: Engine, sources: Sequence[Source]) -> list[Segment]:
                 raise call.fault("returned a segment that is not in the footage")
             # Begin on the frame that is showing at the start, or a slow rate would clip a word.
             start = max(one.start - 1 / float(one.source.rate) + 2 * EDGE, 0)
-            wanted = on_frames(Range(one.source, start, min(one.end, one.source.duration)))
+            if not (wanted := Range(one.source, *one.source.in_period(start, one.end))).duration:
+                continue
+            wanted = on_frames(wanted)
             pieces = _outside(wanted, [Range(s.source, s.start, s.end) for s in found])
             found += [replace(one, start=a, end=b, included=True) for _, a, b in pieces]
     return found
@@ -38,7 +40,7 @@ def listed(engine: Engine, text: str | None, sources: Sequence[Source]) -> list[
     found = sorted(find(engine, sources), key=lambda one: -one.score)
     if text is None or (is_asked(engine) and not found):
         return found
-    if not (shown := engine.services.search(text, sources) or []):
+    if not (shown := in_period(engine.services.search(text, sources) or [])):
         engine.monitor.notice(f"nothing in the footage shows {text!r}")
     if not is_asked(engine):
         return [replace(one, included=True) for one in shown]

@@ -24,7 +24,7 @@ def typed_pins(
     sources: Sequence[Source], request: Request, budget: float
 ) -> tuple[list[Pin], float]:
     """Return the pins, and the budget, which grows to hold them unless a length was given."""
-    keep = _joined([parse_range(text, sources) for text in request.keep])
+    keep = _joined([_kept(text, sources) for text in request.keep])
     drop = [parse_range(text, sources) for text in request.drop]
     _check(keep, drop, None if request.length is None else budget)
     pins = [
@@ -48,6 +48,13 @@ def with_pins(segments: Sequence[Segment], pins: Sequence[Pin]) -> list[Segment]
     for pin in pins:
         segments = carve(segments, pin.range, included=pin.included, pinned=True)
     return list(segments)
+
+
+def _kept(text: str, sources: Sequence[Source]) -> Range:
+    source, start, end = parse_range(text, sources)
+    if not (limited := Range(source, *source.in_period(start, end))).duration:
+        raise UsageError(f"--keep {text}: lies outside --since and --until")
+    return limited
 
 
 def _joined(ranges: Sequence[Range]) -> list[Range]:

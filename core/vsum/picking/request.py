@@ -7,12 +7,16 @@ from vsum.base.times import parse_length
 from vsum.model.opinions import Opinion, Opinions, joined
 from vsum.model.segment import Segment
 from vsum.model.settings import Request
+from vsum.model.source import seconds_in_period
 from vsum.picking.keep_drop import Pin, typed_pins, with_pins
 
 
 def read_request(footage: AnalysedFootage, request: Request) -> tuple[list[Pin], float, Opinions]:
     """Plugins that learn are taught here, so that what is asked for counts in this very run."""
-    engine, budget = footage.engine, parse_length(request.length, footage.duration)
+    engine, budget = (
+        footage.engine,
+        parse_length(request.length, seconds_in_period(footage.sources)),
+    )
     pins, budget = typed_pins(footage.sources, request, budget)
     opinions = joined(
         opinion

@@ -14,6 +14,7 @@ from vsum.engine import Engine
 from vsum.model.opinions import joined
 from vsum.model.ranges import Range
 from vsum.model.settings import Request
+from vsum.model.source import seconds_in_period
 from vsum.output.composing import film_choices
 from vsum.output.summary import Summary
 from vsum.picking.finding import find, found_pins
@@ -51,7 +52,7 @@ def open_review(
         state = State(listed.length, picks, ordered=list(picks) != sorted(picks))
         state = replace(state, choices=listed.timeline.choices if listed.timeline else {})
     else:
-        state = State(parse_length(request.length, rankings.footage.duration))
+        state = State(parse_length(request.length, seconds_in_period(rankings.footage.sources)))
         if saved:
             own = tuple(mark for mark in saved.state.marks if mark.is_own)
             state = State(state.budget, own, opinions=saved.state.opinions)

@@ -11,7 +11,7 @@ from vsum.base.times import format_time, parse_length
 from vsum.model.opinions import Opinion
 from vsum.model.segment import Segment
 from vsum.model.settings import Options
-from vsum.model.source import EDGE
+from vsum.model.source import EDGE, seconds_in_period
 from vsum.model.timeline import Timeline
 from vsum.output.composing import composed
 from vsum.output.summary import Summary
@@ -146,7 +146,7 @@ class Review:
         self.propose(replace(self.state, variant=variant), f"variant {variant}")
 
     def set_length(self, length: str) -> None:
-        budget = parse_length(length, self.footage.duration)
+        budget = parse_length(length, seconds_in_period(self.footage.sources))
         self.propose(replace(self.state, budget=budget), f"length {format_time(budget)}")
 
     def set_rankers(self, rankers: Sequence[str]) -> None:

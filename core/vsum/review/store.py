@@ -41,6 +41,9 @@ class Store:
         """`cut_list` identifies a cut list, whose review is apart from that of its footage."""
         self._sources, self._format = sources, ReviewFormat(sources)
         names = sorted(self._format.names)
+        # So is a review of part of a file, which could neither show nor keep the other edits.
+        if any(one.in_period() != (0, one.duration) for one in sources):
+            cut_list = repr([one.in_period() for one in sources])
         digest = hashlib.blake2b(repr((names, cut_list)).encode(), digest_size=12)
         self._key = f"{'list' if cut_list else 'footage'}{digest.hexdigest()}"
         self.path = reviews_folder() / f"{self._key}-{secrets.token_hex(6)}.json"

@@ -1,47 +1,18 @@
 """Recorders' folders: whose camera a file is, when it began, and which files are one recording."""
 
-import shutil
-import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 import vsum
-from tests.videos import make_video
 from vsum.engine import Engine
 from vsum.inputs.recorders import camera_names, read_path
 from vsum.model.settings import Settings
 
 MORNING = datetime(2024, 5, 18, 10, 30)
 PIECE = 4  # seconds
-
-
-@pytest.fixture(autouse=True)
-def computer_in_chicago():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "CST6CDT,M3.2.0,M11.1.0")
-        time.tzset()
-        yield
-    time.tzset()
-
-
-@pytest.fixture(scope="module")
-def piece(tmp_path_factory):
-    path = tmp_path_factory.mktemp("piece") / "piece.mp4"
-    return make_video(path, PIECE, size=(64, 48), rate=5, gop=5, audio=None)
-
-
-@pytest.fixture
-def record(piece, tmp_path):
-    def place(pattern, *seconds):
-        paths = [tmp_path / f"{MORNING + timedelta(seconds=at):{pattern}}" for at in seconds]
-        for path in paths:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(piece, path)
-        return paths
-
-    return place
+pytestmark = pytest.mark.usefixtures("in_chicago")
 
 
 def opened(*inputs, **settings):

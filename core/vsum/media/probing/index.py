@@ -19,8 +19,8 @@ from vsum.media.probing.reordering import LONGEST_REORDERING
 from vsum.model.source import PacketIndex
 
 # Their timestamps may jump or be absent, so only a file position finds a packet again.
-_BARE_STREAMS = {"h264", "hevc", "m4v", "mpegvideo", "vc1", "mjpeg", "dnxhd"}
-SEEK_BY_BYTES = {"mpegts", "mpeg", "dhav", *_BARE_STREAMS}
+BARE_STREAMS = {"h264", "hevc", "m4v", "mpegvideo", "vc1", "mjpeg", "dnxhd"}
+SEEK_BY_BYTES = {"mpegts", "mpeg", "dhav", *BARE_STREAMS}
 MISSING = np.iinfo(np.int64).min
 B_FRAME_STRIDE = 31  # packets between those whose type is read; a prime, so as to match no GOP
 UNLISTED_TAIL = 0.2  # seconds that a full index may fall short of the stated duration

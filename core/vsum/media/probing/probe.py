@@ -12,6 +12,7 @@ from vsum.base.errors import blaming
 from vsum.media.probing import camera, damage
 from vsum.media.probing.container import OnBytes, VideoFile, opened, pixel_aspect
 from vsum.media.probing.timing import Opening, timing
+from vsum.model.file_kinds import is_summary
 from vsum.model.source import Source
 
 FIRST_CORRECT_X264 = 151  # the build from which its 4:4:4 follows the standard
@@ -46,6 +47,7 @@ def describe_file(path: Path, on_bytes: OnBytes = lambda position: None) -> Sour
             timecode=camera.timecode(file),
             has_text=bool(file.text_streams),
             highlights=camera.highlights(path, duration) if file.is_mp4 else (),
+            is_summary=is_summary(path),
             damage=damage.notices(opening.lost, broken, duration if is_cut_short else None),
         )
 
