@@ -1,5 +1,7 @@
 """Sounds for tests: a formant voice, clapping, wind and an engine, as arrays at `RATE`."""
 
+from contextlib import suppress
+
 import av
 import numpy as np
 from scipy import signal
@@ -101,6 +103,20 @@ def recorded(*tracks):
         return np.take(tracks[track], (times * RATE).round().astype(int), axis=0, mode="clip")
 
     return {"audio": "aac", "sample_rate": RATE, "tracks": len(tracks), "sound": sound}
+
+
+def loudness_of(path):
+    """Return the loudness and the true peak of a file's sound, by FFmpeg's `ebur128`."""
+    with av.open(str(path)) as container:
+        graph, tags = av.filter.Graph(), {}
+        source = graph.add_abuffer(template=container.streams.audio[0])
+        meter = graph.add("ebur128", "metadata=1:peak=true")
+        graph.link_nodes(source, meter, graph.add("abuffersink")).configure()
+        for frame in container.decode(audio=0):
+            graph.push(frame)
+            with suppress(av.BlockingIOError):
+                tags = graph.pull().metadata
+    return float(tags["lavfi.r128.I"]), 20 * np.log10(float(tags["lavfi.r128.true_peak"]))
 
 
 def write_audio(path, sound, rate=RATE, codec="flac"):

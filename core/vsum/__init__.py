@@ -56,6 +56,8 @@ if TYPE_CHECKING:
     from vsum.model.settings import Option as Option
     from vsum.model.settings import Options as Options
     from vsum.model.settings import WriteSettings as WriteSettings
+    from vsum.model.sound_fades import clip_fades as clip_fades
+    from vsum.model.sound_fades import film_fades as film_fades
     from vsum.model.source import EDGE as EDGE
     from vsum.model.source import Source as Source
     from vsum.model.subtitles import UNSPACED as UNSPACED

@@ -38,6 +38,7 @@ def timeline_json(timeline: Timeline) -> Json:
         "loudness": timeline.loudness,
         "share": timeline.share,
         "ducking": timeline.ducking,
+        "spoken": timeline.spoken,
         "titles": [title._asdict() for title in timeline.titles],
         "music": [one._asdict() | {"path": str(one.path)} for one in timeline.music],
         "clips": [
@@ -71,6 +72,7 @@ def read_timeline(given: Json, sources: Sequence[Source], folder: Path) -> Timel
         _in_order(_each(given, "ducking", lambda one: _gain(*one)), "ducking"),
         None if loudness is None else _number(loudness, "loudness", -70, 0),
         None if share is None else int(_number(share, "share", 0, 1e15)),
+        _each(given, "spoken", lambda one: _spoken(*one)),
         {name: _relocated(value, given, music) for name, value in choices.items()},
     )
 
@@ -131,6 +133,10 @@ def _transition(kind: str = "cut", seconds: float = 0.0) -> Transition:
 
 def _gain(time: float, decibels: float) -> Gain:
     return Gain(_number(time, "time"), _number(decibels, "gain", -LOUDEST, LOUDEST))
+
+
+def _spoken(start: float, end: float) -> tuple[float, float]:
+    return _number(start, "start"), _number(end, "end")
 
 
 def _title(given: Json) -> Title:

@@ -113,6 +113,8 @@ class Timeline:
     """In LUFS. If given, the whole mix is brought to it, and its peaks are limited."""
     share: int | None = None
     """If given, the video plays on any phone, and has fewer bytes than this, unless it is 0."""
+    spoken: tuple[tuple[float, float], ...] = ()
+    """From when to when someone speaks, in seconds of the film. No fade swallows their words."""
     choices: Options = field(default_factory=dict)
     """The options that it was built with. vsum fills this in, to build it again after an edit."""
 

@@ -1,27 +1,26 @@
-"""Cutting sound by sample against the picture's clock, and encoding it once."""
+"""Which sound tracks a summary has, and their encoders."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fractions import Fraction
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
-import numpy as np
-from av.audio.frame import AudioFrame
+import av
+from av.audio.codeccontext import AudioCodecContext
 from av.audio.stream import AudioStream
 from av.container import OutputContainer
 from av.stream import Disposition
 
-from vsum.media.cut.schedule import FrameSchedule
 from vsum.media.cut.target import TargetVideo
-from vsum.media.decode.audio import WARM_UP, sound_frames
-from vsum.media.decode.pool import ReaderPool
+from vsum.media.decode.audio import sound_frames
 from vsum.media.decode.reader import Reader
-from vsum.media.decode.sound import Sound, sound_samples
+from vsum.media.decode.stereo import RATE, mixed_tracks
+from vsum.model.timeline import Timeline
 
-FADE = 0.003  # seconds on each side of a join
 AAC_RATES = (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000, 88200, 96000)
 LAYOUTS = {1: "mono", 2: "stereo", 3: "3.0", 4: "4.0", 5: "5.0", 6: "5.1", 7: "6.1", 8: "7.1"}
 BITS_PER_CHANNEL = {"aac": 96000, "libopus": 64000}
+SHARED_BIT_RATE = 128_000
 # The fast coder is as good at this bit rate, and the other tools serve only low ones.
 OPTIONS = {
     "aac": {"aac_coder": "fast", "aac_pns": "0", "aac_is": "0", "aac_tns": "0"},
@@ -34,6 +33,8 @@ class Track(NamedTuple):
     channels: int
     tags: dict[str, str]
     is_default: bool
+    bit_rate: int | None = None
+    """If it is not to follow from the rest."""
 
     def most_packets(self, seconds: float) -> int:
         """Return the most packets of AAC that it can need."""
@@ -53,10 +54,31 @@ def tracks_of(reader: Reader) -> list[Track]:
     return tracks
 
 
-def merged(sources: Iterable[list[Track]]) -> list[Track]:
-    """Return, for each track number, the one with the most channels in any source."""
+def is_mixed(timeline: Timeline) -> bool:
+    """Whether all the sound becomes one stereo track, as it must to be heard in every player."""
+    return bool(timeline.music) or timeline.loudness is not None or timeline.share is not None
+
+
+def merged(sources: Iterable[list[Track]], timeline: Timeline) -> list[Track]:
+    """Return a film's mix or, for each track number, that with the most channels in any source."""
     by_number = (filter(None, tracks) for tracks in zip_longest(*sources))
-    return [max(tracks, key=lambda one: (one.channels, one.rate)) for tracks in by_number]
+    merged = [max(tracks, key=lambda one: (one.channels, one.rate)) for tracks in by_number]
+    is_shared = timeline.share is not None  # with no track, a messenger takes it for a GIF
+    if not is_mixed(timeline) or not (merged or timeline.music or is_shared):
+        return merged
+    return [Track(RATE, 2, {}, True, SHARED_BIT_RATE if is_shared else None)]
+
+
+def dropped_by_mix(reader: Reader, timeline: Timeline) -> list[str]:
+    if not is_mixed(timeline):
+        return []
+    used = [reader.audio_streams[number].codec_context for number in mixed_tracks(reader)]
+    present = {
+        "sound tracks in other languages or layouts": len(used) < len(reader.audio_streams),
+        "separate sound tracks (mixed into one)": len(used) > 1,
+        "surround sound (mixed to stereo)": any(one.layout.nb_channels > 2 for one in used),
+    }
+    return [name for name, is_present in present.items() if is_present]
 
 
 def add_track(output: OutputContainer, track: Track, target: TargetVideo) -> AudioStream:
@@ -67,7 +89,8 @@ def add_track(output: OutputContainer, track: Track, target: TargetVideo) -> Aud
     stream = output.add_stream(codec, rate, dict(OPTIONS[codec]), layout=layout)
     assert isinstance(stream, AudioStream)
     bits = min(BITS_PER_CHANNEL[codec], 4 * rate) * channels
-    stream.codec_context.bit_rate = bits * 2 // 3 if target.is_downscaled else bits
+    bits = bits * 2 // 3 if target.is_downscaled else bits
+    stream.codec_context.bit_rate = target.sound_bit_rate or track.bit_rate or bits
     stream.codec_context.time_base = Fraction(1, rate)
     stream.codec_context.thread_count = 1
     stream.metadata.update(track.tags)
@@ -76,29 +99,13 @@ def add_track(output: OutputContainer, track: Track, target: TargetVideo) -> Aud
     return stream
 
 
-def cut_track(
-    stream: AudioStream, number: int, schedule: FrameSchedule, readers: ReaderPool
-) -> Iterator[AudioFrame]:
-    """Yield the picks' sound, in the format that `stream` takes."""
-    rate, layout = stream.codec_context.sample_rate, stream.codec_context.layout.name
-    edges = [round(tick * schedule.time_base * rate) for tick in schedule.edges]
-    joins = [not after.carries_on(before) for before, after in pairwise(schedule.picks)]
-    fades = pairwise([True, *joins, True])
-    for pick, (first, last), fade in zip(schedule.picks, pairwise(edges), fades, strict=True):
-        with readers.borrow(pick.source) as reader:
-            start, count, at = int(pick.ticks[0]) * reader.tick, last - first, 0
-            for samples in sound_samples(reader, number, start, count, rate, layout, WARM_UP):
-                _fade(samples, at, count, round(FADE * rate), *fade)
-                frame = AudioFrame.from_ndarray(samples, "fltp", layout)
-                frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), first + at
-                at += frame.samples
-                yield frame
-
-
-def _fade(samples: Sound, at: int, count: int, length: int, rise: bool, fall: bool) -> None:
-    """Fade the ends of a pick of `count` samples, of which these begin at `at`."""
-    if (rise and at < length) or (fall and at + samples.shape[1] > count - length):
-        places = np.arange(at, at + samples.shape[1]) + 0.5
-        from_end = np.minimum(places if rise else np.inf, count - places if fall else np.inf)
-        near = from_end < length
-        samples[:, near] *= np.sin(np.pi / 2 * from_end[near] / length) ** 2
+def encoder_like(stream: AudioStream) -> AudioCodecContext:
+    """Return a fresh encoder whose packets fit a track."""
+    given = stream.codec_context
+    encoder = av.CodecContext.create(given.name, "w")
+    assert isinstance(encoder, AudioCodecContext)
+    for name in ("sample_rate", "layout", "format", "bit_rate", "time_base", "thread_count"):
+        setattr(encoder, name, getattr(given, name))
+    encoder.options = dict(OPTIONS[given.name])
+    encoder.open()
+    return encoder

@@ -51,6 +51,8 @@ class TargetVideo:
     """Otherwise, the multiple to which HEVC's encoder pads the picture."""
     threads: int = 1
     """Of each encoder."""
+    sound_bit_rate: int | None = None
+    """If a size allows less than the usual."""
 
     @property
     def is_quicktime(self) -> bool:

@@ -84,11 +84,12 @@ class VideoPlan:
             with self._readers.borrow(source) as reader:
                 self.videos[source] = SourceVideo(reader)
                 tracks.append(sound.tracks_of(reader))
+                self.dropped += sound.dropped_by_mix(reader, self.timeline)
                 self.tags = tags.kept_tags(reader, keep_location) | self.tags
                 self.dropped += tags.dropped_tracks(reader, keep_location, texts.get(source, ()))
                 for pick in (pick for pick in self.picks if pick.source == source):
                     self.losses.add(source, losses.unreachable(reader, pick.start, pick.end))
-        self.tracks = sound.merged(tracks)
+        self.tracks = sound.merged(tracks, self.timeline)
 
     def _choose_target(self, container: str, settings: WriteSettings) -> list[PlannedPick]:
         """Copy if the frames that need encoding can be matched, and otherwise encode everything."""

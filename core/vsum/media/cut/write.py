@@ -3,7 +3,6 @@
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
@@ -20,6 +19,7 @@ from vsum.media.cut.copy import copied
 from vsum.media.cut.encode import encoded
 from vsum.media.cut.plan import Copy, Encode
 from vsum.media.cut.producers import Producers
+from vsum.media.cut.soundtrack import track_packets
 from vsum.media.cut.video_plan import VideoPlan
 from vsum.media.decode.pool import ReaderPool
 from vsum.media.probing.packets import AnyPacket
@@ -30,7 +30,7 @@ from vsum.model.subtitles import TextTrack
 from vsum.model.timeline import Clip, Timeline
 
 STAGE = "Writing"
-FRAMES_AHEAD, SOUND_AHEAD = 400, 60  # of the muxer: frames for each run, batches for each track
+FRAMES_AHEAD = 400  # of the muxer, for each run
 IDLE_READERS = 3
 CODEC_NAMES = {"h264": "H.264", "hevc": "HEVC", "vp9": "VP9", "av1": "AV1"}
 
@@ -97,9 +97,7 @@ class _Writer:
             timed = [_timed(self._video_packets(video), float(schedule.time_base))]
             for number, track in enumerate(plan.tracks):
                 stream = sound.add_track(output, track, target)
-                cut = sounds.start(sound.cut_track(stream, number, schedule, self._readers), 4)
-                encoding = map(stream.encode, chain(cut, [None]))  # None drains the encoder
-                packets = chain.from_iterable(sounds.start(encoding, SOUND_AHEAD))
+                packets = track_packets(stream, number, plan, self._readers, sounds, self._monitor)
                 timed.append(_timed(packets, 1 / stream.codec_context.sample_rate))
             for text in plan.text_tracks:
                 timed.append(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from functools import partial
 from itertools import chain
 from typing import TypeAlias
@@ -90,6 +91,21 @@ def in_batches(pieces: Pieces, count: int, rate: int, layout: str) -> Iterator[S
         yield tamed(batch)
 
 
+def frame_of(sound: Sound, rate: int, layout: str) -> AudioFrame:
+    frame = AudioFrame.from_ndarray(np.ascontiguousarray(sound), "fltp", layout)
+    frame.sample_rate, frame.time_base = rate, Fraction(1, rate)
+    return frame
+
+
+def frames_of(batches: Iterable[Sound], rate: int, layout: str) -> Iterator[AudioFrame]:
+    """Yield frames for an encoder, which play end to end from 0."""
+    at = 0
+    for sound in batches:
+        frame = frame_of(sound, rate, layout)
+        frame.pts, at = at, at + frame.samples
+        yield frame
+
+
 def tamed(sound: Sound) -> Sound:
     """A damaged packet can decode to anything, and an encoder refuses what is not finite."""
     tame = sound.clip(-LOUDEST, LOUDEST)
@@ -113,8 +129,7 @@ def converted(heard: Heard, start: float, rate: int, layout: str, jitter: float 
             position += frame.samples
             continue
         if frame and layout == "mono" and frame.layout.nb_channels > 1:
-            mono = AudioFrame.from_ndarray(_mixed_down(frame), "fltp", "mono")
-            mono.sample_rate, frame = frame.sample_rate, mono
+            frame = frame_of(_mixed_down(frame), frame.sample_rate, "mono")
         for piece in resampler.resample(frame) if resampler and frame else []:
             yield position, np.asarray(piece.to_ndarray(), np.float32)
             position += piece.samples
