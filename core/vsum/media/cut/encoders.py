@@ -27,6 +27,7 @@ ENCODERS = {
     "av1": "libsvtav1",
 }
 KEYFRAME_INTERVAL = 4  # seconds
+CLOSED_GOP = -abs(Flags.closed_gop)  # the sign bit of a C int, which PyAV 19.2 gives unsigned
 SMALL_PICTURE = 640 * 480  # pixels; below it each one is shown large, and so needs more care
 X264_PROFILES = {"Constrained Baseline": "baseline", "Baseline": "baseline", "Main": "main"}
 
@@ -77,7 +78,7 @@ def configure(encoder: VideoCodecContext, target: TargetVideo) -> None:
     encoder.time_base, encoder.bit_rate, encoder.thread_count = 1 / target.rate, 0, target.threads
     encoder.thread_type = "FRAME"  # type: ignore[assignment, unused-ignore]
     encoder.gop_size = max(round(KEYFRAME_INTERVAL * target.rate), 1)
-    encoder.flags |= Flags.global_header | Flags.closed_gop
+    encoder.flags |= Flags.global_header | CLOSED_GOP
     if target.picture.interlaced:
         encoder.flags |= Flags.interlaced_dct
     # On x264's scale, where 18 is commonly called visually lossless.

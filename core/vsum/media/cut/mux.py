@@ -5,7 +5,6 @@ import struct
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO
@@ -20,7 +19,7 @@ from av.video.stream import VideoStream
 from vsum.base.errors import VsumError
 from vsum.base.times import format_time
 from vsum.media.cut import sample_entry
-from vsum.media.cut.encoders import ENCODERS, configure, set_format
+from vsum.media.cut.encoders import set_format
 from vsum.media.cut.picture_format import UPRIGHT, PictureFormat
 from vsum.media.cut.target import TargetVideo
 from vsum.media.cut.video_plan import VideoPlan
@@ -109,11 +108,10 @@ def add_video(output: OutputContainer, plan: VideoPlan, main: VideoStream) -> Vi
         if target.codec in ("hevc", "av1"):
             BitStreamFilterContext("dovi_rpu=strip=1", main, stream)
         set_format(stream.codec_context, target)
-    else:
-        encoder: Any = ENCODERS[target.codec]
-        stream = output.add_stream(encoder, target.rate)
-        configure(stream.codec_context, replace(target, threads=1))
-        stream.codec_context.open()
+    else:  # a stream with an encoder of its own would not take other extradata
+        with sample_entry.template(target.codec, b"") as template:
+            stream = output.add_stream_from_template(template.streams.video[0], opaque=True)
+        set_format(stream.codec_context, target)
     tag = main.codec_context.codec_tag if target.codec in ("prores", "dnxhd") else "\0\0\0\0"
     if target.codec == "hevc" and target.is_quicktime:
         tag = "hev1" if track.in_band else "hvc1"
