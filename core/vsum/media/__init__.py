@@ -1,7 +1,10 @@
 """The only code that touches PyAV. Plugins may use what is named here."""
 
+from vsum.media.cut.drawing.fonts import can_lay_out as can_lay_out
+from vsum.media.cut.drawing.fonts import missing_characters as missing_characters
 from vsum.media.cut.forecast import copied_seconds as copied_seconds
 from vsum.media.cut.forecast import lossless_end as lossless_end
+from vsum.media.cut.sharing import bit_rates as bit_rates
 from vsum.media.cut.write import write_video as write_video
 from vsum.media.decode.glances import Glances as Glances
 from vsum.media.decode.music import music_batches as music_batches

@@ -29,6 +29,7 @@ ENCODERS = {
 KEYFRAME_INTERVAL = 4  # seconds
 CLOSED_GOP = -abs(Flags.closed_gop)  # the sign bit of a C int, which PyAV 19.2 gives unsigned
 SMALL_PICTURE = 640 * 480  # pixels; below it each one is shown large, and so needs more care
+HEAD_START = 0.6  # seconds of a limited bit rate that each encoder may spend in advance
 X264_PROFILES = {"Constrained Baseline": "baseline", "Baseline": "baseline", "Main": "main"}
 
 
@@ -91,6 +92,9 @@ def configure(encoder: VideoCodecContext, target: TargetVideo) -> None:
 def _x264(target: TargetVideo, quality: int) -> dict[str, str]:
     params = ["stitchable=1:scenecut=0:force-cfr=1", _b_frames(target, no_pyramid="none")]
     params += _hdr10(target, "mastering-display", "cll")
+    if target.bit_rate:
+        rate = target.bit_rate // 1000
+        params.append(f"vbv-maxrate={rate}:vbv-bufsize={rate}:vbv-init={HEAD_START}")
     preset = "veryfast" if target.is_downscaled else "superfast"
     options = {"preset": preset, "crf": str(quality), "x264-params": ":".join(params)}
     profile = X264_PROFILES.get(target.main.profile) if target.copies else None

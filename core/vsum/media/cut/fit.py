@@ -1,101 +1,128 @@
-"""Converting frames to the summary's picture format: upright, centred and never distorted."""
+"""Converting a clip's frames to the summary's picture format: upright, and never distorted."""
 
-import threading
-from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from itertools import chain, compress, groupby
 
-import av
 import numpy as np
-from av.filter import Graph
 from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
-from vsum.media.cut.picture_format import BT709, FULL_RANGE, UNSPECIFIED, Colour, PictureFormat
+from vsum.media.cut.filtering import DEINTERLACE, Filters, colour_options, filtered
+from vsum.media.cut.layout import Layout
+from vsum.media.cut.picture_format import (
+    BT709,
+    LIMITED_RANGE,
+    RGB,
+    UNSPECIFIED,
+    Colour,
+    PictureFormat,
+)
 from vsum.media.decode.reader import Reader
 from vsum.media.probing.container import fraction, pixel_aspect
-
-Filters = list[tuple[str, str]]
-"""FFmpeg's filters, each with its arguments."""
-DEINTERLACE = ("bwdif", "mode=send_frame")
-_idle = threading.local()  # each thread's last graph: a table of HDR colours takes seconds to make
+from vsum.model.timeline import Clip
 
 
 def fitted(
     frames: Iterable[VideoFrame],
     reader: Reader,
+    clip: Clip,
     source: PictureFormat,
     target: PictureFormat,
-    encoder: VideoCodecContext,
+    pix_fmt: str,
 ) -> Iterator[VideoFrame]:
-    """Yield each frame in the target's format, as the encoder takes it and with the same `pts`."""
+    """Yield each frame in the target's format, with the same `pts`."""
     for _, group in groupby(frames, lambda frame: (frame.width, frame.height, frame.format.name)):
         first, aspect = next(rest := iter(group)), pixel_aspect(reader.stream)
         if (first.width, first.height) != (source.width, source.height):  # changed in mid-stream
             aspect = fraction(reader.stream.codec_context.sample_aspect_ratio)
         found = PictureFormat.of(first, aspect)
         found = replace(found, interlaced=source.interlaced, orientation=source.orientation)
-        is_ready = found.matches(target) and first.format.name == encoder.pix_fmt
-        filters = [] if is_ready else _filters(found, target, encoder.pix_fmt or "")
-        right, bottom = encoder.width - target.width, encoder.height - target.height
-        if right or bottom:  # pad to the encoder's size, by repeating the edges
-            filters.append(("pad", f"{encoder.width}:{encoder.height}"))
-            filters.append(("fillborders", f"right={right}:bottom={bottom}"))
-        yield from _filtered(first, rest, found, filters) if filters else chain([first], rest)
+        if found.matches(target) and first.format.name == pix_fmt and not clip.crop:
+            yield from chain([first], rest)
+        else:
+            yield from _converted(first, rest, clip, found, target, pix_fmt, reader.tick)
 
 
-def _filtered(
-    first: VideoFrame, rest: Iterable[VideoFrame], picture: PictureFormat, filters: Filters
+def padded(
+    frames: Iterable[VideoFrame], target: PictureFormat, encoder: VideoCodecContext
 ) -> Iterator[VideoFrame]:
-    given = (
-        f"video_size={first.width}x{first.height}:pix_fmt={first.format.name}:time_base=1/25"
-        f":pixel_aspect=1/1:colorspace={picture.colour.matrix}:range={picture.colour.range}"
+    """Bring frames to the encoder's size, by repeating their edges."""
+    right, bottom = encoder.width - target.width, encoder.height - target.height
+    filters = [
+        ("pad", f"{encoder.width}:{encoder.height}"),
+        ("fillborders", f"right={right}:bottom={bottom}"),
+    ]
+    return filtered(frames, target.colour, filters if right or bottom else [])
+
+
+def _converted(
+    first: VideoFrame,
+    rest: Iterable[VideoFrame],
+    clip: Clip,
+    source: PictureFormat,
+    target: PictureFormat,
+    pix_fmt: str,
+    tick: float,
+) -> Iterator[VideoFrame]:
+    layout, is_photo = Layout(clip, source, target), clip.pick.source.is_photo
+    has_sides = bool(layout.box.outside(target.width, target.height))
+    needs_bars_only = clip.fill == "bars" and not source.colour.needs_mapping(target.colour)
+    is_drawn = is_photo or layout.moves or (has_sides and not needs_bars_only)
+    given = [first] if is_photo else chain([first], rest)
+    frames = _scaled(given, layout, source, target, pix_fmt, with_bars=has_sides and not is_drawn)
+    if not is_drawn:
+        return frames
+    frames = _repeated(next(frames), rest) if is_photo else frames
+    from vsum.media.cut.drawing.placing import placed  # only now: numba is slow to import
+
+    return (
+        placed(one, layout.window((one.pts or 0) * tick), layout.box, target, clip.fill)
+        for one in frames
     )
-    steps, graphs = [("buffer", given), *filters, ("buffersink", None)], vars(_idle)
-    if not (graph := graphs.pop(repr(steps), None)):
-        graph = Graph()
-        graph.threads = 1
-        graph.link_nodes(*(graph.add(*step) for step in steps)).configure()
-    holds_back = DEINTERLACE in filters  # it keeps a frame until the end, and changes the clock
-    stamps: deque[int | None] = deque()
-    for number, frame in enumerate(chain([first], rest, [None] * holds_back)):
-        if frame is not None:
-            stamps.append(frame.pts)
-            frame.pts = number
-        graph.vpush(frame)
-        with suppress(av.BlockingIOError, av.EOFError):
-            while stamps:
-                result = graph.vpull()
-                result.pts = stamps.popleft()
-                yield result
-    if not holds_back and "scale" in dict(filters):
-        graphs.clear()
-        graphs[repr(steps)] = graph
 
 
-def _filters(source: PictureFormat, target: PictureFormat, pix_fmt: str) -> Filters:
-    turns = _turns(source.orientation, target.orientation)
-    shape = source.shape if source.is_turned == target.is_turned else 1 / source.shape
-    width = _fitting(target.height * shape / target.aspect, target.width)
-    height = _fitting(target.width * target.aspect / shape, target.height)
+def _repeated(picture: VideoFrame, rest: Iterable[VideoFrame]) -> Iterator[VideoFrame]:
+    yield picture
+    for frame in rest:
+        picture.pts = frame.pts
+        yield picture
+
+
+def _scaled(
+    frames: Iterable[VideoFrame],
+    layout: Layout,
+    source: PictureFormat,
+    target: PictureFormat,
+    pix_fmt: str,
+    with_bars: bool,
+) -> Iterator[VideoFrame]:
+    turns, (width, height) = _turns(source.orientation, target.orientation), layout.size
     keeps_fields = source.interlaced and target.interlaced and not turns and height == target.height
+    filters = [*[DEINTERLACE] * (source.interlaced and not keeps_fields), *turns]
+    if layout.region != layout.whole:
+        filters.append(("crop", "{2}:{3}:{0}:{1}".format(*layout.region)))
+    is_mapped = source.colour.needs_mapping(target.colour)
+    colour = _plain(source.colour) if is_mapped else target.colour
     size = f"w={width}:h={height}:flags=bicubic:interl={int(keeps_fields)}"
-    scale = ":".join([size, *_colour_options(source.colour, target.colour)])
-    filters = [DEINTERLACE] if source.interlaced and not keeps_fields else []
-    filters += [*turns, ("scale", scale), ("format", pix_fmt)]
-    if (width, height) != (target.width, target.height):
+    filters.append(("scale", ":".join([size, *colour_options(source.colour, colour)])))
+    filters.append(("format", f"{target.pix_fmt[:7]}10le" if is_mapped else pix_fmt))
+    if with_bars:
         filters.append(("pad", f"{target.width}:{target.height}:-1:-1"))
     if target.interlaced and not keeps_fields:
         filters.append(("setfield", "tff"))
-    return filters
+    frames = filtered(frames, source.colour, filters)
+    if not is_mapped:
+        return frames
+    from vsum.media.cut.drawing.colour_table import mapped
+
+    return (mapped(frame, colour, target, pix_fmt) for frame in frames)
 
 
-def _fitting(size: Fraction, room: int) -> int:
-    """Round to an even size, or to all the room if that is within a rounding error."""
-    return room if size > room - 2.5 else max(2 * round(size / 2), 2)
+def _plain(colour: Colour) -> Colour:
+    """Return the same colours as YUV of limited range."""
+    matrix = BT709 if colour.matrix in (RGB, UNSPECIFIED) else colour.matrix
+    return replace(colour, matrix=matrix, range=LIMITED_RANGE)
 
 
 def _turns(source: tuple[int, ...], target: tuple[int, ...]) -> Filters:
@@ -103,17 +130,3 @@ def _turns(source: tuple[int, ...], target: tuple[int, ...]) -> Filters:
     turn = np.reshape(source, (2, 2)) @ np.reshape(target, (2, 2)).T
     flips = compress([("hflip", ""), ("vflip", "")], turn.sum(axis=0) < 0)
     return [*([] if turn[0, 0] else [("transpose", "cclock_flip")]), *flips]
-
-
-def _colour_options(source: Colour, target: Colour) -> Iterator[str]:
-    """Yield the options with which the `scale` filter converts the colours."""
-    for side, colour in (("in", source), ("out", target)):
-        yield f"{side}_range={'pc' if colour.range == FULL_RANGE else 'tv'}"
-        codes = colour.primaries, colour.transfer, colour.matrix
-        for name, code in zip(("primaries", "transfer", "color_matrix"), codes, strict=True):
-            if source.needs_mapping(target):
-                yield f"{side}_{name}={BT709 if code == UNSPECIFIED else code}"
-    if source.needs_mapping(target):
-        yield "intent=perceptual" if source.is_hdr else "intent=relative_colorimetric"
-    elif not replace(source, range=target.range).agrees_with(target):
-        yield f"out_color_matrix={target.matrix}"

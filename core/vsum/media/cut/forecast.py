@@ -4,10 +4,12 @@ from contextlib import nullcontext
 
 import numpy as np
 
+from vsum.media.cut.effects import Shot
 from vsum.media.cut.plan import Copy, Encode, PlannedPick, Planner
 from vsum.media.cut.target import CODECS
 from vsum.media.decode.reader import Reader
 from vsum.model.segment import Segment
+from vsum.model.timeline import Clip
 
 LONGEST_TRIM = 0.25  # seconds
 
@@ -36,4 +38,4 @@ def lossless_end(segment: Segment, reader: Reader | None = None) -> float:
 def _planned(segment: Segment, reader: Reader | None) -> PlannedPick | None:
     with nullcontext(reader) if reader else Reader(segment.source) as opened:
         planner = Planner(opened, copies=segment.source.codec in CODECS["mp4"])
-        return planner.plan(segment.start, segment.end, lambda: None)
+        return planner.plan(Shot(Clip(segment)), lambda: None)

@@ -83,6 +83,12 @@ class PictureFormat:
         return self.width * self.aspect / self.height
 
     @property
+    def shown_size(self) -> tuple[int, int]:
+        """Width and height, upright and with square pixels."""
+        width = round(self.width * self.aspect)
+        return (self.height, width) if self.is_turned else (width, self.height)
+
+    @property
     def depth(self) -> int:
         return VideoFormat(self.pix_fmt).components[0].bits
 

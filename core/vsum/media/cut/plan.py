@@ -1,5 +1,6 @@
 """Dividing a pick into runs of packets to copy and runs of frames to encode."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,6 +13,7 @@ from vsum.base.arrays import Ints, Mask
 from vsum.media.bitstream.nal import Malformed
 from vsum.media.bitstream.parameter_sets import Chain
 from vsum.media.cut import keyframes
+from vsum.media.cut.effects import Shot
 from vsum.media.cut.keyframes import SEEK_INTERVAL, GopKind, Keyframe, survives_rewriting
 from vsum.media.cut.losses import unreachable
 from vsum.media.cut.picture_format import PictureFormat
@@ -50,6 +52,8 @@ class PlannedPick:
     end: int
     """When the last one ends."""
     runs: list[Copy | Encode]
+    is_thinned: bool = False
+    """Whether frames are left out between those."""
 
     def carries_on(self, before: Self) -> bool:
         """Whether it starts a recording's next chapter file, where `before` ends the last one."""
@@ -74,9 +78,11 @@ class Planner:
         if picture and copies and (first := self._classified(0)):
             self._fits[first.signature] = True
 
-    def plan(self, start: float, end: float, check: Callable[[], None]) -> PlannedPick | None:
-        """Return None if no frame is shown in the range."""
-        reader = self._reader
+    def plan(
+        self, shot: Shot, check: Callable[[], None], fastest: int | None = None
+    ) -> PlannedPick | None:
+        """Return None if it has no frame. With `fastest` frames a second, nothing is copied."""
+        reader, start, end = self._reader, shot.clip.pick.start, shot.clip.pick.end
         first_gop = reader.gop_at(start)
         ticks = reader.packet_ticks(first_gop, end)
         times = ticks * reader.tick
@@ -86,7 +92,12 @@ class Planner:
         keys = reader.index.keys[first_gop:] - reader.index.keys[first_gop]
         keys = keys[keys < len(ticks)]
         shown, runs, done = np.sort(ticks[wanted]), list[Copy | Encode](), 0
-        lost = unreachable(reader, start, end)
+        lost, last_end = unreachable(reader, start, end), self._end(shown, ticks, end)
+        if is_thinned := bool(fastest and reader.source.rate > 1.01 * fastest):
+            shown = _thinned(shown, reader.source, fastest or 1)
+        for first, last in shot.changed:
+            wanted &= (times < first - EDGE) | (times >= last - EDGE)
+        breaks = self._breaks(shot, shown if reader.source.is_photo else ticks[keys])
         for gop, key in enumerate(keys.tolist() if self._copies else [], first_gop):
             check()
             if done < len(shown) and wanted[key] and ticks[key] >= shown[done]:
@@ -95,10 +106,18 @@ class Planner:
                 usable = wanted[key:] & (ticks[key:] < hole[0]) if len(hole) else wanted[key:]
                 if copy := self._copy(gop, ticks[key:], usable, later_keys, shown[done:]):
                     begins = int(np.searchsorted(shown, copy.ticks.min()))
-                    runs += [*self._encodes(shown[done:begins], ticks[keys]), copy]
+                    runs += [*self._encodes(shown[done:begins], breaks), copy]
                     done = begins + len(copy.ticks)
-        runs += self._encodes(shown[done:], ticks[keys])
-        return PlannedPick(reader.source, shown, self._end(shown, ticks, end), runs)
+        # Dissolves at both ends would chain this pick to the others, and all to one encoder.
+        is_chained = bool(shot.dissolve_in and shot.dissolve_out and not runs)
+        runs += self._encodes(shown[done:], breaks, is_chained)
+        return PlannedPick(reader.source, shown, last_end, runs, is_thinned)
+
+    def _breaks(self, shot: Shot, key_ticks: Ints) -> Ints:
+        """Return the keyframes at which another encoder may take over: none within a dissolve."""
+        (first, last), times = shot.undissolved, key_ticks * self._reader.tick
+        breaks: Ints = key_ticks[(times >= first - EDGE) & (times < last - EDGE)]
+        return breaks
 
     def _copy(self, gop: int, ticks: Ints, wanted: Mask, keys: Ints, left: Ints) -> Copy | None:
         """Return the longest run from a keyframe that skips no frame of those `left` to show."""
@@ -145,10 +164,11 @@ class Planner:
                 return self._copy(gop, ticks, wanted & (np.arange(len(ticks)) < intact), keys, left)
         return Copy(copied[: whole[-1] + 1], gop, keyframe, taken, chains)
 
-    def _encodes(self, ticks: Ints, key_ticks: Ints) -> Iterator[Encode]:
+    def _encodes(self, ticks: Ints, breaks: Ints, is_chained: bool = False) -> Iterator[Encode]:
         longest, first = LONGEST_ENCODED_RUN / self._reader.tick, 0
-        for key in np.searchsorted(ticks, key_ticks).tolist():
-            if key < len(ticks) and ticks[key] - ticks[first] >= longest:
+        for key in np.searchsorted(ticks, breaks).tolist():
+            is_due = is_chained and not first
+            if first < key < len(ticks) and (is_due or ticks[key] - ticks[first] >= longest):
                 yield Encode(ticks[first:key])
                 first = key
         if len(ticks):
@@ -186,6 +206,13 @@ class Planner:
             return keyframes.classify(reader.source.codec, memoryview(packet), reader.extradata())
         except Malformed:
             return None
+
+
+def _thinned(ticks: Ints, source: Source, fastest: int) -> Ints:
+    """Keep one frame in so many, or fewer where the rate varies."""
+    every = math.ceil(source.rate / fastest / 1.01)
+    frames = (ticks - ticks[0]) * float(source.index.time_base * source.rate)
+    return ticks[np.unique((frames + 0.5) // every, return_index=True)[1]]
 
 
 def joined_clips(clips: Sequence[Clip]) -> list[Clip]:

@@ -54,7 +54,7 @@ def dropped_from_picture(video: SourceVideo, target: TargetVideo, is_all_copied:
     present = {
         "Dolby Vision": side_data & {"DOVI_RPU_BUFFER", "DOVI_METADATA"},
         "HDR10+": "DYNAMIC_HDR_PLUS" in side_data and not is_all_copied,
-        "HDR (mapped to match the other footage)": is_hdr and not keeps_hdr,
+        "HDR (mapped to ordinary colours)": is_hdr and not keeps_hdr,
         "HDR mastering data": picture.light and not keeps_light,
         "interlacing": picture.interlaced and not target.picture.interlaced,
         "the 360° projection": spatial.projection and not target.spatial.projection,

@@ -53,6 +53,10 @@ class TargetVideo:
     """Of each encoder."""
     sound_bit_rate: int | None = None
     """If a size allows less than the usual."""
+    fastest: int | None = None
+    """Frames a second, above which some are left out."""
+    bit_rate: int | None = None
+    """The most that the picture may have, at `rate` frames a second."""
 
     @property
     def is_quicktime(self) -> bool:
@@ -60,7 +64,7 @@ class TargetVideo:
 
     @property
     def rate(self) -> Fraction:
-        return self.main.source.rate
+        return min(self.main.source.rate, Fraction(self.fastest or self.main.source.rate))
 
     @property
     def can_encode(self) -> bool:
@@ -98,9 +102,12 @@ def copying_target(
     return target if target.is_quicktime or keeps_aspect else None
 
 
-def encoding_target(main: SourceVideo, container: str, settings: WriteSettings) -> TargetVideo:
-    """Choose the most widely played codec that keeps the main depth, size and interlacing."""
-    old, scale = main.picture, _scale(main.picture, settings)
+def encoding_target(
+    main: SourceVideo, container: str, settings: WriteSettings, wanted: PictureFormat | None = None
+) -> TargetVideo:
+    """Choose the most widely played codec that keeps the depth, size and interlacing."""
+    old = wanted or main.picture
+    scale = _scale(old, settings)
     is_odd = scale == 1 and bool(old.width % 2 or old.height % 2)
     is_deep = old.depth > 8 and min(old.width, old.height) * scale >= SMALLEST_SIDE
     keeps_odd = is_odd and old.depth <= 8 and container != "mov" and not settings.reencode

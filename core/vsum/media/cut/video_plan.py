@@ -9,13 +9,15 @@ from av.stream import Disposition
 from vsum.base.errors import VsumError
 from vsum.base.monitor import Monitor
 from vsum.base.times import format_time
-from vsum.media.cut import encoders, losses, sound, tags
+from vsum.media.cut import canvas, encoders, losses, sound, tags
 from vsum.media.cut import target as targets
 from vsum.media.cut.cleaning import MetadataFilter
 from vsum.media.cut.description import SampleDescription
+from vsum.media.cut.effects import Shot, shots_of
 from vsum.media.cut.plan import Copy, Encode, PlannedPick, Planner, joined_clips
 from vsum.media.cut.schedule import FrameSchedule
 from vsum.media.cut.source_video import SourceVideo
+from vsum.media.cut.spatial import FLAT
 from vsum.media.decode.pool import ReaderPool
 from vsum.model.ranges import Range
 from vsum.model.settings import WriteSettings, usable_cores
@@ -42,30 +44,56 @@ class VideoPlan:
         texts: Mapping[Source, Sequence[TextTrack]],
     ) -> None:
         self.timeline, self._readers, self._monitor = timeline, readers, monitor
-        self._clips = joined_clips(timeline.clips)
-        self.picks = [clip.pick for clip in self._clips]
-        self.clips: list[Clip] = []
-        """The clip of each pick in `schedule.picks`."""
+        self._shots = shots_of(timeline, joined_clips(timeline.clips))
+        self.picks = [shot.clip.pick for shot in self._shots]
+        self.shots: list[Shot] = []
+        """That of each pick in `schedule.picks`."""
         self._read_sources(settings.keep_location, texts)
         planned = self._choose_target(container, settings)
         self.runs = [(number, run) for number, pick in enumerate(planned) for run in pick.runs]
         """Each with the number of its pick in `schedule.picks`."""
+        self.passages = list(self._passages())
+        """The runs, in groups that dissolves join."""
         copies = [run for _, run in self.runs if isinstance(run, Copy)]
-        encodes, main = len(self.runs) - len(copies), self.target.main
+        encodes, main = len(self.passages) - len(copies), self.target.main
         reorders = encodes and self.target.codec in WIDELY_PLAYED
         self.schedule = FrameSchedule(planned, min(self.target.reordering, 2) if reorders else 0)
         self.text_tracks = retimed(self._played(), texts)
         spatial = targets.kept_spatial(self.target, self.videos.values())
+        spatial = FLAT if "framing" in timeline.parts else spatial
         spatial = replace(spatial, layered=not encodes and self._can_keep_layers(copies))
         cores = settings.jobs or usable_cores()
         self.encoders = min(cores, encodes, self._encoders_in_memory())
         threads = min(cores // max(self.encoders, 1), MOST_THREADS)
+        if self.target.bit_rate:  # on several threads, a limited rate gives other frames each time
+            self.target, threads = replace(self.target, bit_rate=self._steady_bit_rate()), 1
         self.target, extradata = replace(self.target, spatial=spatial, threads=threads), None
         if encodes:
             self.target, extradata = encoders.matched_to(copies, self.target)
         is_hvc1 = container == "mov" or (container == "mp4" and main.is_hvc1)
         metadata = MetadataFilter(self.target.codec, settings.keep_location, spatial.layered)
         self.description = SampleDescription(copies, extradata, metadata, is_hvc1)
+
+    @property
+    def clips(self) -> list[Clip]:
+        return [shot.clip for shot in self.shots]
+
+    def _passages(self) -> Iterator[list[tuple[int, Copy | Encode]]]:
+        passage = self.runs[:1]
+        for (before, one), (number, run) in pairwise(self.runs):
+            dissolve = self.shots[before].dissolve_out
+            is_dissolved = number != before and 0 < dissolve == self.shots[number].dissolve_in
+            if not (is_dissolved and isinstance(one, Encode) and isinstance(run, Encode)):
+                yield passage
+                passage = []
+            passage.append((number, run))
+        yield passage
+
+    def _steady_bit_rate(self) -> int:
+        """An encoder counts frames, not time, and each may spend some bits in advance."""
+        frames = sum(len(run.ticks) for _, run in self.runs)
+        seconds = frames / float(self.target.rate) + encoders.HEAD_START * len(self.passages)
+        return max(int((self.target.bit_rate or 0) * self.schedule.seconds / seconds), 1000)
 
     def _played(self) -> Iterator[Range]:
         """Yield the picks from their first frames on, as long as they are in the summary."""
@@ -93,7 +121,10 @@ class VideoPlan:
 
     def _choose_target(self, container: str, settings: WriteSettings) -> list[PlannedPick]:
         """Copy if the frames that need encoding can be matched, and otherwise encode everything."""
-        main = targets.main_video(self.picks, self.videos)
+        main = targets.main_video(canvas.leading_picks(self.timeline, self.videos), self.videos)
+        if redrawn := canvas.redrawn_target(self.timeline, main, container, settings):
+            self.target = redrawn
+            return self._planned()
         if copying := targets.copying_target(main, self.videos.values(), container, settings):
             self.target = copying
             planned = self._planned()
@@ -105,16 +136,16 @@ class VideoPlan:
         return self._planned()
 
     def _planned(self) -> list[PlannedPick]:
-        planned, self.clips = [], []
-        for source, clips in groupby(self._clips, lambda clip: clip.pick.source):
+        planned, self.shots = [], []
+        for source, shots in groupby(self._shots, lambda shot: shot.clip.pick.source):
             copies = self.target.copies and self.videos[source].matches(self.target.main)
             with self._readers.borrow(source) as reader:
                 planner = Planner(reader, copies, self.target.picture)
-                for clip in clips:
-                    pick = clip.pick
-                    if one := planner.plan(pick.start, pick.end, self._monitor.check):
+                for shot in shots:
+                    pick = shot.clip.pick
+                    if one := planner.plan(shot, self._monitor.check, self.target.fastest):
                         planned.append(one)
-                        self.clips.append(clip)
+                        self.shots.append(shot)
                     else:
                         span = f"{format_time(pick.start, 3)}-{format_time(pick.end, 3)}"
                         self._monitor.notice(f"{source.path}: no frame begins in {span}")

@@ -73,6 +73,8 @@ def write_video(
                 raise
             path = picks[0].source.path
             raise VsumError(f"{path}: cannot be written as {container}: {error}") from error
+    if timeline.share and isinstance(target, Path) and target.stat().st_size >= timeline.share:
+        raise VsumError(f"the video cannot be kept under {timeline.share} bytes; allow more")
     return writer.report()
 
 
@@ -111,11 +113,16 @@ class _Writer:
 
     def _video_packets(self, stream: VideoStream) -> Iterator[AnyPacket]:
         """Yield them with the summary's times. Copying is quick, and needs no thread."""
-        runs, schedule = self._plan.runs, self._plan.schedule
-        jobs = (self._run(number, run) for number, run in runs if isinstance(run, Encode))
+        plan, schedule = self._plan, self._plan.schedule
+        encodes = (
+            [(n, run) for n, run in runs if isinstance(run, Encode)] for runs in plan.passages
+        )
+        jobs = (
+            encoded(runs, plan, self._decoders, self._encoders.check) for runs in encodes if runs
+        )
         turns = self._encoders.in_turn(jobs, FRAMES_AHEAD)
-        for number, run in runs:
-            for packet in next(turns) if isinstance(run, Encode) else self._run(number, run):
+        for (first, run), *_ in plan.passages:
+            for number, packet in self._copy(first, run) if isinstance(run, Copy) else next(turns):
                 shown, packet.duration = schedule.shown(number, packet.pts or 0)
                 packet.dts = decoded = schedule.next_decoded(shown)
                 packet.pts = max(shown, decoded)
@@ -128,20 +135,13 @@ class _Writer:
             path = self._plan.picks[0].source.path
             raise VsumError(f"{path}: no frame of the picks can be decoded")
 
-    def _run(self, pick: int, run: Copy | Encode) -> Iterator[AnyPacket]:
-        plan, source, written = self._plan, self._plan.schedule.picks[pick].source, []
-        readers = self._decoders if isinstance(run, Encode) else self._readers
-        with readers.borrow(source) as reader:
-            reader.damaged.clear()
-            if isinstance(run, Copy):
-                packets = copied(reader, run, plan.description)
-            else:
-                packets = encoded(reader, run, plan, self._encoders.check)
-            for packet in packets:
+    def _copy(self, pick: int, run: Copy) -> Iterator[tuple[int, AnyPacket]]:
+        source, written = self._plan.schedule.picks[pick].source, []
+        with self._readers.borrow(source) as reader:
+            for packet in copied(reader, run, self._plan.description):
                 written.append(packet.pts or 0)
-                yield packet
-            damage = reader.damaged if isinstance(run, Encode) else None
-            plan.losses.compare(source, run.ticks, written, damage)
+                yield pick, packet
+        self._plan.losses.compare(source, run.ticks, written, None)
 
     def report(self) -> WriteReport:
         """Give notice of all that is not in the video. Return the words for the closing line."""

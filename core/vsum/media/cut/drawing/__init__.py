@@ -1,0 +1,1 @@
+"""Changing the pixels of frames: crops, fills, colours, blends and titles."""
