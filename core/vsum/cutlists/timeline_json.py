@@ -149,7 +149,7 @@ def _title(given: Json) -> Title:
     except ValueError as error:
         raise VsumError('"clock" must be a time such as "2026-06-01T22:00:00"') from error
     start, end = (_number(given[name], name) for name in ("start", "end"))
-    return Title(text, start, end, _word(given.get("place", "middle"), "place", PLACES), clock)
+    return Title(text, start, end, _word(given.get("place", "centre"), "place", PLACES), clock)
 
 
 def _music(given: Json, folder: Path) -> Music:

@@ -31,7 +31,7 @@ def draw_demo(path: Path, on_progress: Callable[[float], None] = lambda share: N
     options = {"preset": "ultrafast", "crf": "23", "x264-params": f"keyint={FPS}:scenecut=0"}
     with av.open(f"file:{path}", "w", format="mp4") as output:
         video = output.add_stream("libx264", FPS, options=options)
-        video.width, video.height = WIDTH, HEIGHT
+        video.codec_context.width, video.codec_context.height = WIDTH, HEIGHT
         audio = output.add_stream("aac", SOUND_RATE, {"aac_coder": "fast"}, layout="mono")
         pictures = (picture for n, take in enumerate(TAKES) for picture in _film(n, *take))
         for number, picture in enumerate(pictures):

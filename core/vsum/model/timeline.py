@@ -10,7 +10,7 @@ from vsum.model.segment import Segment
 from vsum.model.settings import Options
 from vsum.model.source import EDGE
 
-FILLS, TRANSITIONS, PLACES = ("bars", "blur"), ("cut", "dissolve", "fade"), ("middle", "corner")
+FILLS, TRANSITIONS, PLACES = ("bars", "blur"), ("cut", "dissolve", "fade"), ("centre", "corner")
 ANY_SIZE = 0
 
 
@@ -67,8 +67,8 @@ class Title(NamedTuple):
     text: str
     start: float
     end: float
-    place: str = "middle"
-    """`middle`, where it is large and fades in and out, or `corner`."""
+    place: str = "centre"
+    """`centre`, where it is large, in the lower half, and fades in and out; or `corner`."""
     clock: str = ""
     """A time in ISO 8601. If given, a running clock follows the text, and shows this at `start`."""
 

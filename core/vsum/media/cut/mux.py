@@ -97,21 +97,19 @@ def opened(file: Path | BinaryIO, plan: VideoPlan) -> Iterator[OutputContainer]:
 def add_video(output: OutputContainer, plan: VideoPlan, main: VideoStream) -> VideoStream:
     """Add the video track. It only carries packets: each run has an encoder of its own."""
     target, track = plan.target, plan.description
-    if not target.is_quicktime and (target.main.spatial.projection or target.main.spatial.packing):
-        boxes = target.spatial.boxes() + _hdr10_boxes(target.picture)
-        with sample_entry.template(target.codec, boxes) as template:
-            stream = output.add_stream_from_template(template.streams.video[0], opaque=True)
-        set_format(stream.codec_context, target)
-        stream.metadata.update({"stereo_mode": mode} if (mode := target.spatial.packing) else {})
-    elif target.copies:  # the template brings along what PyAV cannot set, such as HDR side data
+    is_spatial = target.main.spatial.projection or target.main.spatial.packing
+    retags = is_spatial and not target.is_quicktime
+    if target.copies and not retags:  # this brings along what PyAV cannot set, as HDR side data
         stream = output.add_stream_from_template(main, opaque=True)
         if target.codec in ("hevc", "av1"):
             BitStreamFilterContext("dovi_rpu=strip=1", main, stream)
-        set_format(stream.codec_context, target)
-    else:  # a stream with an encoder of its own would not take other extradata
-        with sample_entry.template(target.codec, b"") as template:
+    else:
+        boxes = (target.spatial.boxes() if retags else b"") + _hdr10_boxes(target.picture)
+        with sample_entry.template(target.codec, boxes) as template:
             stream = output.add_stream_from_template(template.streams.video[0], opaque=True)
-        set_format(stream.codec_context, target)
+    if retags and target.spatial.packing:
+        stream.metadata["stereo_mode"] = target.spatial.packing
+    set_format(stream.codec_context, target)
     tag = main.codec_context.codec_tag if target.codec in ("prores", "dnxhd") else "\0\0\0\0"
     if target.codec == "hevc" and target.is_quicktime:
         tag = "hev1" if track.in_band else "hvc1"

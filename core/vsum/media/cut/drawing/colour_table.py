@@ -53,4 +53,4 @@ def _table(frame: VideoFrame, colour: Colour, target: PictureFormat) -> Floats:
     scale = "scale", ":".join(colour_options(colour, target.colour))
     (result,) = filtered([lattice], colour, [scale, deep], usable_cores())
     table = np.stack(planes_of(result), axis=1).reshape(POINTS, POINTS, 3, POINTS)
-    return np.minimum(table / 2 ** (16 - target.depth), 2**target.depth - 1, dtype=np.float32)
+    return np.asarray((table / 2 ** (16 - target.depth)).clip(0, 2**target.depth - 1), np.float32)

@@ -18,11 +18,11 @@ from vsum.media.cut.picture_format import PictureFormat
 from vsum.model.source import EDGE
 from vsum.model.timeline import Title
 
-SIZES = {"middle": 0.11, "corner": 0.042}
+SIZES = {"centre": 0.11, "corner": 0.042}
 """Of the letters, as shares of the picture's shorter side."""
 LEGIBLE = 11
 ROOM, FADE = 0.84, 0.5
-SHADOW = 0.8
+SHADOW, BELOW_FACES = 0.8, 0.85
 _setting = threading.Lock()  # a font is for one thread at a time
 
 
@@ -36,7 +36,7 @@ def with_titles(
             min(FADE, (title.end - title.start) / 4),
         )
         edge = min(time - title.start, title.end - time)
-        opacity = eased(edge / fade) if title.place == "middle" else 1
+        opacity = eased(edge / fade) if title.place == "centre" else 1
         codes = grey(frame, picture.colour, 0), grey(frame, picture.colour, 1)
         for plane, black, white in zip(planes_of(frame), *codes, strict=True):
             with _setting:
@@ -62,7 +62,7 @@ def _masks(
     stored = []
     for mask in _upright(text, place, *picture.shown_size):
         a, b, c, d = picture.orientation
-        turned = np.asarray(mask).T[::b, ::c] if picture.is_turned else np.asarray(mask)[::d, ::a]
+        turned = np.asarray(mask).T[::c, ::b] if picture.is_turned else np.asarray(mask)[::d, ::a]
         stored.append(Image.fromarray(turned).resize(shape[::-1], Image.Resampling.BOX))
     left, top, right, bottom = corners = stored[0].getbbox() or (0, 0, 0, 0)
     shadow, letters = (np.asarray(one.crop(corners), np.float32) / 255 for one in stored)
@@ -77,7 +77,7 @@ def _upright(text: str, place: str, width: int, height: int) -> list[Image.Image
         lambda level: min(2 * level, 255)
     )
     spare = width - letters.width, height - letters.height
-    corner = (spare[0] // 2, spare[1] // 2) if place == "middle" else (0, spare[1])
+    corner = (spare[0] // 2, round(spare[1] * BELOW_FACES)) if place == "centre" else (0, spare[1])
     masks = [Image.new("L", (width, height)) for _ in range(2)]
     for mask, part in zip(masks, (shadow, letters), strict=True):
         mask.paste(part, corner)
