@@ -90,7 +90,9 @@ def configure(encoder: VideoCodecContext, target: TargetVideo) -> None:
 
 
 def _x264(target: TargetVideo, quality: int) -> dict[str, str]:
-    params = ["stitchable=1:scenecut=0:force-cfr=1", _b_frames(target, no_pyramid="none")]
+    # With AVX-512, x264 gives other frames each time, unless it is `cpu-independent`.
+    params = ["stitchable=1:scenecut=0:force-cfr=1:cpu-independent=1"]
+    params.append(_b_frames(target, no_pyramid="none"))
     params += _hdr10(target, "mastering-display", "cll")
     if target.bit_rate:
         rate = target.bit_rate // 1000
