@@ -53,7 +53,7 @@ def summarize_to(
             _check_plans(engine, plans, summary.protected, stdout)  # now with a cut list's footage
             for path, own in plans:
                 written = write(summary, path or stdout.buffer, own, engine, monitor)
-                if not verbosity.quiet:
+                if not verbosity.quiet and (summary.picks or written.paths):
                     report(_outcome(summary, written), "written")
 
 
@@ -83,7 +83,8 @@ def _outcome(summary: Summary, written: Written) -> str:
     name = str(written.paths[0]) if written.paths else "standard output"
     if len(written.paths) > 1:
         name += f" and {len(written.paths) - 1} more"
-    facts = f"{format_time(written.seconds)} in {counted(len(summary.picks), 'segment')}"
+    parts = (summary.takes, "event") if summary.only_events else (summary.picks, "segment")
+    facts = f"{format_time(written.seconds)} in {counted(len(parts[0]), parts[1])}"
     return f"wrote {name}: {facts}" + (f"; {written.note}" if written.note else "")
 
 

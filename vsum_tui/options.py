@@ -38,9 +38,9 @@ def _group(take: Callable[[dict[str, Any]], dict[str, Any]], *options: Callback)
 def _take_request(values: dict[str, Any]) -> dict[str, Any]:
     length, variant, keep, drop = map(values.pop, ("length", "variant", "keep", "drop"))
     is_list = any(path.suffix.lower() in LIST_EXTENSIONS for path in values.get("inputs", ()))
-    if length is None and not is_list:
+    if is_usual := length is None and not is_list:
         length = load_config().get("length")
-    return {"request": Request(length, variant, keep, drop)}
+    return {"request": Request(length, variant, keep, drop, is_usual)}
 
 
 request_options = _group(

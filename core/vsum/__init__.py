@@ -51,6 +51,7 @@ if TYPE_CHECKING:
     from vsum.model.opinions import Opinion as Opinion
     from vsum.model.ranges import Range as Range
     from vsum.model.ranges import find_source as find_source
+    from vsum.model.ranges import takes as takes
     from vsum.model.samples import Samples as Samples
     from vsum.model.segment import Segment as Segment
     from vsum.model.settings import Option as Option

@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from vsum.analysis.events import analysed
 from vsum.analysis.footage import AnalysedFootage
 from vsum.base.errors import UsageError
 from vsum.base.monitor import Monitor
@@ -151,7 +152,7 @@ def make_summary(
     sources = engine.open(inputs)
     check_length(engine, sources, request)
     found = finding.find(engine, sources)  # first, since it may fail
-    footage = AnalysedFootage(engine, sources)
+    footage = analysed(engine, sources)
     is_first_run = engine.cache.enabled and not footage.was_cached
     summary = summary_of_footage(
         footage, request, given, found, shortlist=shortlist and is_first_run

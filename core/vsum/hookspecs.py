@@ -113,6 +113,17 @@ def vsum_search(
 
 
 @hookspec
+def vsum_only_events(
+    sources: Sequence[Source], services: Services, options: Options, monitor: Monitor
+) -> Sequence[Segment] | None:
+    """Return a fixed camera's events, if this plugin's options ask for them alone; or else None.
+
+    Each has a `score`, a `best` moment and its own number in `event`, which its segments share if
+    it goes on into the next file. They replace the survey, and the ranker unless one is chosen.
+    """
+
+
+@hookspec
 def vsum_describe_frames(
     pictures: Pixels, options: Options, monitor: Monitor
 ) -> Mapping[str, ArrayLike]:
@@ -296,6 +307,14 @@ def vsum_train(
 
     `targets[v][s]` says how much people liked `videos[v][s]`. Only targets of the same video can be
     compared.
+    """
+
+
+@hookspec
+def vsum_events(footage: Footage, options: Options, monitor: Monitor) -> Sequence[Segment] | None:
+    """Return the events of surveyed footage, as `vsum_only_events` does; or None if it has none.
+
+    The summary shows each once before any twice. A segment whose `event` is 0 is flagged `empty`.
     """
 
 

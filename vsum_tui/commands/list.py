@@ -15,6 +15,7 @@ from vsum_tui import options
 from vsum_tui.console import Verbosity, say, terminal_monitor
 from vsum_tui.plugin_options import SummaryCommand
 from vsum_tui.stdin import spooled
+from vsum_tui.text import counted
 
 if TYPE_CHECKING:
     from vsum.output.summary import Summary
@@ -65,6 +66,8 @@ def _table(
     yield f"{'#':>5}  in  {'start':>9}  {'end':>9}  length  score  why"
     source = None
     for number, (segment, reason) in enumerate(zip(summary.segments, reasons, strict=True), 1):
+        if summary.only_events and not segment.event and not segment.included:
+            continue
         if len(summary.sources) > 1 and segment.source is not source:
             yield str((source := segment.source).path)
         times = f"{format_time(segment.start):>9}  {format_time(segment.end):>9}"
@@ -72,6 +75,8 @@ def _table(
         figures = f"{segment.duration:6.1f}  {segment.score:5.2f}"
         if segment.pinned:
             why = "kept" if segment.included else "dropped"
+        if segment.event:
+            why = "; ".join(filter(None, [f"event {segment.event}", segment.clock, why]))
         mark = "*" if segment.included else " "
         if shown := shows[number - 1]:
             why = f"{why}  [{shown}]".lstrip()
@@ -79,4 +84,7 @@ def _table(
             why = f'{why}  "{said}"'.lstrip()
         yield f"{number:5}   {mark}  {times}  {figures}  {why}".rstrip()
     used, budget = format_time(summary.duration), format_time(summary.length)
+    if summary.only_events:
+        yield f"{counted(len(summary.takes), 'event')}: {used}"
+        return
     yield f"{len(summary.picks)} of {len(summary.segments)} segments picked: {used} of {budget}"

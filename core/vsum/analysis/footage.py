@@ -24,17 +24,18 @@ from vsum.model.source import EDGE, Source
 class AnalysedFootage(RunServices):
     """Creating one does the survey. Plugins get it as a `vsum.Footage`, which documents it."""
 
+    only_events = False
+    """Whether the segments are a fixed camera's events, and not a survey's."""
+    is_scored = False
+    """Whether the segments came with scores, so that no ranker is needed."""
+
     def __init__(
         self, engine: Engine, sources: Sequence[Source], surveys: Sequence[Survey] = ()
     ) -> None:
-        super().__init__(engine)
-        self.engine, self.sources = engine, tuple(sources)
-        self.duration = sum(source.duration for source in sources)
+        self._begin(engine, sources)
         self._surveys = surveys or [Survey(engine, source, self.duration) for source in sources]
         keys = *(one.key for one in self._surveys), *map(engine.tracks.key, sources)
         self.key = cache_key(*keys, [(source.since, source.until) for source in sources])
-        self._made: dict[Hashable, Any] = {}
-        self._locks: dict[Hashable, threading.Lock] = {}
         missing = [survey for survey in self._surveys if not survey.known_layout()]
         self.was_cached = not missing
         load_samples(engine, missing)
@@ -50,6 +51,13 @@ class AnalysedFootage(RunServices):
             segments.append(segment)
             offered += [] if row is None else [segment]
         self.segments, self.offered = tuple(segments), tuple(offered)
+
+    def _begin(self, engine: Engine, sources: Sequence[Source]) -> None:
+        super().__init__(engine)
+        self.engine, self.sources = engine, tuple(sources)
+        self.duration = sum(source.duration for source in sources)
+        self._made: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
 
     def with_rankers(self, rankers: Sequence[str]) -> "AnalysedFootage":
         """Return the same footage with other rankers switched on. This one stays as it is."""

@@ -55,6 +55,7 @@ def cut_list_text(
             "score": round(segment.score, 4),
             "included": segment.included,
             "flags": segment.flags,
+            **(_event_entries(segment) if segment.event else {}),
             **({"reason": reasons[n]} if reasons and reasons[n] else {}),
             **({"shows": shows[n]} if shows and shows[n] else {}),
             **({"words": words[n]} if words and words[n] else {}),
@@ -73,6 +74,15 @@ def cut_list_text(
     # Python leaves these in, and a terminal may obey them.
     text = re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
     return text.encode(errors="backslashreplace").decode()  # a name that is not UTF-8
+
+
+def _event_entries(segment: Segment) -> dict[str, Any]:
+    clock, best = segment.source.clock(segment.start), segment.best
+    return {
+        "event": segment.event,
+        **({"best": round(best, 3)} if best and segment.start <= best < segment.end else {}),
+        **({"clock": clock.isoformat(timespec="seconds")} if clock else {}),
+    }
 
 
 def _rows(rows: list[dict[str, Any]], indent: str = "  ") -> str:
@@ -198,6 +208,8 @@ def _segment(entry: dict[str, Any], sources: list[Source]) -> Segment:
     source, start, end = sources[int(number or 0)], _time(entry, "start"), _time(entry, "end")
     segment = checked_segment(source, start, end, bool(included))
     names = tuple(map(str, flags)) if isinstance(flags, list) else ()
+    event = max(int(_number(entry.get("event")) or 0), 0)
+    segment = replace(segment, event=event, best=_number(entry.get("best")))
     return replace(segment, flags=names, score=_number(entry.get("score")) or 0.0)
 
 

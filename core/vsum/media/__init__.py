@@ -7,6 +7,7 @@ from vsum.media.cut.forecast import lossless_end as lossless_end
 from vsum.media.cut.sharing import bit_rates as bit_rates
 from vsum.media.cut.write import write_video as write_video
 from vsum.media.decode.glances import Glances as Glances
+from vsum.media.decode.glances import frames_near as frames_near
 from vsum.media.decode.music import music_batches as music_batches
 from vsum.media.decode.music import read_music as read_music
 from vsum.media.decode.picture import Painter as Painter

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from vsum.model.ranges import takes
 from vsum.model.segment import Segment
 from vsum.model.source import Source
 from vsum.model.timeline import Timeline
@@ -21,10 +22,17 @@ class CutList:
     """What the run was given besides the sources: folders, a cut list, pictures, plugin files."""
     timeline: Timeline | None = field(default=None, kw_only=True)
     """How the picks make a film; None if they are plainly cut."""
+    only_events: bool = field(default=False, kw_only=True)
+    """Whether the picks are a fixed camera's events, so that having none is no fault."""
 
     @property
     def picks(self) -> list[Segment]:
         return [segment for segment in self.segments if segment.included]
+
+    @property
+    def takes(self) -> list[list[Segment]]:
+        """The picks, in runs that play without a cut. A run may go on into the next file."""
+        return takes(self.picks)
 
     @property
     def duration(self) -> float:

@@ -20,5 +20,6 @@ class Flag:
 CUT = Flag("cut", "it holds a hard cut", mild=True)
 SHORT = Flag("short", "too short to offer", mild=True)
 DAMAGED = Flag("damaged", "part of it cannot be decoded")
-ENGINE_FLAGS = CUT, SHORT, DAMAGED
+EMPTY = Flag("empty", "a fixed camera sees no event", mild=True, idle=True)
+ENGINE_FLAGS = CUT, SHORT, DAMAGED, EMPTY
 """These come from the engine's own work, and every other flag from a plugin."""

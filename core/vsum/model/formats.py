@@ -18,5 +18,9 @@ class Format:
     """Whether it is text that names the footage by path, as a timeline does."""
     several: bool = False
     """Whether it makes several files, named after the output, and none under that name itself."""
+    lists_segments: bool = False
+    """Whether it gets the picks as they are. For other formats, picks that touch are joined."""
+    may_be_empty: bool = False
+    """Whether it is still written when a fixed camera saw no event."""
     carries: tuple[str, ...] = ()
     """The `Timeline.parts` that it holds, or that have no place in it. The rest get a notice."""

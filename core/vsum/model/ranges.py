@@ -69,6 +69,29 @@ def parse_range(text: str, sources: Sequence[Source]) -> Range:
     return Range(source, start, min(end, source.duration))
 
 
+def nearest_frame(source: Source, time: float, side: int) -> float:
+    """Move a time back (-1) or on (1) to where a frame begins, going by the index alone."""
+    if time >= source.duration - EDGE:
+        return source.duration
+    tick = float(source.index.time_base)
+    place = int(source.index.ticks.searchsorted(round(time / tick)))  # they are nearly in order
+    near = source.index.ticks[max(place - 32, 0) : place + 32] * tick
+    ways = side * (near - time)
+    found = time + side * float(ways[ways >= -EDGE].min(initial=source.duration))
+    return min(max(found, 0.0), source.duration)
+
+
+def takes(segments: Sequence[Segment]) -> list[list[Segment]]:
+    """Group the segments that play straight on from each other."""
+    runs: list[list[Segment]] = []
+    for segment in segments:
+        if runs and segment.touches(runs[-1][-1]):
+            runs[-1].append(segment)
+        else:
+            runs.append([segment])
+    return runs
+
+
 def carve(
     segments: Sequence[Segment], wanted: Range, *, included: bool, pinned: bool
 ) -> list[Segment]:

@@ -8,7 +8,7 @@ from vsum.base.arrays import Floats, Pixels
 from vsum.base.errors import VsumError
 from vsum.model.flags import CUT, SHORT
 from vsum.model.samples import Samples
-from vsum.model.source import Source
+from vsum.model.source import EDGE, Source
 from vsum.model.tracks import Span
 
 LEFT_OUT = -0.7
@@ -49,6 +49,10 @@ class Segment:
     """Whether every stop in it has been seen. If not, it may still hide a fault or a cut."""
     evidence: Evidence | None = field(default=None, repr=False, compare=False)
     """Shared with the pieces that the segment is later cut into. None in a bare cut list."""
+    event: int = 0
+    """The number of the fixed camera's event that it shows, from 1; or 0 for none."""
+    best: float | None = None
+    """The time of that event's best moment, if it is in this source."""
 
     @property
     def duration(self) -> float:
@@ -58,6 +62,12 @@ class Segment:
     def position(self) -> float:
         """Seconds into all the footage."""
         return self.source.offset + self.start
+
+    @property
+    def clock(self) -> str:
+        """For an event, the date and the time of day of its start, if those are known."""
+        moment = self.source.clock(self.start) if self.event else None
+        return f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""
 
     @property
     def is_free_pick(self) -> bool:
@@ -90,6 +100,13 @@ class Segment:
         if not self.evidence:
             raise VsumError(f"{self.source.path}: has not been analysed")
         return self.evidence.samples(self.start, self.end)
+
+    def touches(self, before: "Segment") -> bool:
+        """Whether it plays straight on from a segment, in its file or from the file before."""
+        if self.source.number == before.source.number:
+            return abs(self.start - before.end) <= EDGE
+        is_next = self.source.continues and self.source.number == before.source.number + 1
+        return is_next and before.end >= before.source.duration - EDGE and self.start <= EDGE
 
     def pictures(self) -> Pixels:
         """Return the samples' pictures, shaped (count, height, width, 3). Decodes no video."""

@@ -89,6 +89,8 @@ class Request:
     variant: int | None = None
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
+    has_usual_length: bool = field(default=False, repr=False)
+    """Whether `length` is a standing choice, which does not limit a list of events."""
 
 
 @dataclass(frozen=True)

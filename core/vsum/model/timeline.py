@@ -8,7 +8,6 @@ from typing import NamedTuple, Self
 
 from vsum.model.segment import Segment
 from vsum.model.settings import Options
-from vsum.model.source import EDGE
 
 FILLS, TRANSITIONS, PLACES = ("bars", "blur"), ("cut", "dissolve", "fade"), ("centre", "corner")
 ANY_SIZE = 0
@@ -46,11 +45,7 @@ class Clip:
 
     def touches(self, before: Self) -> bool:
         """Whether it plays straight on from a clip, so that there is no cut between them."""
-        one, other = before.pick, self.pick
-        if one.source.number == other.source.number:
-            return abs(other.start - one.end) <= EDGE
-        is_next = other.source.continues and other.source.number == one.source.number + 1
-        return is_next and one.end >= one.source.duration - EDGE and other.start <= EDGE
+        return self.pick.touches(before.pick)
 
     def crop_at(self, time: float) -> Crop:
         keys = self.crop or (Crop(time, 0, 0, 1, 1),)

@@ -18,6 +18,7 @@ from vsum.model.formats import Format
 from vsum.model.settings import WriteSettings
 from vsum.output.composing import composed
 from vsum.output.destination import Destination
+from vsum.output.joining import with_picks_joined
 from vsum.output.protection import guard
 
 PIPE_FORMAT = "mkv"
@@ -27,7 +28,7 @@ DISK_ERRORS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EROFS}
 @dataclass(frozen=True)
 class Written:
     paths: list[Path]
-    """Empty for a stream."""
+    """Empty for a stream, and where a fixed camera saw no event."""
     note: str | None
     """The writer's few words about the result, such as how much was copied."""
     seconds: float
@@ -92,6 +93,9 @@ def write(
     settings = replace(settings, jobs=settings.jobs or engine.settings.jobs)
     check_destination(engine, path, settings, inputs)
     chosen, writer = find_format(engine, path, settings.format)
+    if summary.only_events and not summary.picks and not chosen.may_be_empty:
+        return Written([], None, 0.0)
+    summary = summary if chosen.lists_segments else with_picks_joined(summary)
     parts = summary.timeline.parts if summary.timeline else []
     if lost := [part for part in parts if part not in chosen.carries]:
         monitor.notice(

@@ -15,6 +15,12 @@ ASKED_FOR = 0.93
 """From this favour on, room is made for a segment, or for part of it."""
 
 
+def is_personal(footage: AnalysedFootage, opinions: Opinions) -> bool:
+    """Whether the viewer has said what they want, by an opinion or by a plugin's option."""
+    added = (one for call in footage.calls("vsum_favour") for one in call.plugin.added_options)
+    return bool(opinions) or any(one.name in footage.engine.registry.given for one in added)
+
+
 def with_favour(
     footage: AnalysedFootage, segments: Sequence[Segment], opinions: Opinions
 ) -> list[Segment]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from vsum.analysis.events import with_events
 from vsum.analysis.footage import AnalysedFootage
 from vsum.base.times import format_time
 from vsum.model.opinions import Opinions
@@ -12,7 +13,8 @@ from vsum.model.segment import Segment, included_seconds
 from vsum.model.source import EDGE
 from vsum.output.summary import Summary
 from vsum.picking.adjusting import adjusted
-from vsum.picking.favour import vetoed, with_favour
+from vsum.picking.events import unshown_notice, with_each_event
+from vsum.picking.favour import is_personal, vetoed, with_favour
 from vsum.picking.selection import Selection
 from vsum.scoring.ranking import rank
 
@@ -30,7 +32,10 @@ class Proposer:
     ) -> None:
         """`scored` spares ranking the footage again."""
         self.footage, self._opinions = footage, opinions
-        self.segments = with_favour(footage, scored or rank(footage), opinions)
+        self.segments = list(with_events(footage, scored or rank(footage)))
+        self._is_favoured = not footage.only_events or is_personal(footage, opinions)
+        if self._is_favoured:
+            self.segments = with_favour(footage, self.segments, opinions)
         self.selection = Selection(footage, self.segments)
         favours = [0.0, *(segment.favour for segment in self.segments)]
         self._least_favour, self.favour_spread = min(favours), max(favours) - min(favours)
@@ -51,6 +56,11 @@ class Proposer:
             originals[id(pinned)] = pinned, segment
             return pinned
 
+        if any(segment.event for segment in segments) or self.footage.only_events:
+            segments, has_room = self._with_each_event(segments, budget, variant, set_aside)
+            if self.footage.only_events or not has_room:
+                return [originals[id(s)][1] if id(s) in originals else s for s in segments]
+            segments = [set_aside(s) if s.is_free_pick else s for s in segments]
         wanted = 0.0
         for rounds_left in reversed(range(MOST_ADJUSTMENTS)):
             segments = self._unrefused(segments, budget, variant, set_aside)
@@ -65,6 +75,31 @@ class Proposer:
                 for s in segments
             ]
         return [originals[id(s)][1] if id(s) in originals else s for s in segments]
+
+    def draft(self, segments: Sequence[Segment], budget: float, variant: int) -> list[Segment]:
+        """Choose without reading any footage, to have something to show at once."""
+        if self.footage.only_events:
+            return with_each_event(segments, budget, variant, whole=True)[0]
+        return self.selection.choose(segments, budget, variant)
+
+    def _with_each_event(
+        self,
+        segments: Sequence[Segment],
+        budget: float,
+        variant: int,
+        set_aside: Callable[[Segment], Segment],
+    ) -> tuple[list[Segment], bool]:
+        while True:
+            shown, has_room = with_each_event(
+                segments, budget, variant, whole=self.footage.only_events
+            )
+            picks = _free_picks(shown) if self._is_favoured else []
+            if not (refused := {one.event for one in vetoed(self.footage, picks, self._opinions)}):
+                return shown, has_room
+            segments = [
+                set_aside(replace(s, favour=-1)) if s.event in refused and not s.pinned else s
+                for s in segments
+            ]
 
     def _unrefused(
         self,
@@ -108,13 +143,23 @@ class Proposer:
 
     def finish(self, segments: Sequence[Segment], budget: float, given: Sequence[Path]) -> Summary:
         shown = tuple(map(self.shown, segments))
-        return Summary(self.footage.sources, budget, shown, tuple(given), self.footage.engine)
+        footage = self.footage
+        summary = Summary(footage.sources, budget, shown, tuple(given), footage.engine)
+        if footage.only_events:
+            length = summary.duration if budget >= footage.duration else budget
+            return replace(summary, length=length, only_events=True)
+        return summary
 
     def remark_on(self, segments: Sequence[Segment], budget: float) -> None:
         """Tell the user where a proposal falls short."""
         picks, notice = [s for s in segments if s.included], self.footage.monitor.notice
         duration = sum(pick.duration for pick in picks)
-        if poor := [pick for pick in picks if pick.flags and not pick.pinned]:
+        if unshown := unshown_notice(segments):
+            notice(unshown)
+        elif self.footage.only_events:
+            if not picks:
+                notice("every event was left out" if self.footage.offered else "there is no event")
+        elif poor := [pick for pick in picks if pick.flags and not pick.pinned]:
             flags = " and ".join(max(poor, key=lambda pick: pick.duration).flags)
             notice(f"the summary is poor: nothing is free of faults, and its best part is {flags}")
         elif not picks:

@@ -1,6 +1,7 @@
 """A request as typed, turned into pins, a budget and opinions for some footage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from vsum.analysis.footage import AnalysedFootage
 from vsum.base.times import parse_length
@@ -17,6 +18,8 @@ def read_request(footage: AnalysedFootage, request: Request) -> tuple[list[Pin],
         footage.engine,
         parse_length(request.length, seconds_in_period(footage.sources)),
     )
+    if footage.only_events and (request.length is None or request.has_usual_length):
+        request, budget = replace(request, length=None), footage.duration
     pins, budget = typed_pins(footage.sources, request, budget)
     opinions = joined(
         opinion

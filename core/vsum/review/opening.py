@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from vsum.analysis.footage import AnalysedFootage
+from vsum.analysis.events import analysed
 from vsum.api import check_length, check_request, open_list
 from vsum.base.errors import Cancelled, VsumError
 from vsum.base.times import parse_length
@@ -40,10 +40,12 @@ def open_review(
     sources = listed.sources if listed else engine.open(inputs)
     if not listed:
         check_length(engine, sources, request)
-    store = Store(sources, repr(list(map(span, listed.picks))) if listed else "")
+    rankings = Rankings(analysed(engine, sources))
+    # A review of events is apart from one of a summary, whose length and picks would not suit it.
+    kind = "events" if rankings.footage.only_events else ""
+    store = Store(sources, repr(list(map(span, listed.picks))) if listed else kind)
     saved = store.load(engine.monitor, resume=resume)
     store.typed = before = _typed(engine, request)
-    rankings = Rankings(AnalysedFootage(engine, sources))
     if saved and saved.is_same_footage:
         before, state = saved.typed, rankings.checked(usable(saved.state, rankings))
     elif listed:
@@ -99,6 +101,7 @@ def _typed(engine: Engine, request: Request) -> Mapping[str, Any]:
     rankers = () if engine.settings.has_usual_rankers else engine.settings.rankers
     options = {"rankers": rankers, "wishes": engine.settings.wishes}
     options = json.loads(json.dumps(asdict(request) | options, default=str))
+    del options["has_usual_length"]
     return {name: value for name, value in options.items() if value not in (None, [], {})}
 
 

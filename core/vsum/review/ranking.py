@@ -103,7 +103,7 @@ class Ranking:
         if inspect:
             chosen = self.proposer.propose(rows, budget, variant, lambda row: span(row) in fixed)
         else:
-            chosen = self.proposer.selection.choose(rows, budget, variant)
+            chosen = self.proposer.draft(rows, budget, variant)
         marks: list[tuple[Mark, tuple[float, ...]]] = [(mark, ()) for mark in own if mark.pinned]
         for row in chosen:
             if span(row) in fixed:

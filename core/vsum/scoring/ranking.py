@@ -21,6 +21,8 @@ Model = Mapping[str, Any] | None
 
 def rank(footage: AnalysedFootage, models: Mapping[str, Model] | None = None) -> list[Segment]:
     """Return the segments with scores. `models`, by ranker, stand in for the rankers' own."""
+    if footage.is_scored or not footage.offered:
+        return list(footage.segments)
     segments, offered, rankers = footage.segments, footage.offered, footage.engine.hooks.rankers
     models = {**footage.engine.models, **(models or {})}
     places = [percentiles(_scores(footage, call, models.get(call.name))) for call, _ in rankers]
@@ -56,6 +58,8 @@ def explain(segments: Sequence[Segment]) -> list[str]:
 
 
 def _reasons(footage: AnalysedFootage) -> dict[object, str]:
+    if footage.is_scored:
+        return {}
     hooks = footage.engine.hooks
     columns = [
         _reasons_of(footage, call, footage.engine.models.get(call.name))

@@ -18,18 +18,19 @@ vsum_formats = one_format("chapters", EXTENSIONS, "FFmpeg chapters, one for each
 def vsum_write(
     summary: vsum.Summary, output: vsum.Output, options: vsum.Options, monitor: vsum.Monitor
 ) -> None:
-    subclips, lines, at = subclips_of(summary, monitor), [";FFMETADATA1"], Fraction(0)
-    shows = map(vsum.Descriptions(summary.sources).of, summary.picks)
-    chapters = list(zip(subclips, shows, strict=True))
+    subclips, lines, at = iter(subclips_of(summary, monitor)), [";FFMETADATA1"], Fraction(0)
+    descriptions = vsum.Descriptions(summary.sources)
+    chapters = [(take[0], [next(subclips) for _ in take]) for take in summary.takes]
     if options["in_footage"]:
-        if len({subclip.source.number for subclip in subclips}) > 1:
+        if len({pick.source.number for pick in summary.picks}) > 1:
             raise vsum.UsageError("chapters.in_footage needs picks from one file")
         chapters.sort(key=lambda chapter: chapter[0].start)
-    for subclip, shown in chapters:
-        start = subclip.start if options["in_footage"] else at
-        at = start + subclip.duration
-        title = f"{one_line(subclip.source.path.name)} at {vsum.format_time(float(subclip.start))}"
-        title = f"{one_line(shown)}: {title}" if shown else title
+    for pick, parts in chapters:
+        start = parts[0].start if options["in_footage"] else at
+        at = start + sum(part.duration for part in parts)
+        title = f"{pick.source.path.name} at {vsum.format_time(float(parts[0].start))}"
+        title = " ".join(filter(None, [pick.source.camera, pick.clock])) if pick.clock else title
+        title = one_line(f"{shown}: {title}" if (shown := descriptions.of(pick)) else title)
         lines += [
             "[CHAPTER]",
             "TIMEBASE=1/1000000",

@@ -16,21 +16,21 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
     from vsum.media import write_video
     from vsum_plugins.words.cues import subtitles_of
 
-    picks = picks_of(summary)
+    takes = vsum.takes(picks_of(summary))
     pattern = rf"(?is)(.+?)(?:\.clips)?(\.(?:{'|'.join(CONTAINERS)}))?"
     parts = re.fullmatch(pattern, output.path.name)
     assert parts is not None
-    stem, extension, digits = parts[1], parts[2] or ".mp4", max(len(str(len(picks))), 3)
-    *names, beyond = (f"{stem}-{n:0{digits}}{extension}" for n in range(1, len(picks) + 2))
+    stem, extension, digits = parts[1], parts[2] or ".mp4", max(len(str(len(takes))), 3)
+    *names, beyond = (f"{stem}-{n:0{digits}}{extension}" for n in range(1, len(takes) + 2))
     files = [output.file(name) for name in names]  # so that a name in use fails at once
     missing, texts = [], subtitles_of(summary, monitor)
-    for number, (pick, file) in enumerate(zip(picks, files, strict=True)):
+    for number, (take, file) in enumerate(zip(takes, files, strict=True)):
 
         def on_progress(stage: str, share: float, done: int = number) -> None:
-            monitor.progress("Writing", (done + share) / len(picks))
+            monitor.progress("Writing", (done + share) / len(takes))
 
         own = vsum.Monitor(on_progress, monitor.notice)
-        report = write_video([pick], file, extension[1:].lower(), output.settings, own, texts)
+        report = write_video(take, file, extension[1:].lower(), output.settings, own, texts)
         output.seconds_short += report.seconds_short
         missing += [report.missing] if report.missing else []
     if output.path.with_name(beyond).exists():

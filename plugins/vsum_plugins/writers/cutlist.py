@@ -5,7 +5,13 @@ from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import media_paths
 
 vsum_formats = one_format(
-    "json", ".json", "vsum's cut list, to edit and write again", links=True, carries=vsum.PARTS
+    "json",
+    ".json",
+    "vsum's cut list, to edit and write again",
+    links=True,
+    carries=vsum.PARTS,
+    lists_segments=True,
+    may_be_empty=True,
 )
 
 

@@ -15,11 +15,14 @@ from vsum_plugins.writers.subclips import Subclip, subclips_of
 from vsum_plugins.writers.text import write_text
 
 DESCRIPTION = "start, end and label, for LosslessCut or a spreadsheet"
-vsum_formats = one_format("csv", ".csv", DESCRIPTION, streams=True, links=True)
+vsum_formats = one_format("csv", ".csv", DESCRIPTION, streams=True, links=True, may_be_empty=True)
 
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> str | None:
+    if summary.only_events and not summary.picks:
+        write_text(output, "")
+        return None
     subclips, paths = subclips_of(summary, monitor), media_paths(summary, output)
     labels = [_label(path, output) for path in paths]
     write_text(output, _table(subclips, labels))

@@ -18,7 +18,9 @@ PICKED, OFFERED, REJECTED = "#ffb43c", "#56627a", "#b0484c"
 def draw_sheet(
     summary: vsum.Summary, columns: int, side: int, monitor: vsum.Monitor
 ) -> Image.Image:
-    subclips, picks = subclips_of(summary, monitor), summary.picks
+    subclips, takes = subclips_of(summary, monitor), summary.takes
+    subclip_of = dict(zip(map(id, summary.picks), subclips, strict=True))
+    picks = [max(take, key=lambda pick: (_has_best(pick), pick.duration)) for take in takes]
     size, several = picture_size(subclips, side), len(summary.sources) > 1
     shows = list(map(vsum.Descriptions(summary.sources).of, picks))
     cell = max(size[0], NARROWEST_CELL) + GAP, size[1] + LINE * (1 + several + any(shows)) + GAP + 4
@@ -34,28 +36,40 @@ def draw_sheet(
     draw.font = ImageFont.load_default(13)
     _text(draw, (GAP, GAP), _title(summary), width - 2 * GAP, INK)
     _curve(draw, summary, GAP + 2 * LINE + 4, width)
-    for number, (subclip, pick) in enumerate(zip(subclips, picks, strict=True)):
+    for number, (take, pick) in enumerate(zip(takes, picks, strict=True)):
         monitor.progress("Writing", number / len(picks))
         x, y = GAP + number % columns * cell[0], top + number // columns * cell[1]
+        subclip = subclip_of[id(pick)]
         middle = float(subclip.start + subclip.duration / 2)
-        [picture] = pictures_at(subclip, [middle], size, monitor)
+        moment = pick.best if pick.best and _has_best(pick) else middle
+        [picture] = pictures_at(subclip, [moment], size, monitor)
         sheet.paste(picture, (x, y))
         y, room = y + size[1] + 4, cell[0] - GAP
-        caption = f"{vsum.format_time(pick.start)}   {pick.duration:.1f} s"
+        caption = take[0].clock or vsum.format_time(take[0].start)
+        caption += f"   {sum(one.duration for one in take):.1f} s"
         draw.text((x, y), str(number + 1), PICKED)
         indent = round(draw.textlength(f"{number + 1}   "))
-        score = f"   score {pick.score:.2f}" if pick.score else ""
+        score = f"   score {pick.score:.2f}" if pick.score and not pick.event else ""
         _text(draw, (x + indent, y), caption + score, room - indent, INK)
         if several:
-            _text(draw, (x, y + LINE), pick.source.path.name, room, FAINT)
+            _text(draw, (x, y + LINE), _origin(take[0]), room, FAINT)
         _text(draw, (x, y + LINE * (1 + several)), shows[number], room, INK)
     return sheet
 
 
+def _has_best(pick: vsum.Segment) -> bool:
+    return pick.best is not None and pick.start <= pick.best < pick.end
+
+
+def _origin(pick: vsum.Segment) -> str:
+    return (pick.clock and pick.source.camera) or pick.source.path.name
+
+
 def _title(summary: vsum.Summary) -> str:
-    sources, count = summary.sources, len(summary.picks)
+    sources, count = summary.sources, len(summary.takes)
     name = sources[0].path.name if len(sources) == 1 else f"{len(sources)} files"
-    return f"{count} pick{'s' * (count != 1)}, {vsum.format_time(summary.duration)}, from {name}"
+    kind = "event" if summary.only_events else "pick"
+    return f"{count} {kind}{'s' * (count != 1)}, {vsum.format_time(summary.duration)}, from {name}"
 
 
 def _curve(draw: ImageDraw.ImageDraw, summary: vsum.Summary, top: int, width: int) -> None:
@@ -74,7 +88,9 @@ def _curve(draw: ImageDraw.ImageDraw, summary: vsum.Summary, top: int, width: in
         x = GAP + source.offset * scale
         draw.line((x, top, x, top + 6), INK)
     free = 0.0
-    for number, pick in sorted(enumerate(summary.picks, 1), key=lambda one: one[1].position):
+    for number, pick in sorted(
+        enumerate((take[0] for take in summary.takes), 1), key=lambda one: one[1].position
+    ):
         x = GAP + (pick.position + pick.duration / 2) * scale
         half = draw.textlength(str(number)) / 2
         if x - half > free:

@@ -54,6 +54,7 @@ def details(review: Review, row: int, lossless: float | None, width: int) -> lis
     fields = [
         ("file", fitted(source.path.name, room, keep_end=True), ""),
         ("time", f"{format_time(segment.start)} - {format_time(segment.end)}", ""),
+        ("event", "  ".join(filter(None, [str(segment.event or ""), segment.clock])), ""),
         ("length", length, ""),
         ("flags", ", ".join(segment.flags), "warning"),
         ("score", "" if segment.flags else f"{segment.score:.2f}", ""),

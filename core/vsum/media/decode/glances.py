@@ -42,26 +42,38 @@ class Glances:
         Those at which nothing can be decoded are left out.
         """
         painter = Painter(self.source, side)
-        for gop, group in groupby(times, reader.gop_near):
-            wanted = list(group)
-            key = self.source.index.ticks[self.source.index.keys[gop]] * reader.tick
-            is_lone_key = len(wanted) == 1 and wanted[0] <= key + EDGE
-            frames = _frames(reader, gop, 1 if is_lone_key else None, check)
-            # A keyframe that gives no picture may begin a gradual refresh.
-            for frame in chain(frames, _frames(reader, gop, None, check) if is_lone_key else ()):
-                while wanted and reader.time(frame) >= wanted[0] - EDGE:
-                    yield wanted.pop(0), painter.paint(frame)
-                if not wanted:
-                    break
+        for time, frame in frames_near(reader, times, check):
+            yield time, painter.paint(frame)
+
+
+def frames_near(
+    reader: Reader, times: Sequence[float], check: Callable[[], None], *, hasty: bool = True
+) -> Iterator[tuple[float, VideoFrame]]:
+    """Yield each of some rising times with the next frame that can be decoded, if there is one.
+
+    If `hasty`, the frames that no other needs are skipped, so it may be a few frames later.
+    """
+    index = reader.index
+    for gop, group in groupby(times, reader.gop_near):
+        wanted = list(group)
+        key = index.ticks[index.keys[gop]] * reader.tick
+        is_lone_key = len(wanted) == 1 and wanted[0] <= key + EDGE
+        frames = _frames(reader, gop, 1 if is_lone_key else None, check, hasty)
+        # A keyframe that gives no picture may begin a gradual refresh.
+        for frame in chain(frames, _frames(reader, gop, None, check, hasty) if is_lone_key else ()):
+            while wanted and reader.time(frame) >= wanted[0] - EDGE:
+                yield wanted.pop(0), frame
+            if not wanted:
+                break
 
 
 def _frames(
-    reader: Reader, gop: int, packets: int | None, check: Callable[[], None]
+    reader: Reader, gop: int, packets: int | None, check: Callable[[], None], hasty: bool
 ) -> Iterator[VideoFrame]:
-    """Decode some packets from a keyframe on, or all. Skip the frames that no other needs."""
+    """Decode some packets from a keyframe on, or all."""
     for packet in chain(islice(reader.packets(gop), packets), [None]):
         check()
-        reader.stream.codec_context.skip_frame = "NONREF"
+        reader.stream.codec_context.skip_frame = "NONREF" if hasty else "DEFAULT"
         try:
             frames = reader.decode(packet)
         except av.FFmpegError:

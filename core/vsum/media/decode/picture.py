@@ -25,14 +25,18 @@ class Painter:
         self._scaler = VideoReformatter()
 
     def paint(self, frame: VideoFrame) -> Pixels:
+        picture = self._scaled(frame, "rgb24")
+        return _tone_map(picture, frame.color_trc) if frame.color_trc in (PQ, HLG) else picture
+
+    def paint_grey(self, frame: VideoFrame) -> Pixels:
+        """Return the luma alone, shaped (height, width), which is quicker. HDR stays as coded."""
+        return self._scaled(frame, "gray").copy()  # a view would hold on to FFmpeg's buffer
+
+    def _scaled(self, frame: VideoFrame, format: str) -> Pixels:
         turns = round(frame.rotation / 90) % 4
         width, height = (self.height, self.width) if turns % 2 else (self.width, self.height)
-        small = self._scaler.reformat(
-            frame, width, height, "rgb24", interpolation="AREA", threads=1
-        )
+        small = self._scaler.reformat(frame, width, height, format, interpolation="AREA", threads=1)
         picture: Pixels = small.to_ndarray()  # type: ignore[assignment]
-        if frame.color_trc in (PQ, HLG):
-            picture = _tone_map(picture, frame.color_trc)
         return np.ascontiguousarray(np.rot90(picture, turns))
 
 
