@@ -55,7 +55,7 @@ class AnalysedFootage(RunServices):
     def _begin(self, engine: Engine, sources: Sequence[Source]) -> None:
         super().__init__(engine)
         self.engine, self.sources = engine, tuple(sources)
-        self.duration = sum(source.duration for source in sources)
+        self.duration: float = sum(source.duration for source in sources)
         self._made: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 

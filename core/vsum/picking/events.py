@@ -43,7 +43,7 @@ def with_each_event(
 
 def shares(lengths: Sequence[float], room: float) -> list[float]:
     """Give each a glimpse, in order and while that fits, and then share the rest out evenly."""
-    fitting, used = [], 0.0
+    fitting, used = list[int](), 0.0
     for row, length in enumerate(lengths):
         least = min(length, GLIMPSE, room if not fitting else inf)
         if least > EDGE and used + least <= room + EDGE:

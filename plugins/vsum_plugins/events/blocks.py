@@ -41,9 +41,10 @@ class Block(NamedTuple):
 def recordings(sources: Sequence[vsum.Source]) -> list[list[Piece]]:
     """Return the runs of whole files in which each carries on from the one before."""
     found: list[list[Piece]] = []
-    for before, source in pairwise([None, *sources]):
-        is_alike = before and (before.width, before.height) == (source.width, source.height)
-        if not (source.continues and is_alike):
+    for source in sources:
+        before = found[-1][-1].source if found else source
+        is_next = source.continues and source.number == before.number + 1
+        if not is_next or (before.width, before.height) != (source.width, source.height):
             found.append([])
         at = found[-1][-1].at + found[-1][-1].end if found[-1] else 0.0
         found[-1].append(Piece(source, 0.0, source.duration, at))

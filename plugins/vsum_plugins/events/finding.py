@@ -4,8 +4,6 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-import numpy as np
-
 import vsum
 from vsum_plugins.events.blocks import Block, Piece, blocks_of, recordings
 from vsum_plugins.events.joining import LONGEST_WAIT, Burst, bursts_in, events_of
@@ -101,6 +99,6 @@ def _segments(
         if at >= end:
             break
         best = event.best - at if 0 <= event.best - at < length else None
-        ends = np.clip([start - at, end - at], 0, length).tolist()
-        if ends[1] - ends[0] > vsum.EDGE:
-            yield vsum.Segment(source, *ends, score=score, event=number, best=best)
+        since, until = max(start - at, 0.0), min(end - at, length)
+        if until - since > vsum.EDGE:
+            yield vsum.Segment(source, since, until, score=score, event=number, best=best)

@@ -23,7 +23,7 @@ PASSING = 25.0
 
 def fixed_sources(footage: vsum.Footage) -> list[vsum.Source]:
     """Other footage is turned down by its flags, before any picture is loaded."""
-    cameras, firsts = defaultdict(list), {}
+    cameras, firsts = defaultdict(list), dict[int, int]()
     for source in footage.sources:
         firsts[source.number] = firsts[source.number - 1] if source.continues else source.number
     for one in footage.segments:

@@ -96,7 +96,7 @@ def _stops(piece: Piece, shown: vsum.Floats) -> tuple[list[float], list[bool]]:
     for start, end in pairwise([*kept, piece.end]):
         inner = shown[(shown > start + CLOSEST) & (shown < end - CLOSEST)]
         is_long = end - start > FURTHEST
-        firsts = np.unique((inner - start) // 2, return_index=True)[1][1:] if is_long else []
+        firsts = np.unique((inner - start) // 2, return_index=True)[1][1 : None if is_long else 0]
         stops += [start, *inner[firsts].tolist()]
         walked += [is_long] * (1 + len(firsts))
     return stops, walked

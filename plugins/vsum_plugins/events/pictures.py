@@ -48,7 +48,8 @@ class Look:
 
     @cached_property
     def contrast(self) -> vsum.Floats:
-        return np.abs(self.detail) / (self.light + DARK / 2)
+        contrast: vsum.Floats = np.abs(self.detail) / (self.light + DARK / 2)
+        return contrast
 
     @cached_property
     def slope(self) -> vsum.Floats:

@@ -71,7 +71,8 @@ def test_it_reads_back_to_the_same_frames(rate, container, listed, tmp_path):
     path = tmp_path / f"a.{container}"
     make_video(path, 40 / rate, rate=rate, size=(16, 16), draw=lambda _: black, audio=None)
     [times] = frames(listed([path], [(0, 0, 100)]))
-    summary = listed([path], [(0, times[n], times[n + 1 + n % 2]) for n in range(37)])
+    backwards = reversed(range(37))  # picks that touch would be one row
+    summary = listed([path], [(0, times[n], times[n + 1 + n % 2]) for n in backwards])
     summary.write(path := tmp_path / "a.csv")
     assert frames(vsum.summarize(path)) == frames(summary)
     if rate > 500:
