@@ -38,12 +38,17 @@ if TYPE_CHECKING:
     from vsum.base.times import parse_time as parse_time
     from vsum.cutlists.json_list import cut_list_text as cut_list_text
     from vsum.hookspecs import hookimpl as hookimpl
+    from vsum.inputs.recorders import is_from_recorder as is_from_recorder
     from vsum.interfaces import Call as Call
     from vsum.interfaces import Footage as Footage
     from vsum.interfaces import Output as Output
     from vsum.interfaces import Services as Services
     from vsum.model.cut_list import CutList as CutList
     from vsum.model.descriptions import Descriptions as Descriptions
+    from vsum.model.file_kinds import PHOTO_EXTENSIONS as PHOTO_EXTENSIONS
+    from vsum.model.file_kinds import SUMMARY_MARK as SUMMARY_MARK
+    from vsum.model.file_kinds import USABLE_PHOTO_EXTENSIONS as USABLE_PHOTO_EXTENSIONS
+    from vsum.model.file_kinds import is_summary as is_summary
     from vsum.model.flags import Flag as Flag
     from vsum.model.formats import Format as Format
     from vsum.model.likeness import looks as looks

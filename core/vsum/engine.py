@@ -23,7 +23,7 @@ from vsum.host.model_files import load_model
 from vsum.host.registry import Hooks, Registry
 from vsum.host.services import RunServices
 from vsum.host.tracks import Tracks
-from vsum.inputs.files import open_inputs
+from vsum.inputs.files import footage_files, open_inputs
 from vsum.inputs.probing import cached_header, cached_probe
 from vsum.model.settings import Options, Settings, usable_cores
 from vsum.model.source import Source
@@ -123,10 +123,33 @@ class Engine(AbstractContextManager["Engine"]):
     def open(self, inputs: Sequence[Path]) -> list[Source]:
         """Probe files and folders, in playing order."""
         header = partial(cached_header, cache=self.cache)
-        return open_inputs(inputs, self.probe, self.jobs, self.monitor, self.period, header)
+        more = partial(self._more_files, self.monitor)
+        return open_inputs(
+            inputs, self.probe, self.jobs, self.monitor, self.period, header, more, self._sifted
+        )
+
+    def footage_files(self, inputs: Sequence[Path]) -> list[Path]:
+        """Return the files that `open` would probe."""
+        return footage_files(inputs, partial(self._more_files, Monitor()))
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         return parallel_map(function, items, self.jobs, self.monitor)
+
+    def _more_files(
+        self, monitor: Monitor, files: Sequence[Path], videos: Sequence[Path]
+    ) -> list[Path]:
+        return [
+            path
+            for call in self.hooks.of("vsum_open")
+            for path in call.objects(call(monitor, files=files, videos=videos), Path)
+        ]
+
+    def _sifted(self, sources: list[Source]) -> list[Source]:
+        for call in self.hooks.of("vsum_sift"):
+            if (found := call(self.monitor, sources=tuple(sources))) is not None:
+                kept = set(map(id, call.objects(found, Source)))
+                sources = [source for source in sources if id(source) in kept]
+        return sources
 
     def _new_readers(self) -> ReaderPool:
         from vsum.media import ReaderPool

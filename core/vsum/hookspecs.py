@@ -81,6 +81,26 @@ def vsum_check(
 
 
 @hookspec
+def vsum_open(
+    files: Sequence[Path], videos: Sequence[Path], options: Options, monitor: Monitor
+) -> Sequence[Path] | None:
+    """Choose which of the other files in the input folders are opened along with the videos.
+
+    vsum can open photos. A batch asks too, to learn what a summary depends on, so be quick.
+    """
+
+
+@hookspec
+def vsum_sift(
+    sources: Sequence[Source], options: Options, monitor: Monitor
+) -> Sequence[Source] | None:
+    """Leave out sources, such as copies, before any is analysed. Return those to use, or None.
+
+    They are dated and in order, but not yet numbered. Each plugin gets what the one before kept.
+    """
+
+
+@hookspec
 def vsum_check_length(seconds: float, options: Options, monitor: Monitor) -> None:
     """Refuse options that a summary of this length cannot meet, before the footage is analysed."""
 

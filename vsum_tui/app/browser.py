@@ -10,12 +10,14 @@ from rich.filesize import decimal
 from textual.widget import Widget
 
 from vsum.base.errors import VsumError
-from vsum.model.file_kinds import LIST_EXTENSIONS, VIDEO_EXTENSIONS
+from vsum.model.file_kinds import LIST_EXTENSIONS, USABLE_PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
 from vsum_tui.app.loading import LoadingScreen
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.screens.dialogs import Prompt, Step
 from vsum_tui.app.widgets.hints import KeyHint
 from vsum_tui.app.widgets.lines import CursorList, Line, Lines, fitted, width_of, wrapped
+
+OPENED = {*VIDEO_EXTENSIONS, *USABLE_PHOTO_EXTENSIONS, *LIST_EXTENSIONS}
 
 
 class FolderEntry(NamedTuple):
@@ -127,6 +129,6 @@ def _entries(folder: Path) -> list[FolderEntry]:
         with suppress(OSError):  # a broken link
             if path.is_dir():
                 entries.append(FolderEntry(path, f"{path.name}/", True))
-            elif path.suffix.lower() in (*VIDEO_EXTENSIONS, *LIST_EXTENSIONS):
+            elif path.suffix.lower() in OPENED:
                 entries.append(FolderEntry(path, path.name, False, decimal(path.stat().st_size)))
     return sorted(entries, key=lambda entry: (not entry.is_folder, entry.label.casefold()))

@@ -33,7 +33,10 @@ class AnalysedFootage(RunServices):
         self, engine: Engine, sources: Sequence[Source], surveys: Sequence[Survey] = ()
     ) -> None:
         self._begin(engine, sources)
-        self._surveys = surveys or [Survey(engine, source, self.duration) for source in sources]
+        filmed = sum(source.duration for source in sources if not source.is_photo)
+        self._surveys = surveys or [
+            Survey(engine, one, one.duration if one.is_photo else filmed) for one in sources
+        ]
         keys = *(one.key for one in self._surveys), *map(engine.tracks.key, sources)
         self.key = cache_key(*keys, [(source.since, source.until) for source in sources])
         missing = [survey for survey in self._surveys if not survey.known_layout()]

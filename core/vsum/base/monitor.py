@@ -1,11 +1,14 @@
 """Progress, notices and cancellation: the engine's only line to a front end."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 
 from vsum.base.errors import Cancelled
+
+NAMES_IN_NOTICE = 3
 
 _in_charge: ContextVar["Monitor | None"] = ContextVar("monitor in charge", default=None)
 
@@ -51,6 +54,12 @@ class Monitor:
         if self._on_notice:
             self._on_notice(text)
 
+    def skipped(self, paths: Sequence[Path], kind: str, reason: str) -> None:
+        """Tell the user of any files of one kind that were left out, naming the first few."""
+        if paths:
+            kinds = kind if len(paths) == 1 else f"{kind}s"
+            self.notice(f"skipped {len(paths)} {kinds} ({first_names(paths)}); {reason}")
+
     def cancel(self) -> None:
         """Make the running work raise `Cancelled` at its next step."""
         self._cancelled.set()
@@ -68,3 +77,8 @@ class Monitor:
             yield
         finally:
             _in_charge.reset(token)
+
+
+def first_names(paths: Sequence[Path]) -> str:
+    more = f" and {rest} more" if (rest := len(paths[NAMES_IN_NOTICE:])) else ""
+    return ", ".join(path.name for path in paths[:NAMES_IN_NOTICE]) + more

@@ -15,7 +15,6 @@ from vsum.batch.job import Job, Outcome, SharedSettings, WantedFile, failure
 from vsum.batch.ledger import Ledger, Product, Record
 from vsum.batch.naming import output_names
 from vsum.engine import Engine
-from vsum.inputs.files import footage_files
 from vsum.model.formats import Format
 from vsum.model.settings import Settings
 from vsum.output.protection import guard, recordings_in
@@ -117,7 +116,8 @@ def _noting_failure(input: Path, outcomes: list[Outcome]) -> Iterator[None]:
 
 def _files(engine: Engine, input: Path) -> list[Path]:
     listed = open_list(engine, [input])
-    footage = [one.path for one in listed.sources] if listed else footage_files([input]) or [input]
+    footage = [one.path for one in listed.sources] if listed else engine.footage_files([input])
+    footage = footage or [input]
     side_files = [path for source in footage for path in engine.tracks.side_files(source)]
     return [*([input] if listed else []), *footage, *side_files]
 

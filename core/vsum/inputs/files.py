@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from vsum.base.errors import Cancelled, VsumError
-from vsum.base.monitor import Monitor
+from vsum.base.monitor import Monitor, first_names
 from vsum.base.period import Period
 from vsum.base.threads import Result, parallel_map
 from vsum.inputs.cameras import name_order
@@ -14,25 +15,24 @@ from vsum.inputs.chronology import in_recording_order
 from vsum.inputs.folders import contents
 from vsum.inputs.limits import files_within, limited
 from vsum.inputs.recordings import numbered, with_recordings_whole
-from vsum.model.file_kinds import (
-    PHOTO_EXTENSIONS,
-    UNSTITCHED_EXTENSIONS,
-    is_summary,
-)
+from vsum.model.file_kinds import UNSTITCHED_EXTENSIONS, is_summary
 from vsum.model.header import Header
 from vsum.model.source import Source
 
-NAMES_IN_NOTICE = 3
 STITCHING = "stitch in Insta360's app first"
+
+MoreFiles = Callable[[Sequence[Path], Sequence[Path]], Sequence[Path]]
+"""Is given the files in folders that are no video, and the videos. Returns those to open too."""
 
 
 class NothingRecorded(VsumError):
     """The inputs have no footage between `--since` and `--until`."""
 
 
-def footage_files(inputs: Sequence[Path]) -> list[Path]:
+def footage_files(inputs: Sequence[Path], more: MoreFiles = lambda *_: ()) -> list[Path]:
     """Expand folders into the videos in them, by name. Files given by name stay as they are."""
-    found = ((given, path) for given in inputs for path in contents(given)[0])
+    groups = zip(inputs, _footage(inputs, more, Monitor()), strict=True)
+    found = ((given, path) for given, footage in groups for path in footage)
     return [path for given, path in found if path == given or not is_summary(path)]
 
 
@@ -43,10 +43,11 @@ def open_inputs(
     monitor: Monitor,
     period: Period | None = None,
     header: Callable[[Path], Header] | None = None,
+    more: MoreFiles = lambda *_: (),
+    sift: Callable[[list[Source]], list[Source]] = list,
 ) -> list[Source]:
     """Probe every input. A bad file in a folder is named and skipped; one given by name fails."""
-    groups = [contents(given) for given in inputs]
-    _name_skipped({path for _, others in groups for path in others} - {*inputs}, monitor)
+    groups = _footage(inputs, more, monitor)
     named = {given.absolute() for given in inputs if not os.path.isdir(given)}  # noqa: PTH112
 
     def read_all(read: Callable[[Path], Result], paths: Sequence[Path]) -> list[Result | VsumError]:
@@ -67,11 +68,6 @@ def open_inputs(
 
         return parallel_map(attempt, paths, jobs, monitor)
 
-    def probe_video(path: Path) -> Source:
-        if path.suffix.lower() in PHOTO_EXTENSIONS and os.path.isfile(path):  # noqa: PTH113
-            raise VsumError(f"{path}: is a photo; vsum reads only video")
-        return probe(path)
-
     def within(paths: list[Path]) -> tuple[list[Path], list[Header]]:
         if not period or not header:
             return paths, []
@@ -79,14 +75,17 @@ def open_inputs(
             paths, period, lambda some: [h for h in read_all(header, some) if isinstance(h, Header)]
         )
 
-    wanted = [within([path.absolute() for path in footage]) for footage, _ in groups]
-    results = iter(read_all(probe_video, [path for paths, _ in wanted for path in paths]))
+    wanted = [within([path.absolute() for path in footage]) for footage in groups]
+    results = iter(read_all(probe, [path for paths, _ in wanted for path in paths]))
     sources = list[Source]()
-    for given, (footage, _), (paths, unused) in zip(inputs, groups, wanted, strict=True):
+    for given, footage, (paths, unused) in zip(inputs, groups, wanted, strict=True):
         readable = _readable(islice(results, len(paths)), named, monitor)
         if not readable and len(paths) == len(footage):
             raise VsumError(f"{given}: the folder holds no footage that can be read")
         sources += with_recordings_whole(in_recording_order(readable, unused))
+    sources = sift(sources)
+    if inputs and not sources and not period:
+        raise VsumError(f"{inputs[0]}: the folder holds no footage that can be used")
     if period:
         sources = _in_period(sources, period, inputs, monitor)
     for source in sources:
@@ -105,24 +104,18 @@ def _in_period(
         where = f"{inputs[0]}: " * (len(inputs) == 1)
         raise NothingRecorded(f"{where}no footage was recorded {period}")
     if undated := [source.path for source in sources if not source.is_dated]:
-        monitor.notice(f"no time of recording in {_listed(undated)}; the file's time is used")
+        monitor.notice(f"no time of recording in {first_names(undated)}; the file's time is used")
     return sources
 
 
-def _name_skipped(paths: set[Path], monitor: Monitor) -> None:
-    """Name what someone may well have expected in the summary, in one notice for each kind."""
-    for extensions, kind, reason in (
-        (PHOTO_EXTENSIONS, "photo", "vsum reads only video"),
-        (UNSTITCHED_EXTENSIONS, "unstitched 360° video", STITCHING),
-    ):
-        if found := sorted((p for p in paths if p.suffix.lower() in extensions), key=name_order):
-            kinds = kind if len(found) == 1 else f"{kind}s"
-            monitor.notice(f"skipped {len(found)} {kinds} ({_listed(found)}); {reason}")
-
-
-def _listed(paths: Sequence[Path]) -> str:
-    more = f" and {rest} more" if (rest := len(paths[NAMES_IN_NOTICE:])) else ""
-    return ", ".join(path.name for path in paths[:NAMES_IN_NOTICE]) + more
+def _footage(inputs: Sequence[Path], more: MoreFiles, monitor: Monitor) -> list[list[Path]]:
+    """Return the files to open in each input: its videos, and those that plugins ask for."""
+    groups = [contents(given) for given in inputs]
+    others = sorted({path for _, own in groups for path in own} - {*inputs}, key=name_order)
+    added = set(more(others, [path for videos, _ in groups for path in videos]) if others else ())
+    unstitched = [path for path in others if path.suffix.lower() in UNSTITCHED_EXTENSIONS]
+    monitor.skipped(unstitched, "unstitched 360° video", STITCHING)
+    return [[*videos, *(path for path in own if path in added)] for videos, own in groups]
 
 
 def _readable(
@@ -132,6 +125,8 @@ def _readable(
     for result in results:
         if isinstance(result, VsumError):
             monitor.notice(f"{result}; skipped")
-        elif not result.is_summary or result.path in named:
+        elif result.path in named:
+            sources.append(replace(result, is_named=True))
+        elif not result.is_summary:
             sources.append(result)
     return sources

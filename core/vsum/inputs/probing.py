@@ -29,9 +29,9 @@ def cached_probe(path: Path, cache: Cache, on_bytes: Callable[[int], None]) -> S
 
 def cached_header(path: Path, cache: Cache) -> Header:
     def read() -> Columns:
-        from vsum.media.probing.header import read_header
+        from vsum.media.sources import header_of
 
-        return {"header": as_array(read_header(path)[1:])}
+        return {"header": as_array(header_of(path)[1:])}
 
     entry = cache.remember(cache_key("header", file_key(path)), read)
     return Header(path, *from_array(entry["header"]))

@@ -83,6 +83,11 @@ def read_path(path: Path) -> Named | None:
     return Named(Series(home, without_date(stem), False), moment)
 
 
+def is_from_recorder(path: Path) -> bool:
+    """Whether a file is named as a known recorder or dashcam names its own."""
+    return bool((named := read_path(path.absolute())) and named.series.is_recorder)
+
+
 def _from_folders(match: re.Match[str]) -> Named:
     parts, home = match.groupdict(), match.string[: match.start()]
     year, month, day, hour, minute, second = (int(parts[name]) for name in "ymdHMS")

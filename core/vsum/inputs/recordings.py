@@ -59,7 +59,8 @@ def numbered(sources: Sequence[Source]) -> list[Source]:
 
 def _cameras(sources: Sequence[Source]) -> list[Series | None]:
     """Names in no known layout are one camera's if most of their files follow each other."""
-    found = [named.series if (named := read_path(one.path)) else None for one in sources]
+    paths = (None if one.is_photo else read_path(one.path) for one in sources)
+    found = [named.series if named else None for named in paths]
     members: dict[Series, list[Source]] = defaultdict(list)
     for source, series in zip(sources, found, strict=True):
         if series and not series.is_recorder:

@@ -10,6 +10,7 @@ from vsum.media.decode.glances import Glances as Glances
 from vsum.media.decode.glances import frames_near as frames_near
 from vsum.media.decode.music import music_batches as music_batches
 from vsum.media.decode.music import read_music as read_music
+from vsum.media.decode.photos.files import read_photo as read_photo
 from vsum.media.decode.picture import Painter as Painter
 from vsum.media.decode.pool import ReaderPool as ReaderPool
 from vsum.media.decode.reader import Reader as Reader

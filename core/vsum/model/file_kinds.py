@@ -8,18 +8,18 @@ _VIDEOS = """
     .wmv .wtv .y4m
 """
 VIDEO_EXTENSIONS = frozenset(_VIDEOS.split())
-_PHOTOS = """
-    .arw .avif .bmp .cr2 .cr3 .dng .gpr .heic .heif .hif .insp .jpeg .jpg .jxl .nef .orf .pef .png
-    .raf .rw2 .srw .tif .tiff .webp
-"""
-PHOTO_EXTENSIONS = frozenset(_PHOTOS.split())
+_PHOTOS = ".avif .bmp .heic .heif .hif .jfif .jpe .jpeg .jpg .png .tif .tiff .webp"
+_OTHER_PHOTOS = ".arw .cr2 .cr3 .dng .gpr .insp .jxl .nef .orf .pef .raf .rw2 .srw"
+USABLE_PHOTO_EXTENSIONS = frozenset(_PHOTOS.split())
+PHOTO_EXTENSIONS = USABLE_PHOTO_EXTENSIONS | frozenset(_OTHER_PHOTOS.split())
 UNSTITCHED_EXTENSIONS = frozenset({".insv"})
 RECORDING_EXTENSIONS = (
     VIDEO_EXTENSIONS | UNSTITCHED_EXTENSIONS | {".360", ".braw", ".lrf", ".lrv", ".r3d"}
 )
 LIST_EXTENSIONS = (".json", ".csv", ".tsv")
 SUMMARY_MARK = "Summarized by vsum"
-"""In the header of every video that vsum writes, within its first `HEADER_BYTES`."""
+"""In the header of every video and contact sheet that vsum writes, within its first
+`HEADER_BYTES`."""
 HEADER_BYTES = 16384
 
 

@@ -64,6 +64,8 @@ class PacketIndex:
     """Every track's edits, where vsum applies them and not FFmpeg. See `probing.edits`."""
     hidden: Array = field(default_factory=lambda: np.zeros(0, np.int8))
     """With `edits`, each packet's `Hidden`. A hidden one has the tick of its range's nearer end."""
+    preview: Array = field(default_factory=lambda: np.zeros(0, np.uint8))
+    """Of a photo, which has no real packets: its picture as a sample holds it."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ class Source:
     """Whether it has a text track: subtitles, or a camera's readings."""
     is_photo: bool = False
     """Whether it is a still picture, which reads as a few seconds of silent video."""
+    is_named: bool = field(default=False, compare=False)
+    """Whether the user gave the file itself, and not just its folder."""
     highlights: tuple[float, ...] = ()
     """The moments that were marked on the camera."""
     damage: tuple[str, ...] = ()

@@ -60,7 +60,7 @@ class Stops:
         packet_times = index.ticks * float(index.time_base)
         key_times = _key_times(source)
         shown = np.sort(packet_times[(packet_times > -EDGE) & (packet_times < source.duration)])
-        shown = shown if len(shown) else np.zeros(1)
+        shown = shown if len(shown) and not source.is_photo else np.zeros(1)
         times = _stop_times(key_times, shown)
         gops, on_key = _locate(source, times)
         lengths = np.diff(key_times, prepend=-np.inf)

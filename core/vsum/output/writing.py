@@ -14,6 +14,7 @@ from vsum.base.monitor import Monitor
 from vsum.engine import Engine
 from vsum.host.calls import HookCall
 from vsum.model.cut_list import CutList
+from vsum.model.file_kinds import PHOTO_EXTENSIONS
 from vsum.model.formats import Format
 from vsum.model.settings import WriteSettings
 from vsum.output.composing import composed
@@ -72,6 +73,8 @@ def check_destination(
         if chosen.several:
             raise UsageError(f"the format {chosen.name} makes several files, so it cannot be piped")
         return
+    if path.suffix.lower() in PHOTO_EXTENSIONS and os.path.lexists(path):
+        inputs = [*inputs, *engine.footage_files(inputs)]  # a folder's photos, if those are used
     guard(path, inputs, overwrite=settings.overwrite or chosen.several)
     if not os.access(path.resolve().parent, os.W_OK):
         raise VsumError(f"{path}: the folder cannot be written to")

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 import vsum
+from vsum_plugins.selection.photo_share import within_share
 from vsum_plugins.selection.repeats import Repeats
 
 DEFAULT = True
-OPTIONS = {"repeats": 0.7, "spread": 0.02}
-"""How much of its value a segment loses by looking like a better one, and by lying next to one."""
+OPTIONS = {"repeats": 0.7, "spread": 0.02, "photos": 0.33}
+"""How much of its value a segment loses by looking like a better one, and by lying next to one;
+and the share of the length that photos may have, as long as there is video for the rest."""
 FURTHER_REPEATS = 0.5
 """The further discount for each repeat after the first, so that scenes take turns."""
 SAME_SCENE = 0.8
@@ -18,6 +20,8 @@ FLOOR = 0.2
 CONTENDING_BUDGETS = 2.5
 COST_OF_A_CUT = 1.8
 """Seconds that a viewer needs to find their bearings: one long pick beats two short ones."""
+COST_OF_A_PHOTO = 0.9
+"""The same for a photo, which is taken in at a glance: it then competes with a shot of 6 s."""
 WANTED = 6.0
 """What full favour adds to a second's value, whatever it repeats. Half favour adds a sixteenth."""
 MOST_OF_ONE_SCENE = 0.5
@@ -39,12 +43,23 @@ def vsum_select(
     kept: Sequence[vsum.Segment],
     options: vsum.Options,
 ) -> list[int]:
+    rows = within_share(segments, budget, kept, options["photos"])
+    return [rows[n] for n in _chosen([segments[row] for row in rows], budget, kept, options)]
+
+
+def _chosen(
+    segments: Sequence[vsum.Segment],
+    budget: float,
+    kept: Sequence[vsum.Segment],
+    options: vsum.Options,
+) -> list[int]:
     durations = np.array([segment.duration for segment in segments])
     if durations.sum() <= budget + 1e-6:
         return list(range(len(segments)))
     contenders, worth, bonus = _discounted(segments, durations, budget, kept, options)
     seconds = durations[contenders]
-    values = (worth + bonus) ** STEEPNESS * np.maximum(seconds - COST_OF_A_CUT, seconds / 4)
+    costs = [COST_OF_A_PHOTO if segments[n].source.is_photo else COST_OF_A_CUT for n in contenders]
+    values = (worth + bonus) ** STEEPNESS * np.maximum(seconds - costs, seconds / 4)
     # Whole milliseconds where the table allows it, and always rounded up, so the budget holds.
     units = min(MOST_UNITS, max(MOST_CELLS // max(len(contenders), 1), 4 * len(contenders)))
     unit = FINEST_UNIT * np.ceil(budget / units / FINEST_UNIT)

@@ -16,10 +16,16 @@ def vsum_formats() -> list[vsum.Format]:
 def vsum_write(
     summary: vsum.Summary, output: vsum.Output, options: vsum.Options, monitor: vsum.Monitor
 ) -> str:
+    from PIL.PngImagePlugin import PngInfo
+
     from vsum_plugins.writers.sheet_drawing import draw_sheet
 
     if not (0 <= options["columns"] <= 100 and 16 <= options["side"] <= 4096):
         raise vsum.UsageError("sheet.columns must be from 0 to 100, and sheet.side from 16 to 4096")
     sheet = draw_sheet(summary, options["columns"], options["side"], monitor)
-    sheet.save(output.file(), output.format.name, quality=90)
+    mark = PngInfo()  # by which `--photos` knows that it is no photo
+    mark.add_text("Comment", vsum.SUMMARY_MARK)
+    sheet.save(
+        output.file(), output.format.name, quality=90, pnginfo=mark, comment=vsum.SUMMARY_MARK
+    )
     return f"{sheet.width}x{sheet.height}"

@@ -5,6 +5,7 @@ import pytest
 
 import vsum
 from tests.videos import make_video
+from vsum.engine import Engine
 from vsum.inputs.files import footage_files, open_inputs
 from vsum.media import Reader, probe, read_sound
 
@@ -104,14 +105,14 @@ def test_photos_and_unstitched_video_are_named_once(tmp_path):
     (tmp_path / "THMBNL").mkdir()
     for name in ("1.JPG", "2.heic", "3.dng", "10.png", "11.jpg", "._1.JPG", "THMBNL/C1T01.JPG"):
         (tmp_path / name).touch()
-    sources, notices = opened(tmp_path)
-    assert [source.path for source in sources] == [real]
-    assert notices == [
-        "skipped 5 photos (1.JPG, 2.heic, 3.dng and 2 more); vsum reads only video",
+    with Engine() as engine:
+        assert [source.path for source in engine.open([tmp_path])] == [real]
+    assert engine.monitor.notices == [
+        "skipped 5 photos (1.JPG, 2.heic, 3.dng and 2 more); add --photos to use photos",
         "skipped 1 unstitched 360° video (VID_1_00_001.insv); stitch in Insta360's app first",
     ]
-    with pytest.raises(vsum.VsumError, match=r"2\.heic: is a photo"):
-        opened(tmp_path / "2.heic")
+    with pytest.raises(vsum.VsumError, match=r"3\.dng: vsum cannot read this kind of photo"):
+        opened(tmp_path / "3.dng")
     assert opened(unstitched)[1][0].startswith(f"{unstitched}: is unstitched 360° video")
 
 

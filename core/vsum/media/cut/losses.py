@@ -12,7 +12,8 @@ from vsum.base.errors import Cancelled, VsumError
 from vsum.base.monitor import Monitor
 from vsum.base.times import format_time
 from vsum.media.decode.reader import Reader
-from vsum.media.probing.probe import describe_file, fingerprint_of
+from vsum.media.probing.probe import fingerprint_of
+from vsum.media.sources import probe
 from vsum.model.identity import is_recording, recording_id
 from vsum.model.segment import Segment
 from vsum.model.source import EDGE, Source, damage_notice
@@ -46,7 +47,7 @@ def _check_unchanged(source: Source, monitor: Monitor) -> None:
     """Raise if the file is not the one that was probed. One that only grew gets a notice."""
     if fingerprint_of(source.path) == source.fingerprint:
         return
-    now, positions = describe_file(source.path), source.index.positions
+    now, positions = probe(source.path), source.index.positions
     if not (
         is_recording(now, recording_id(source))
         and len(now.index.sizes) >= len(source.index.sizes)

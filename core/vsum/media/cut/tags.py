@@ -17,7 +17,7 @@ SECOND_VIEW = "the second view of 3D video (only an MP4 or MOV that is all copie
 def kept_tags(reader: Reader, keep_location: bool) -> dict[str, str]:
     """Return only tags that are known to be harmless: any other may hold a location."""
     tags = {}
-    if recorded := reader.source.recorded:
+    if not reader.source.is_photo and (recorded := reader.source.recorded):
         created = camera.tags_of(reader).get("creation_time", "")
         tags["creation_time"] = created if created >= str(camera.FIRST_REAL_YEAR) else recorded
         tags["date"] = recorded  # this one keeps the time zone

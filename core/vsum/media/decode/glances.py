@@ -1,7 +1,7 @@
 """Pictures from along a source, for the least decoding, and without a survey."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, repeat
 
 import av
 import numpy as np
@@ -10,6 +10,7 @@ from av.video.frame import VideoFrame
 from vsum.base.arrays import Floats, Pixels
 from vsum.media.decode.picture import Painter
 from vsum.media.decode.reader import Reader
+from vsum.model.samples import PICTURE_SIDE
 from vsum.model.source import EDGE, Source
 from vsum.model.stops import Stops
 
@@ -42,6 +43,9 @@ class Glances:
         Those at which nothing can be decoded are left out.
         """
         painter = Painter(self.source, side)
+        if reader.still and side <= PICTURE_SIDE:
+            yield from zip(times, repeat(painter.paint(reader.still.preview())))
+            return
         for time, frame in frames_near(reader, times, check):
             yield time, painter.paint(frame)
 

@@ -26,7 +26,7 @@ class Painter:
 
     def paint(self, frame: VideoFrame) -> Pixels:
         picture = self._scaled(frame, "rgb24")
-        return _tone_map(picture, frame.color_trc) if frame.color_trc in (PQ, HLG) else picture
+        return tone_map(picture, frame.color_trc) if frame.color_trc in (PQ, HLG) else picture
 
     def paint_grey(self, frame: VideoFrame) -> Pixels:
         """Return the luma alone, shaped (height, width), which is quicker. HDR stays as coded."""
@@ -40,7 +40,7 @@ class Painter:
         return np.ascontiguousarray(np.rot90(picture, turns))
 
 
-def _tone_map(picture: Pixels, transfer: int) -> Pixels:
+def tone_map(picture: Pixels, transfer: int) -> Pixels:
     light = (_light_levels(transfer)[picture] @ BT2020_TO_BT709.T).clip(0)
     compressed = light / np.sqrt(1 + light * light)  # linear in the shadows, 1 at the peak
     return np.asarray(compressed ** (1 / 2.2) * 255 + 0.5, np.uint8)

@@ -7,12 +7,14 @@ from itertools import chain
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.packet import PacketSideData
 from av.stream import Stream
 from av.video.frame import VideoFrame
 
 from vsum.base.arrays import Floats, Ints, Mask
 from vsum.base.memory import parsing_index
+from vsum.media.decode.photos.still import Still
 from vsum.media.probing import dav
 from vsum.media.probing.container import VideoFile
 from vsum.media.probing.packets import AnyPacket, by_index, frame_parts, whole_frame
@@ -30,6 +32,8 @@ class Reader(VideoFile):
     The `pts` of every packet and frame is in ticks since the source's first displayed frame. GOPs
     are numbered as in `source.index.keys`. A packet is a whole frame, even where the file stores
     fields. A `rough` reader skips the loop filter, which is faster but not exact.
+
+    A photo reads as upright BT.709 video, of a reduced size, and a smaller one still if `rough`.
     """
 
     def __init__(self, source: Source, *, threads: int = 1, rough: bool = False) -> None:
@@ -37,6 +41,7 @@ class Reader(VideoFile):
         self.tick = float(self.index.time_base)
         self.damaged: list[float] = []
         """The times of the packets that `frames` could not decode."""
+        self.still = Still(source, rough) if source.is_photo else None
         self._threads, self._rough = threads, rough
         self._key_times = np.maximum.accumulate(self.index.ticks[self.index.keys]) * self.tick
         self._is_edited = len(self.index.edits) > 0
@@ -69,7 +74,9 @@ class Reader(VideoFile):
         They end with the file or, where an edit list has several ranges, with the range.
         """
         index, first = self.index, int(self.index.keys[gop])
-        if index.direct or self.is_dav:  # these do not seek, which is what flushes the decoder
+        if self.still:
+            packets = self.still.packets()
+        elif index.direct or self.is_dav:  # these do not seek, which is what flushes the decoder
             self.stream.codec_context.flush_buffers()
             packets = self._listed(first) if index.direct else self.dav_packets(self.stream, gop)
         elif index.scanned:
@@ -90,6 +97,8 @@ class Reader(VideoFile):
 
     def decode(self, packet: AnyPacket | None) -> list[VideoFrame]:
         """Decode a packet, or drain the decoder with None. Frames that are hidden are left out."""
+        if self.still:
+            return self.still.decode(packet)
         frames = self.stream.codec_context.decode(packet)
         return [one for one in frames if (one.pts or 0) >= 0] if self._is_edited else frames
 
@@ -174,6 +183,9 @@ class Reader(VideoFile):
         while gop < len(self.index.keys):
             yield from chain(self.packets(gop), [None])
             gop = int(self.index.keys.searchsorted(self._range_end(gop)))
+
+    def _new_container(self) -> InputContainer:
+        return self.still.container() if self.still else super()._new_container()
 
     def _open(self) -> None:
         with parsing_index(len(self.index.ticks)):

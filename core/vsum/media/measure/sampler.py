@@ -85,6 +85,8 @@ class Sampler:
         return bool(stops.on_key[stop] and (stop + 2 >= len(stops) or stops.on_key[stop + 1]))
 
     def _at_keyframe(self, gop: int, stop: int) -> _Look | None:
+        if self._reader.still:
+            return self._look(stop, self._reader.still.preview())
         look = self._sample_first_frame(stop, self._first_frames(gop, 2))
         if look and look.burst.awaits_end_of_flash:
             return self._sample_first_frame(stop, self._first_frames(gop, MOST_LEADING))

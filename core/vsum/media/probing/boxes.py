@@ -9,6 +9,7 @@ from typing import BinaryIO
 from vsum.media.probing.container import opened
 
 SAMPLE_DESCRIPTIONS = "moov/trak/mdia/minf/stbl/stsd"
+UNBOUNDED = 1 << 40  # bytes: beyond the end of any file
 Span = tuple[int, int]
 """Where the content of a box starts and ends."""
 
@@ -46,6 +47,14 @@ def children(file: BinaryIO, at: int, end: int) -> Iterator[tuple[bytes, int, in
         if name == b"moov":  # only fragments follow, and there may be thousands
             return
         at += size
+
+
+def is_cut_short(path: Path) -> bool:
+    """Whether the file ends inside its media data."""
+    with opened(path) as file:
+        size = file.seek(0, os.SEEK_END)
+        boxes = children(file, 0, UNBOUNDED)
+        return any(name == b"mdat" and size < end < UNBOUNDED for name, _, end in boxes)
 
 
 def _read(file: BinaryIO, at: int, count: int) -> bytes:

@@ -33,17 +33,17 @@ def tags_of(file: VideoFile) -> dict[str, str]:
 def recorded(file: VideoFile, first_packet: bytes) -> tuple[str | None, bool]:
     """Return when recording began, in ISO 8601, and whether its offset is that of the place."""
     tags = tags_of(file)
-    moment = next(filter(None, (_date(tags.get(name, "")) for name in DATE_TAGS)), None)
+    moment = next(filter(None, (real_date(tags.get(name, "")) for name in DATE_TAGS)), None)
     if moment is None:
         moment = dav.recorded(file.path) if file.is_dav else _avchd_date(first_packet)
-    elif moment.utcoffset() == timedelta(0) and not _date(tags.get(DATE_TAGS[0], "")):
+    elif moment.utcoffset() == timedelta(0) and not real_date(tags.get(DATE_TAGS[0], "")):
         if (local := _local_time(moment, file)) is None:
             return moment.isoformat(), False
         moment = local
     return moment.isoformat() if moment else None, bool(moment and moment.tzinfo)
 
 
-def _date(text: str) -> datetime | None:
+def real_date(text: str) -> datetime | None:
     with suppress(ValueError):
         moment = datetime.fromisoformat(text.strip())
         if ":" in text and FIRST_REAL_YEAR <= moment.year <= LAST_REAL_YEAR:
@@ -64,7 +64,7 @@ def _local_time(claimed: datetime, file: VideoFile) -> datetime | None:
     user_data = boxes_in(file.path, "moov/udta", EXIF_REACH) if file.is_mp4 else []
     offset = None
     if exif := _EXIF_DATE.search(b"".join(user_data)):
-        if local := _date(exif[0].decode().replace(":", "-", 2)):
+        if local := real_date(exif[0].decode().replace(":", "-", 2)):
             offset = zone_offset(local - as_local, CLOCKS_APART)
     elif code := timecode(file):
         hours, minutes, seconds = map(int, code[:8].split(":"))
@@ -83,7 +83,7 @@ def _avchd_date(packet: bytes) -> datetime | None:
     if not (found := _AVCHD_DATE.search(nal.unescape(packet[:EXIF_REACH]))):
         return None
     zone, digits = found[1][0], (found[2] + found[3]).hex()
-    moment = _date(f"{digits[:8]}T{digits[8:10]}:{digits[10:12]}:{digits[12:]}")
+    moment = real_date(f"{digits[:8]}T{digits[8:10]}:{digits[10:12]}:{digits[12:]}")
     offset = timedelta(minutes=30 * (zone & 31)) * (-1 if zone & 32 else 1)
     is_known = moment and offset == zone_offset(offset, CLOCKS_APART)
     return moment.replace(tzinfo=timezone(offset)) if moment and is_known else moment

@@ -101,8 +101,11 @@ class VideoFile:
             return False
         return True
 
+    def _new_container(self) -> InputContainer:
+        return _open_container(self.path, self._is_unedited)
+
     def _open(self) -> None:
-        container = _open_container(self.path, self._is_unedited)
+        container = self._new_container()
         try:
             self.stream = _main_video(container, self.path)
         except VsumError:

@@ -46,6 +46,8 @@ class FaceSearch:
 
     def every_second(self, segment: vsum.Segment) -> vsum.Columns:
         """Search frames about a second apart, and the last. Keyframes are cheapest, so go first."""
+        if segment.source.is_photo:
+            return self.at(segment.source, segment.start)
         with self._footage.reader(segment.source) as reader:
             times, keys = reader.frame_times(segment.start, segment.end)
         chosen: list[float] = times[:1].tolist()
@@ -99,6 +101,8 @@ def _few_times(segment: vsum.Segment, frames: int, thorough: bool) -> list[float
     Where the encoder saw a sudden change, someone else may have come into view, so each side of it
     gets a frame.
     """
+    if segment.source.is_photo:
+        return [segment.start]
     samples = segment.samples
     rows = np.arange(len(samples))
     if segment.flags == ("cut",) and segment.start and not (thorough or samples["scene_key"][0]):
