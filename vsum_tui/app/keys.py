@@ -56,6 +56,7 @@ GROUPS = {
         Binding("e", "people", "Favour or leave out people", id="people"),
     ],
     "Finish": [
+        Binding("F", "film", "Film: music, shape, title", id="film"),
         Binding("w", "write", "Write the summary", id="write"),
         Binding("q", "quit", "Quit; every edit is saved", id="quit"),
         Binding("O", "saved", "Open an earlier review", id="saved"),

@@ -13,7 +13,7 @@ from vsum.model.segment import Segment
 from vsum.model.settings import Options
 from vsum.model.source import EDGE, seconds_in_period
 from vsum.model.timeline import Timeline
-from vsum.output.composing import composed
+from vsum.output.composing import composed, film_choices
 from vsum.output.summary import Summary
 from vsum.picking.proposal import LAST_VARIANT
 from vsum.review.rankings import Rankings
@@ -62,6 +62,11 @@ class Review:
     def duration(self) -> float:
         return sum(self.rows[row].duration for row in self.picks)
 
+    @property
+    def is_film(self) -> bool:
+        """Whether any option of a film is set."""
+        return any({**film_choices(self.footage.engine), **self.state.choices}.values())
+
     def summary(self, state: State | None = None, monitor: Monitor | None = None) -> Summary:
         """Return what a state shows once its picks are checked. That may be done on any thread."""
         state = self.rankings.checked(state or self.state)
@@ -76,10 +81,11 @@ class Review:
         summary = replace(summary, timeline=self.listed_timeline)
         return composed(summary, self.footage.engine, state.choices, monitor)
 
-    def choose(self, choices: Options) -> None:
-        """Change options of the film. The picks stay."""
-        state = replace(self.state, choices={**self.state.choices, **choices})
-        self.push(replace(state, label=f"changed the film's {', '.join(choices)}", place=None))
+    def choose(self, choices: Options, row: int | None = None) -> None:
+        """Change options of the film. The picks stay. `row` is where the user is."""
+        label = f"changed the film's {', '.join(choices)}"
+        state = replace(self.state, choices={**self.state.choices, **choices}, label=label)
+        self.push(replace(state, place=state.place if row is None else span(self.rows[row])[:2]))
 
     def row_at(self, source: int, time: float) -> int:
         after = bisect_right(self.rows, (source, time + EDGE), key=lambda row: span(row)[:2])

@@ -13,7 +13,7 @@ NOTABLE_FAVOUR = 0.1
 WORDS_LINES = 8
 
 
-def header(review: Review, name: str, lossless: float | None, width: int) -> Line:
+def header(review: Review, name: str, lossless: float | None, is_film: bool, width: int) -> Line:
     """`lossless` is how many seconds an MP4 would copy, or None while that is being counted."""
     used, budget = review.duration, review.state.budget
     role = "error" if used > budget + BUDGET_TOLERANCE else "good"
@@ -21,7 +21,7 @@ def header(review: Review, name: str, lossless: float | None, width: int) -> Lin
     if role == "error":
         facts.append((f" {used - budget:.1f}s over", "error"))
     share = "…" if lossless is None else str(int(100 * lossless / used + 1e-3) if used else 0)
-    facts.append((f" · {share}% lossless", ""))
+    facts.append((" · a film" if is_film else f" · {share}% lossless", ""))
     extras = [counted(len(review.picks), "pick"), f"variant {review.state.variant}"]
     extras.append(fitted(" + ".join(review.rankings.in_use(review.state)), 20, keep_end=True))
     gauge = bar(used / budget, min(width // 10, 20), role)

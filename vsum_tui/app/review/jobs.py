@@ -86,6 +86,8 @@ class ReviewJobs:
         self._start("explain", self._rankings.in_use(state), partial(self._explain, state))
         self._start("train", state, partial(self._train_profile, state, review.rows))
         self._start("lossless", list(map(span, picks)), partial(self._count_lossless, picks))
+        if not state.draft and (review.is_film or self._panes.film):
+            self._start("film", (state.picks, state.choices), partial(self._compose, state))
 
     def _enqueue(self, subject: str, doing: str, prepare: Callable[[], Awaitable[Change]]) -> None:
         async def job() -> None:
@@ -135,6 +137,12 @@ class ReviewJobs:
         await in_thread(lambda _: self._rankings.prepare(state))
         await in_thread(lambda _: self._rankings.describe())
         self._panes.show()
+
+    async def _compose(self, state: State) -> None:
+        summary = await in_thread(lambda monitor: self._review.summary(state, monitor))
+        self._panes.film = summary.timeline
+        self._panes.filmstrip.show_crops(summary.timeline.clips if summary.timeline else ())
+        self._panes.header.redraw()
 
     async def _train_profile(self, state: State, rows: Sequence[Segment]) -> None:
         await in_thread(lambda _: self._rankings.learn(state, rows), lock=self._training)

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from vsum.base.errors import UsageError, VsumError
 from vsum.base.times import format_time
 from vsum.model.segment import Segment
+from vsum.model.timeline import Timeline
 from vsum.review import Review
 from vsum.review.state import State, span
 from vsum.review.view import View
@@ -35,6 +36,8 @@ class ReviewPanes:
         self.write_progress: ProgressLine | None = None
         self.lossless: dict[tuple[int, float, float], float] = {}
         """By a pick's source, start and end, how many of its seconds an MP4 would copy."""
+        self.film: Timeline | None = None
+        """What would be written, if that is more than the picks."""
         self.filmstrip, self.table = Filmstrip(), SegmentTable(review)
         self.timeline = FootageTimeline(review, self.go_to)
         self.header = Lines(self._draw_header, id="header")
@@ -165,12 +168,12 @@ class ReviewPanes:
         spans = [span(self.review.rows[row]) for row in self.review.picks]
         is_known = all(one in self.lossless for one in spans)
         lossless = sum(self.lossless[one] for one in spans) if is_known else None
-        return [facts.header(self.review, self._footage_name, lossless, width)]
+        return [facts.header(self.review, self._footage_name, lossless, bool(self.film), width)]
 
     def _draw_details(self, width: int) -> list[Line]:
         if (row := self.table.row) is None:
             return []
-        lossless = self.lossless.get(span(self.review.rows[row]))
+        lossless = None if self.film else self.lossless.get(span(self.review.rows[row]))
         return facts.details(self.review, row, lossless, width)
 
     def _draw_status(self, width: int) -> list[Line]:

@@ -56,7 +56,8 @@ class ReviewScreen(BaseScreen):
         self.jobs = ReviewJobs(self.panes)
         self.writer = ReviewWriter(self.panes, self.jobs, first_input)
         self.search = ReviewSearch(self.panes)
-        self.handlers += [self.panes, self.writer, self.search, ReviewEditor(self.panes, self.jobs)]
+        self.handlers += [self.panes, self.writer, self.writer.film, self.search]
+        self.handlers += [ReviewEditor(self.panes, self.jobs)]
 
     def compose(self) -> Iterator[Widget]:
         yield from (*self.panes.compose(), self.footer)

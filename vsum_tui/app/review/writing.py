@@ -1,10 +1,12 @@
 """Writing the summary: ask for a name, write in the background, and say where it went."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+from textual.binding import Binding
 
 from vsum.base.errors import Cancelled, UsageError, VsumError, blaming
 from vsum.base.monitor import Monitor
@@ -12,13 +14,32 @@ from vsum.base.times import format_time
 from vsum.output.writing import check_destination, find_format, write
 from vsum.review.state import State
 from vsum_tui.app.jobs import in_thread, start_job
+from vsum_tui.app.review.film import FilmMenu
 from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.review.panes import ReviewPanes
 from vsum_tui.app.screens.dialogs import ConfirmReplace, Prompt, Step
+from vsum_tui.app.widgets.hints import KeyHint
 from vsum_tui.app.widgets.progress import ProgressLine
 from vsum_tui.text import counted
 
 LONGEST_STEM = 200  # bytes, which leaves room within a file system's 255
+
+
+class WritePrompt(Prompt):
+    BINDINGS = [Binding("tab", "choose_film", priority=True)]
+
+    def __init__(
+        self, about: str, name: str, read: Callable[[str], Step], film: Callable[[str], None]
+    ) -> None:
+        super().__init__("Write the summary", about, name, read)
+        self._film = film
+
+    def hints(self) -> Sequence[KeyHint]:
+        accept, cancel = super().hints()
+        return [accept, KeyHint("tab", "Music, shape, title…", "choose_film"), cancel]
+
+    def action_choose_film(self) -> None:
+        self.finish(partial(self._film, self.field.value))
 
 
 class ReviewWriter:
@@ -26,6 +47,7 @@ class ReviewWriter:
         self._app, self._panes, self._review = panes.app, panes, panes.review
         self._engine, self._jobs = self._review.footage.engine, jobs
         self._settings = self._app.options.writing
+        self.film = FilmMenu(panes, jobs)
         self._name = self._proposed_name(first_input)
         self.monitor: Monitor | None = None
         """The monitor of the write in progress, if there is one. Cancelling it stops the write."""
@@ -38,7 +60,12 @@ class ReviewWriter:
             raise UsageError("there is nothing to write: put a segment in first")
         about = f"{_describe(self._review.duration, len(self._review.picks))}, into {Path.cwd()}\n"
         about += "The extension picks the format: .mp4, .mkv, .webm, .json, .otio and more."
-        self._app.push_screen(Prompt("Write the summary", about, self._name, self._read_name))
+        about += f"\nAs a film: {self.film}" * bool(str(self.film))
+        self._app.push_screen(WritePrompt(about, self._name, self._read_name, self._choose_film))
+
+    def _choose_film(self, name: str) -> None:
+        self._name = name
+        self.film.action_film(then=self.action_write)
 
     def _proposed_name(self, first: Path) -> str:
         extension = ".mp4"
@@ -75,7 +102,7 @@ class ReviewWriter:
             panes.status.redraw()
 
         def work(state: State, monitor: Monitor) -> str:
-            summary = self._review.summary(state)
+            summary = self._review.summary(state, monitor)
             written = write(summary, path, settings, self._engine, monitor)
             first, count = written.paths[0], len(written.paths)
             name = f"{count} files like {first}" if count > 1 else first

@@ -29,6 +29,7 @@ class Dialog(BaseScreen):
     def __init__(self, heading: str, *parts: Widget) -> None:
         super().__init__()
         self._heading, self._parts = heading, parts
+        self.after_cancelling: Step = lambda: None
 
     def compose(self) -> Iterator[Widget]:
         box = Vertical(*self._parts, self.footer, id="box")
@@ -36,8 +37,11 @@ class Dialog(BaseScreen):
         yield box
 
     def finish(self, step: Step) -> None:
-        self.action_close()
+        super().action_close()
         step()
+
+    def action_close(self) -> None:
+        self.finish(self.after_cancelling)
 
     def on_click(self, click: events.Click) -> None:
         if click.widget is self:  # outside the box
@@ -101,13 +105,13 @@ class Menu(InputDialog):
 
     BINDINGS = [Binding(key, f"move('{key}')", priority=True) for key in MOVING_KEYS]
 
-    def __init__(self, heading: str, items: Sequence[MenuItem]) -> None:
+    def __init__(self, heading: str, items: Sequence[MenuItem], cursor: int = 0) -> None:
         self._list = CursorList(self._draw_item, click="accept")
         super().__init__(heading, self._list, placeholder="type to search")
         self._items, self._found, self._query = items, items, ""
         self.handlers.append(self._list)
         current = (n for n, item in enumerate(items) if item.aside == CURRENT)
-        self._list.place(next(current, 0), len(items))
+        self._list.place(next(current, cursor), len(items))
         self._list.styles.height = min(len(items), max(self.app.size.height - 11, 2), 16)
 
     def hints(self) -> Sequence[KeyHint]:
