@@ -11,6 +11,7 @@ import click
 from vsum.base.errors import VsumError
 from vsum.model.settings import Option, Settings
 from vsum_tui.config import load_config
+from vsum_tui.help_groups import write_groups
 
 _PREFIX, _OFF = "plugin_option_", "_switched_OFF"
 
@@ -33,6 +34,9 @@ class SummaryCommand(click.Command):
             self.params[after:after] = [one for option in added for one in _parameters(option)]
             args = _with_bare_values(args, added)
         return super().parse_args(ctx, args)
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_groups(self, ctx, formatter)
 
 
 class FindCommand(SummaryCommand):

@@ -9,7 +9,8 @@ OPTIONS = {"columns": 0, "side": 320}
 @vsum.hookimpl
 def vsum_formats() -> list[vsum.Format]:
     about = "a contact sheet of the picks, with the score curve"
-    return [vsum.Format("png", (".png",), about), vsum.Format("jpeg", (".jpg", ".jpeg"), about)]
+    kinds = {"png": (".png",), "jpeg": (".jpg", ".jpeg")}
+    return [vsum.Format(*kind, about, carries=vsum.PARTS) for kind in kinds.items()]
 
 
 @vsum.hookimpl

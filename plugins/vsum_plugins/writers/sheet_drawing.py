@@ -5,7 +5,7 @@ import math
 from PIL import Image, ImageDraw, ImageFont
 
 import vsum
-from vsum_plugins.writers.pictures import picture_size, pictures_at
+from vsum_plugins.writers.pictures import clips_of, picture_size, pictures_at
 from vsum_plugins.writers.subclips import subclips_of
 from vsum_plugins.writers.text import one_line
 
@@ -19,9 +19,10 @@ def draw_sheet(
     summary: vsum.Summary, columns: int, side: int, monitor: vsum.Monitor
 ) -> Image.Image:
     subclips, takes = subclips_of(summary, monitor), summary.takes
-    subclip_of = dict(zip(map(id, summary.picks), subclips, strict=True))
+    pairs = zip(subclips, clips_of(summary), strict=True)
+    shown = dict(zip(map(id, summary.picks), pairs, strict=True))
     picks = [max(take, key=lambda pick: (_has_best(pick), pick.duration)) for take in takes]
-    size, several = picture_size(subclips, side), len(summary.sources) > 1
+    size, several = picture_size(summary, subclips, side), len(summary.sources) > 1
     shows = list(map(vsum.Descriptions(summary.sources).of, picks))
     cell = max(size[0], NARROWEST_CELL) + GAP, size[1] + LINE * (1 + several + any(shows)) + GAP + 4
     columns = min(columns or math.ceil(math.sqrt(1.5 * len(picks) * cell[1] / cell[0])), len(picks))
@@ -39,10 +40,10 @@ def draw_sheet(
     for number, (take, pick) in enumerate(zip(takes, picks, strict=True)):
         monitor.progress("Writing", number / len(picks))
         x, y = GAP + number % columns * cell[0], top + number // columns * cell[1]
-        subclip = subclip_of[id(pick)]
+        subclip, clip = shown[id(pick)]
         middle = float(subclip.start + subclip.duration / 2)
         moment = pick.best if pick.best and _has_best(pick) else middle
-        [picture] = pictures_at(subclip, [moment], size, monitor)
+        [picture] = pictures_at(subclip, clip, [moment], size, monitor)
         sheet.paste(picture, (x, y))
         y, room = y + size[1] + 4, cell[0] - GAP
         caption = take[0].clock or vsum.format_time(take[0].start)

@@ -109,7 +109,7 @@ def test_a_damaged_timeline_is_refused_in_a_line_or_else_written(listed, vsum_co
 )
 def test_a_wrong_choice_is_refused_before_the_analysis(option, value, cause, vsum_command, take):
     result = vsum_command(take, option, value, "-o", "out.mp4", "--progress", "json")
-    assert result.status == 2 and cause in result.err and "Sampling" not in result.err
+    assert result.status == 2 and cause in result.err and "surveying" not in result.err
 
 
 @pytest.mark.parametrize(
@@ -132,6 +132,12 @@ def test_a_title_may_be_in_any_script_that_a_font_has(take, tmp_path):
 def test_an_export_names_what_it_cannot_carry(vsum_command, take):
     result = vsum_command(take, *PICKS, "--title", "A", "--transition", "fade", "-o", "a.ffconcat")
     assert "a.ffconcat: this format cannot carry the film's transitions, titles" in result.err
+
+
+def test_clips_and_a_gif_have_the_films_shape(vsum_command, take, tmp_path):
+    assert vsum_command(take, *PICKS, "--aspect=1:1", "-o", "a.gif", "-o", "a.clips.mp4").status == 0
+    for name in ("a.gif", "a-002.mp4"):
+        assert shown(tmp_path / name)[0].shape == (96, 96, 3)
 
 
 def test_a_program_may_change_a_films_picks(take, tmp_path):
