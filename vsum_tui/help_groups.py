@@ -15,7 +15,9 @@ GROUPS = {
 OTHERS = "Other options"
 
 
-def write_groups(command: click.Command, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+def write_groups(
+    command: click.Command, ctx: click.Context, formatter: click.HelpFormatter
+) -> None:
     options = (one for one in command.get_params(ctx) if isinstance(one, click.Option))
     records = {one.opts[-1].lstrip("-"): one.get_help_record(ctx) for one in options}
     groups = {

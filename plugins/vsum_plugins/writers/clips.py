@@ -9,7 +9,9 @@ from vsum_plugins.writers.subclips import picks_of
 CONTAINERS = ("mp4", "mov", "mkv", "webm")
 EXTENSIONS = " ".join(f".clips.{container}" for container in CONTAINERS)
 CARRIED = "framing", "titles", "share"
-vsum_formats = one_format("clips", EXTENSIONS, "one video for each pick", several=True, carries=CARRIED)
+vsum_formats = one_format(
+    "clips", EXTENSIONS, "one video for each pick", several=True, carries=CARRIED
+)
 
 
 @vsum.hookimpl

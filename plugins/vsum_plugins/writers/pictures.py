@@ -31,7 +31,11 @@ def clips_of(summary: vsum.Summary) -> Sequence[vsum.Clip]:
 
 
 def pictures_at(
-    subclip: Subclip, clip: vsum.Clip, times: Sequence[float], size: tuple[int, int], monitor: vsum.Monitor
+    subclip: Subclip,
+    clip: vsum.Clip,
+    times: Sequence[float],
+    size: tuple[int, int],
+    monitor: vsum.Monitor,
 ) -> Iterator[Image.Image]:
     """Yield the frame nearest to each of some rising times, framed as in the clip."""
     source, half_frame = subclip.source, 0.5 / float(subclip.source.rate)
@@ -53,7 +57,9 @@ def pictures_at(
             yield _framed(Image.fromarray(painter.paint(shown)), clip, time, size)
 
 
-def _framed(picture: Image.Image, clip: vsum.Clip, time: float, size: tuple[int, int]) -> Image.Image:
+def _framed(
+    picture: Image.Image, clip: vsum.Clip, time: float, size: tuple[int, int]
+) -> Image.Image:
     _, left, top, right, bottom = clip.crop_at(time)
     width, height = picture.size
     picture = picture.crop((left * width, top * height, right * width, bottom * height))

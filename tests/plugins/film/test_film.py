@@ -135,7 +135,9 @@ def test_an_export_names_what_it_cannot_carry(vsum_command, take):
 
 
 def test_clips_and_a_gif_have_the_films_shape(vsum_command, take, tmp_path):
-    assert vsum_command(take, *PICKS, "--aspect=1:1", "-o", "a.gif", "-o", "a.clips.mp4").status == 0
+    assert (
+        vsum_command(take, *PICKS, "--aspect=1:1", "-o", "a.gif", "-o", "a.clips.mp4").status == 0
+    )
     for name in ("a.gif", "a-002.mp4"):
         assert shown(tmp_path / name)[0].shape == (96, 96, 3)
 
