@@ -6,7 +6,7 @@ import numpy as np
 
 import vsum
 
-BY_COLOUR, BY_MEANING = (0.7, 0.9), (0.6, 0.85)
+SAME_VIEW, SAME_SUBJECT = (0.7, 0.9), (0.6, 0.85)
 """The likeness at which a segment begins to be a repeat, and at which it is wholly one."""
 MOMENT = 10.0, 20.0
 """Seconds within which segments of one shot are one moment, and beyond which they are not."""
@@ -20,11 +20,9 @@ class Repeats:
     def __init__(self, segments: Sequence[vsum.Segment], scenes: vsum.Floats | None = None) -> None:
         """`scenes` are vectors of what the segments show, in place of the run's usual ones."""
         if scenes is None:
-            self.looks = vsum.looks(segments)
-            by_meaning = any("embedding" in segment.vectors for segment in segments[:1])
+            self.looks, self._limits = vsum.looks(segments), SAME_VIEW
         else:
-            self.looks, by_meaning = vsum.unit_length(scenes - scenes.mean(axis=0)), True
-        self._limits = BY_MEANING if by_meaning else BY_COLOUR
+            self.looks, self._limits = vsum.unit_length(scenes - scenes.mean(axis=0)), SAME_SUBJECT
         shots = [(one.source.number, one.vectors.get("cuts", [0])[0]) for one in segments]
         gaps = MOMENT[1] * np.unique(shots, axis=0, return_inverse=True)[1].ravel()
         self._times = gaps + [segment.position + segment.duration / 2 for segment in segments]
