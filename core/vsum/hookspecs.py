@@ -15,7 +15,8 @@ are cached under its name, version, options and source text. It may set these co
   on offer, only when one is read by name, and caches what it needs itself.
 - `TRACKS`, the names of its tracks; `TRACK_SECONDS`, the length of a block, which is 10 unless set;
   `TRACK_STAGE`, the word that is shown with their progress; and `TRACK_SWITCH`, the name of an
-  option without which it gives none.
+  option without which it gives none. With `TRACK_REACH`, the most seconds past a block that its
+  result depends on, blocks stay cached while their file is being recorded.
 - `MODELS`, a list of `Pretrained`: what it needs downloaded. `vsum models` lists and gets them.
 - `RECOMMENDED`, for a ranker with such a model: words that follow its name and say why it is
   better. A user who has chosen no ranker is then offered it.

@@ -5,8 +5,9 @@ from itertools import islice
 import numpy as np
 
 from vsum.base.arrays import Columns
-from vsum.base.cache import cache_key, file_key
+from vsum.base.cache import cache_key
 from vsum.engine import Engine
+from vsum.model.growth import range_key
 from vsum.model.source import Source
 
 
@@ -19,7 +20,7 @@ class CutFinder:
 
     def __call__(self, start: float, end: float, limit: int | None) -> list[float]:
         if (wanted := (float(start), float(end), limit)) not in self._found:
-            key = cache_key("exact cuts", file_key(self._source.path), wanted)
+            key = cache_key("exact cuts", range_key(self._source, end), wanted)
             entry = self._engine.cache.remember(key, lambda: self._decode(*wanted))
             self._found[wanted] = entry["cuts"].tolist()
         return list(self._found[wanted])

@@ -9,8 +9,9 @@ from vsum.analysis.features import SurveyEvidence
 from vsum.analysis.sampling import SampleJob, collect
 from vsum.analysis.segmentation import FlaggedRange, lay_out_segment
 from vsum.analysis.survey import load_samples
-from vsum.base.cache import cache_key, file_key
+from vsum.base.cache import cache_key
 from vsum.engine import Engine
+from vsum.model.growth import range_key
 from vsum.model.samples import Samples, join_samples
 
 STAGE = "Inspecting"
@@ -58,7 +59,8 @@ def _unseen(segment: SurveyEvidence) -> tuple[list[Samples], SampleJob]:
     numbers = np.setdiff1d(np.arange(seen.stops[0], beyond), seen.stops)
     known = {stop: one for stop in numbers.tolist() if (one := survey.inspected.get(stop))}
     job = SampleJob(survey.source, survey.stops, numbers[~np.isin(numbers, [*known])])
-    return [seen, *known.values()], job
+    # The layout that is made of them is cached too, but only until the file grows.
+    return [seen, *known.values()], _keyed(job) if survey.source.lineage else job
 
 
 def _probing(segment: SurveyEvidence, layout: Sequence[FlaggedRange]) -> SampleJob | None:
@@ -66,5 +68,14 @@ def _probing(segment: SurveyEvidence, layout: Sequence[FlaggedRange]) -> SampleJ
     if not (times := [time for piece in layout for time in survey.probes_in(piece)]):
         return None
     plan = survey.stops_and_probes
-    key = cache_key("probes", file_key(survey.source.path), plan.times, times)
-    return SampleJob(survey.source, plan, np.searchsorted(plan.times, times), key)
+    return _keyed(SampleJob(survey.source, plan, np.searchsorted(plan.times, times)))
+
+
+def _keyed(job: SampleJob) -> SampleJob:
+    """Name a job by the stops around its own, and by the footage up to those."""
+    if not len(job.numbers):
+        return job
+    stops, near = job.stops, slice(int(job.numbers[-1]) + 3)
+    footage = range_key(job.source, stops.times[near][-1])
+    key = cache_key("closer", footage, job.numbers, stops.times[near], stops.scene_key[job.numbers])
+    return replace(job, key=key)

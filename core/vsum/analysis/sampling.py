@@ -7,11 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from vsum.analysis.stored_samples import Described, restored, still_true, stored
 from vsum.base.arrays import Columns, Floats, Ints
-from vsum.base.cache import cache_key
+from vsum.base.cache import as_array, cache_key, from_array
 from vsum.base.memory import release_freed_memory
 from vsum.engine import Engine
 from vsum.host.calls import HookCall
+from vsum.model.growth import settled
 from vsum.model.samples import Samples, join_samples
 from vsum.model.source import Source
 from vsum.model.stops import Stops
@@ -30,6 +32,8 @@ class SampleJob:
     numbers: Ints
     key: str | None = None
     """What identifies the result in the cache."""
+    latest_key: str | None = None
+    """Where the cache notes the last such result for a file that may grow."""
 
     def split(self, sizes: Iterator[int]) -> list["SampleJob"]:
         """Divide into chunks of about these sizes, between GOPs, so that none is decoded twice."""
@@ -56,24 +60,30 @@ def collect(engine: Engine, jobs: Sequence[SampleJob], stage: str) -> list[Sampl
     """Return each job's described samples: from the cache, or else from the footage."""
     describers = [call for hook in DESCRIBING for call in engine.hooks.of(hook)]
     describers.sort(key=lambda call: not call.plugin.is_built_in)  # a clash blames the later one
-    results = {n: one for n, job in enumerate(jobs) if (one := _load(engine, job, describers))}
-    missing = [n for n in range(len(jobs)) if n not in results]
-    total = sum(len(jobs[n].numbers) for n in missing)
+    results = {
+        n: _with_measures(describers, *found)
+        for n, job in enumerate(jobs)
+        if (found := _load(engine, job, job.key, describers))
+    }
+    missing = {n: job for n, job in enumerate(jobs) if n not in results}
+    known = {n: _from_earlier(engine, job, describers) for n, job in missing.items()}
+    for n, job in missing.items():
+        for part in known[n]:
+            missing[n] = replace(job, numbers=np.setdiff1d(job.numbers, part.samples.stops))
+    total = sum(len(job.numbers) for job in missing.values())
     sizes = _chunk_sizes(total, engine.jobs)
-    chunks = {n: jobs[n].split(sizes) for n in missing}
+    chunks = {n: job.split(sizes) for n, job in missing.items()}
     run = partial(_sample, engine, describers, engine.monitor.meter(stage, total))
     done = deque(engine.map(run, [chunk for n in missing for chunk in chunks[n]]))
     if total > MANY_SAMPLES:  # make room for joining them
         engine.close_readers()
-    for n in missing:
-        samples, described = _joined(describers, [done.popleft() for _ in chunks[n]])
-        if len(samples) > MANY_SAMPLES:
+    for n, job in missing.items():
+        found = _joined(describers, [*known.pop(n), *(done.popleft() for _ in chunks[n])])
+        if len(found.samples) > MANY_SAMPLES:
             release_freed_memory()
-        results[n] = _with_measures(samples, describers, described)
-        if jobs[n].key and engine.cache.enabled and len(samples):
-            for call, entry in zip(describers, described, strict=True):
-                engine.cache.store(cache_key(jobs[n].key, call.hook, call.key), entry)
-            engine.cache.store(jobs[n].key, _stored(samples))
+        results[n] = _with_measures(describers, *found)
+        if job.key and engine.cache.enabled and len(found.samples):
+            _store(engine, job, describers, found)
     return [results[n] for n in range(len(jobs))]
 
 
@@ -87,19 +97,17 @@ def stacked(call: HookCall, batches: Sequence[Columns]) -> Columns:
 
 def _sample(
     engine: Engine, describers: Sequence[HookCall], advance: Callable[[float], None], job: SampleJob
-) -> tuple[Samples, list[Columns]]:
+) -> Described:
     from vsum.media.measure.sampler import Sampler
 
     with engine.readers().borrow(job.source) as reader:
         samples, sounds, rate = Sampler(reader, job.stops, engine.monitor.check).sample(job.numbers)
     described = _describe(engine, describers, samples, lambda rows: (sounds[rows], rate))
     advance(len(job.numbers))
-    return samples, described
+    return Described(samples, described)
 
 
-def _joined(
-    describers: Sequence[HookCall], parts: list[tuple[Samples, list[Columns]]]
-) -> tuple[Samples, list[Columns]]:
+def _joined(describers: Sequence[HookCall], parts: list[Described]) -> Described:
     samples = join_samples([part for part, _ in parts])
     rows = np.isin(np.concatenate([part.stops for part, _ in parts]), samples.stops)
     entries = [
@@ -108,7 +116,7 @@ def _joined(
     ]
     if not rows.all():
         entries = [{name: values[rows] for name, values in entry.items()} for entry in entries]
-    return samples, entries
+    return Described(samples, entries)
 
 
 def _describe(
@@ -134,7 +142,7 @@ def _describe(
 
 
 def _with_measures(
-    samples: Samples, describers: Sequence[HookCall], described: list[Columns]
+    describers: Sequence[HookCall], samples: Samples, described: Sequence[Columns]
 ) -> Samples:
     measures = dict(samples.measures)
     for call, entry in zip(describers, described, strict=True):
@@ -144,35 +152,43 @@ def _with_measures(
     return replace(samples, measures=measures)
 
 
-def _stored(samples: Samples) -> Columns:
-    return {
-        **samples.measures,
-        "stops": samples.stops,
-        "times": samples.times,
-        "damaged": np.array(samples.damaged),
-        "sizes": np.array([len(picture) for picture in samples.packed]),
-        "pictures": np.frombuffer(b"".join(samples.packed), np.uint8),
-    }
+def _store(
+    engine: Engine, job: SampleJob, describers: Sequence[HookCall], found: Described
+) -> None:
+    for call, entry in zip(describers, found.entries, strict=True):
+        engine.cache.store(cache_key(job.key, call.hook, call.key), entry)
+    engine.cache.store(job.key, stored(found.samples))
+    engine.cache.store(job.latest_key, {"latest": as_array([job.key, settled(job.source)])})
 
 
-def _load(engine: Engine, job: SampleJob, describers: Sequence[HookCall]) -> Samples | None:
+def _from_earlier(
+    engine: Engine, job: SampleJob, describers: Sequence[HookCall]
+) -> list[Described]:
+    """Return what need not be sampled again, of a file that has grown since its last survey."""
+    if not (entry := engine.cache.load(job.latest_key)):
+        return []
+    key, until = from_array(entry["latest"])
+    if until > settled(job.source) or not (earlier := _load(engine, job, key, describers)):
+        return []
+    return [still_true(earlier, until, job.stops, job.numbers)]
+
+
+def _load(
+    engine: Engine, job: SampleJob, key: str | None, describers: Sequence[HookCall]
+) -> Described | None:
     """Load cached samples. A plugin that has not seen them yet sees the cached pictures."""
-    if not (stored := engine.cache.load(job.key)):
+    if not (entry := engine.cache.load(key)):
         return None
-    entry = dict(stored)
-    packed = np.split(entry.pop("pictures"), np.cumsum(entry.pop("sizes"))[:-1])
-    pictures = [picture.tobytes() for picture in packed]
-    stops, times, damaged = map(entry.pop, ("stops", "times", "damaged"))
-    samples = Samples(stops, times, job.source.duration, pictures, entry, tuple(damaged))
+    samples = restored(entry, job.source.duration)
 
     def listen(rows: slice) -> tuple[list[Floats], int]:
         from vsum.media.measure.sampler import sounds_at
 
         with engine.readers().borrow(job.source) as reader:
-            return sounds_at(reader, job.stops, stops[rows], times[rows])
+            return sounds_at(reader, job.stops, samples.stops[rows], samples.times[rows])
 
     def described_by(call: HookCall) -> Columns:
-        key = cache_key(job.key, call.hook, call.key)
-        return engine.cache.remember(key, lambda: _describe(engine, [call], samples, listen)[0])
+        own = cache_key(key, call.hook, call.key)
+        return engine.cache.remember(own, lambda: _describe(engine, [call], samples, listen)[0])
 
-    return _with_measures(samples, describers, [described_by(call) for call in describers])
+    return Described(samples, [described_by(call) for call in describers])

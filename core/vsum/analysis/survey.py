@@ -13,10 +13,11 @@ from vsum.analysis.faults import FaultFinder
 from vsum.analysis.sampling import SampleJob, collect
 from vsum.analysis.segmentation import FlaggedRange, lay_out_survey, layout_calls
 from vsum.base.arrays import Floats
-from vsum.base.cache import as_array, cache_key, file_key, from_array
+from vsum.base.cache import as_array, cache_key, from_array
 from vsum.base.errors import VsumError
 from vsum.engine import Engine
 from vsum.model.flags import SHORT
+from vsum.model.growth import lineage_key, source_key
 from vsum.model.ranges import SHORTEST
 from vsum.model.samples import Samples
 from vsum.model.source import EDGE, Source, damage_notice
@@ -29,7 +30,7 @@ class Survey:
         self.source = source
         self._engine, self._footage = engine, footage
         density = survey_spacing(footage), footage <= DENSE_WALK
-        self._samples_key = cache_key("samples", file_key(source.path), density)
+        self._samples_key = cache_key("samples", source_key(source), density)
         # Rounded, so that one more file among the inputs seldom costs the others their layouts.
         self._rough_length = 2 ** ceil(log2(max(footage, 1))) if footage <= MEDIUM_FOOTAGE else inf
         plugins = (call.key for call in layout_calls(engine))
@@ -118,7 +119,8 @@ class Survey:
 
     def _job(self) -> SampleJob:
         numbers = self.stops.survey(self._footage)
-        return SampleJob(self.source, self.stops, numbers, self._samples_key)
+        latest = cache_key("latest survey", lineage_key(self.source))
+        return SampleJob(self.source, self.stops, numbers, self._samples_key, latest)
 
 
 def load_samples(engine: Engine, surveys: Sequence[Survey]) -> None:

@@ -5,11 +5,12 @@ from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Protocol
 
 from vsum.base.arrays import Columns, Pixels
-from vsum.base.cache import Cache, cache_key, file_key
+from vsum.base.cache import Cache, cache_key
 from vsum.base.errors import UsageError
 from vsum.base.monitor import Monitor
 from vsum.base.threads import Item, Result, parallel_map
 from vsum.host.registry import Hooks
+from vsum.model.growth import source_key
 from vsum.model.ranges import Range
 from vsum.model.segment import Segment
 from vsum.model.source import Source
@@ -83,5 +84,5 @@ def plugin_key(parts: Sequence[object]) -> str | None:
 
 def _key_part(part: object) -> object:
     if isinstance(part, Segment):
-        return file_key(part.source.path), part.start, part.end
-    return file_key(part.path) if isinstance(part, Source) else part
+        return source_key(part.source), part.start, part.end
+    return source_key(part) if isinstance(part, Source) else part

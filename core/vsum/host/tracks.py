@@ -17,6 +17,7 @@ from vsum.base.errors import VsumError
 from vsum.base.threads import parallel_map
 from vsum.host.calls import HookCall
 from vsum.host.services import Run, RunServices
+from vsum.model.growth import range_key, source_key
 from vsum.model.source import Source
 from vsum.model.tracks import SOUND_RATE, Span, joined_at
 
@@ -73,7 +74,7 @@ class Tracks:
 
     def key(self, source: Source) -> str | None:
         """Return all that a source's tracks depend on."""
-        return self._key(source, self._calls)
+        return cache_key(source_key(source), self._key(source, self._calls))
 
     def ask_again(self) -> None:
         """Forget where plugins had nothing to work on, as they may have something now."""
@@ -86,7 +87,7 @@ class Tracks:
         return cache_key(self._files_key(source), *(call.key for call in calls))
 
     def _key_of_files(self, source: Source) -> str | None:
-        return cache_key(*map(file_key, [source.path, *self.side_files(source)]))
+        return cache_key(*map(file_key, self.side_files(source)))
 
     def _blocks(
         self, call: HookCall, source: Source, edges: Sequence[float], asking: Collection[HookCall]
@@ -100,11 +101,13 @@ class Tracks:
             )
             # A plugin may read the tracks of those before it.
             key = self._key(source, self._calls[: self._calls.index(call) + 1])
+            reach = _block_seconds(call, source) + call.plugin.declares("TRACK_REACH", math.inf)
 
             def fill(start: float) -> None:
                 with self._locks.setdefault(place := places[start], threading.Lock()):
                     if place not in known:
-                        entry = run.cache.load(own_key := cache_key(key, start))
+                        own_key = cache_key(key, range_key(source, start + reach), start)
+                        entry = run.cache.load(own_key)
                         if not entry and (entry := self._compute(call, source, start, asking)):
                             run.cache.store(own_key, entry)
                         known[place] = _spans(entry or {})

@@ -10,6 +10,7 @@ from vsum.base.errors import Cancelled, VsumError
 from vsum.base.monitor import Monitor, first_names
 from vsum.base.period import Period
 from vsum.base.threads import Result, parallel_map
+from vsum.base.times import format_time
 from vsum.inputs.cameras import name_order
 from vsum.inputs.chronology import in_recording_order
 from vsum.inputs.folders import contents
@@ -91,6 +92,9 @@ def open_inputs(
     for source in sources:
         if source.path.suffix.lower() in UNSTITCHED_EXTENSIONS:
             monitor.notice(f"{source.path}: is unstitched 360° video, used as it is; {STITCHING}")
+        if source.is_growing and not source.damage:
+            end = format_time(source.duration)
+            monitor.notice(f"{source.path}: is still being recorded; it is used up to {end}")
         for damage in source.damage:
             monitor.notice(f"{source.path}: {damage}")
     return numbered(sources)

@@ -1,7 +1,9 @@
 """Probing through the cache, which spares a second read of a file that has no index."""
 
+import os
+import time
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -10,21 +12,47 @@ import numpy as np
 
 from vsum.base.arrays import Columns, Floats
 from vsum.base.cache import Cache, as_array, cache_key, file_key, from_array
+from vsum.base.errors import blaming
+from vsum.model.growth import has_only_grown, was_just_written
 from vsum.model.header import Header
 from vsum.model.source import PacketIndex, Source
 
+LONGEST_PAUSE = 2 * 3600
+"""Seconds without a write after which a file is not expected to grow."""
 _SHAPE = [field.name for kind in (Source, PacketIndex) for field in fields(kind)]
 
 
 def cached_probe(path: Path, cache: Cache, on_bytes: Callable[[int], None]) -> Source:
     key = cache_key("probe", file_key(path), _SHAPE)
     if entry := cache.load(key):
-        return _restored(path, entry)
-    from vsum.media import probe
-
-    source = probe(path, on_bytes)
+        source = _restored(path, entry)
+        if not source.is_growing or was_just_written(path):  # or else that was its end
+            return source
+    source = _probed(path, key or "", cache, on_bytes)
     cache.store(key, _stored(source))
     return source
+
+
+def _probed(path: Path, key: str, cache: Cache, on_bytes: Callable[[int], None]) -> Source:
+    """Go on from the last probe of a file that has only grown since."""
+    from vsum.media import probe
+    from vsum.media.probing.index import ScanLog
+
+    with blaming(path, OSError):
+        status = path.stat()
+    log_key = cache_key("scan log", os.fsencode(path.resolve()), status.st_ino, _SHAPE)
+    log, lineage = ScanLog(), ""
+    if (entry := cache.load(log_key)) and (known := cache.load(from_array(entry["probe"]))):
+        before = _restored(path, known)
+        if has_only_grown(path, before.index):
+            log, lineage = ScanLog(entry["rows"]), before.lineage
+    source = probe(path, on_bytes, log)
+    source = replace(source, state=f"{key} {len(source.index.sizes)}")
+    is_long_finished = not entry and time.time() - status.st_ctime > LONGEST_PAUSE
+    if not source.index.landmarks or is_long_finished:
+        return source
+    cache.store(log_key, {"probe": as_array(key), "rows": log.rows})
+    return replace(source, lineage=lineage or source.state)
 
 
 def cached_header(path: Path, cache: Cache) -> Header:

@@ -66,6 +66,9 @@ class PacketIndex:
     """With `edits`, each packet's `Hidden`. A hidden one has the tick of its range's nearer end."""
     preview: Array = field(default_factory=lambda: np.zeros(0, np.uint8))
     """Of a photo, which has no real packets: its picture as a sample holds it."""
+    file_size: int = 0
+    landmarks: str = ""
+    """A hash of a few places in a file that may grow. See `growth.has_only_grown`."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,12 @@ class Source:
     until: float = math.inf
     is_summary: bool = False
     """Whether vsum wrote it."""
+    is_growing: bool = False
+    """Whether it is being recorded, so that its unfinished last GOP is left out."""
+    state: str = field(default="", repr=False, compare=False)
+    """For cache keys: the file as it was probed."""
+    lineage: str = field(default="", repr=False, compare=False)
+    """The same for as long as the file only grows; empty if it was finished long ago."""
     decode_sound: Callable[["Source", float, float, int], Floats] | None = field(
         default=None, repr=False, compare=False
     )

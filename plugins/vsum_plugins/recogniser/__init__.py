@@ -13,6 +13,7 @@ OPTIONS = {"weights": "", "language": ""}
 MODELS = [WHISPER]
 TRACKS = ["words"]
 TRACK_SECONDS = 60
+TRACK_REACH = 60
 TRACK_STAGE = "Recognising"
 TRACK_SWITCH = "transcribe"
 

@@ -12,6 +12,7 @@ VERSION = str(zlib.crc32(WEIGHTS.read_bytes()))
 FEATURES = KINDS
 TRACKS = *KINDS, "speech_probability"
 SERIES_STEP = 0.08
+TRACK_REACH = REACH + SERIES_STEP
 SURE = 0.7, 0.97
 """The probabilities from which a frame begins to count in a sample's measure, and counts fully."""
 SHORTEST = {"speech": (0.08, 0.06), "laughter": (0.3, 0.3), "applause": (0.5, 0.3)}

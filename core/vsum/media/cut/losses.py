@@ -14,6 +14,7 @@ from vsum.base.times import format_time
 from vsum.media.decode.reader import Reader
 from vsum.media.probing.probe import fingerprint_of
 from vsum.media.sources import probe
+from vsum.model.growth import has_only_grown
 from vsum.model.identity import is_recording, recording_id
 from vsum.model.segment import Segment
 from vsum.model.source import EDGE, Source, damage_notice
@@ -47,14 +48,18 @@ def _check_unchanged(source: Source, monitor: Monitor) -> None:
     """Raise if the file is not the one that was probed. One that only grew gets a notice."""
     if fingerprint_of(source.path) == source.fingerprint:
         return
+    if not (has_only_grown(source.path, source.index) or _has_same_frames(source)):
+        raise VsumError(f"{source.path}: has changed since it was read; run vsum on it again")
+    monitor.notice(f"{source.path}: has changed since it was read, but still holds the same frames")
+
+
+def _has_same_frames(source: Source) -> bool:
     now, positions = probe(source.path), source.index.positions
-    if not (
+    return (
         is_recording(now, recording_id(source))
         and len(now.index.sizes) >= len(source.index.sizes)
         and np.array_equal(now.index.positions[: len(positions)], positions)
-    ):
-        raise VsumError(f"{source.path}: has changed since it was read; run vsum on it again")
-    monitor.notice(f"{source.path}: has changed since it was read, but still holds the same frames")
+    )
 
 
 def unreachable(reader: Reader, start: float, end: float) -> Ints:

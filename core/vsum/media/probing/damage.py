@@ -36,6 +36,10 @@ def listing_ends_early(file: VideoFile, size: int) -> bool:
     return not file.stream.frames and _leaves_much(listed_end, size)
 
 
+def lists_more_than_it_holds(file: VideoFile, size: int) -> bool:
+    return max(map(_last_byte, file.container.streams)) > size
+
+
 def after_scan(file: VideoFile, scan: Scan, duration: float, size: int) -> tuple[bool, list[float]]:
     """Return whether the file is cut short, and the times of other damage."""
     index, tail = scan.index, scan.last_position

@@ -2,8 +2,9 @@
 
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ PAUSE, SMALLEST_HOLE = 0.6, 4096  # seconds, bytes
 KEY_FLAG, HIDDEN_FLAG = 1, 2
 Row = tuple[int, int, int, int, int, bool, bool, bool, bool]
 """A packet's pts, dts, duration, size and position, and flags: key, hidden, broken, B-frame."""
+COLUMNS, POSITION, IS_KEY = 9, 4, 5
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,13 @@ class Scan:
     gaps: Ints
     """For each pause in the video that spans many bytes: its tick, and those bytes' positions."""
     last_position: int
+
+
+@dataclass
+class ScanLog:
+    """What an earlier scan of a growing file found. A scan goes on from there, and updates it."""
+
+    rows: Ints = field(default_factory=lambda: np.zeros((0, COLUMNS), np.int64))
 
 
 def has_full_index(file: VideoFile) -> bool:
@@ -85,19 +94,24 @@ def _needs_no_side_data(file: VideoFile) -> bool:
 
 
 def scan(
-    probed: VideoFile, origin: int | None, on_bytes: OnBytes, *, unedited: bool, misordered: bool
+    probed: VideoFile,
+    origin: int | None,
+    on_bytes: OnBytes,
+    log: ScanLog,
+    *,
+    unedited: bool,
+    misordered: bool,
 ) -> Scan:
     """Open a file again, and read every packet. A `misordered` one lacks display times."""
     path, reorders = probed.path, probed.stream.codec_context.has_b_frames
+    name, time_base = probed.demuxer, fraction(probed.stream.time_base)
+    origin = 0 if probed.is_dav else origin
     with VideoFile(path, unedited=unedited) as file:
-        name, time_base = file.demuxer, fraction(file.stream.time_base)
         step = max(round(1 / (fraction(file.stream.guessed_rate or 25) * time_base)), 1)
-        cells, origin = array("q"), 0 if file.is_dav else origin
-        for count, row in enumerate(_dav_rows(file) if file.is_dav else _packet_rows(file)):
-            cells.extend(row)
-            if count % 256 == 0:
-                on_bytes(max(row[4], 0))
-    table = np.frombuffer(cells, np.int64).reshape(-1, 9)
+        table = _resumed(path, log.rows, on_bytes)
+        if table is None:
+            table = _table(_dav_rows(file) if file.is_dav else _packet_rows(file), on_bytes)
+    log.rows = table if name in SEEK_BY_BYTES and not probed.is_dav else table[:0]
     if not len(table):
         raise VsumError(f"{path}: no frame of its video can be decoded")
     pts, dts, durations, sizes, positions, is_key, is_hidden, is_broken, is_b_frame = table.T
@@ -145,10 +159,32 @@ def scan(
     return Scan(index, int(durations[ticks.argmax()]), ticks[is_broken > 0], gaps, int(ends.max()))
 
 
-def _packet_rows(file: VideoFile) -> Iterator[Row]:
+def _table(rows: Iterator[Row], on_bytes: OnBytes) -> Ints:
+    cells = array("q")
+    for count, row in enumerate(rows):
+        cells.extend(row)
+        if count % 256 == 0:
+            on_bytes(max(row[POSITION], 0))
+    return np.frombuffer(cells, np.int64).reshape(-1, COLUMNS)
+
+
+def _resumed(path: Path, known: Ints, on_bytes: OnBytes) -> Ints | None:
+    """Read on from the last whole GOP that is known. Return None if that now reads otherwise."""
+    keys = np.flatnonzero(known[:, IS_KEY] & (known[:, POSITION] >= 0))
+    if len(keys) < 2:
+        return None
+    first, last = keys[-2:].tolist()
+    with VideoFile(path) as file:
+        file.container.seek(int(known[first, POSITION]), unsupported_byte_offset=True)
+        more = _table(_packet_rows(file, first), on_bytes)
+    is_same = np.array_equal(more[: last - first], known[first:last])
+    return np.concatenate([known[:first], more]) if is_same else None
+
+
+def _packet_rows(file: VideoFile, first: int = 0) -> Iterator[Row]:
     codec, extradata = file.stream.codec_context.name, file.stream.codec_context.extradata
     length_size = codec in nal.PARAMETER_SETS and nal.length_size(codec, extradata or b"")
-    for count, parts in enumerate(frame_parts(file.stream, file.demux())):
+    for count, parts in enumerate(frame_parts(file.stream, file.demux()), first):
         packet = whole_frame(parts)
         pts = MISSING if packet.pts is None else packet.pts
         dts = pts if packet.dts is None else packet.dts

@@ -9,7 +9,7 @@ from vsum.base.errors import VsumError
 from vsum.media.probing import damage
 from vsum.media.probing.container import OnBytes, VideoFile, fraction
 from vsum.media.probing.edits import edited, read_edits
-from vsum.media.probing.index import has_full_index, listed_index, scan
+from vsum.media.probing.index import ScanLog, has_full_index, listed_index, scan
 from vsum.media.probing.packets import decode, frame_parts, whole_frame
 from vsum.media.probing.reordering import lacks_display_times
 from vsum.model.source import PacketIndex
@@ -55,7 +55,7 @@ class Opening:
         """Seconds that should have been displayed before it, but cannot be decoded."""
 
 
-def timing(file: VideoFile, opening: Opening, on_bytes: OnBytes) -> Timing:
+def timing(file: VideoFile, opening: Opening, on_bytes: OnBytes, log: ScanLog) -> Timing:
     """Index the packets: from the container's own index, wherever that can be trusted."""
     stream, path, size = file.stream, file.path, file.path.stat().st_size
     if has_full_index(file):
@@ -64,7 +64,7 @@ def timing(file: VideoFile, opening: Opening, on_bytes: OnBytes) -> Timing:
         edits, has_several = read_edits(path, [stream, *file.audio_streams])
         misordered = lacks_display_times(file, index)
         if has_several or misordered:
-            media = scan(file, 0, on_bytes, unedited=True, misordered=misordered)
+            media = scan(file, 0, on_bytes, log, unedited=True, misordered=misordered)
             rate, tick = _usual_rate(media.index, file), index.time_base
             found = edited(media, edits, stream, max(round(1 / (rate * tick)), 1), path)
             duration = float((int(found.index.ticks.max()) + max(found.last_duration, 1)) * tick)
@@ -73,7 +73,7 @@ def timing(file: VideoFile, opening: Opening, on_bytes: OnBytes) -> Timing:
         if not opening.has_field_packets:
             rate = _usual_rate(index, file)
             return index, rate, _listed_duration(file, index, rate), is_cut_short, []
-    found = scan(file, opening.frame.pts, on_bytes, unedited=False, misordered=False)
+    found = scan(file, opening.frame.pts, on_bytes, log, unedited=False, misordered=False)
     index, rate = found.index, _usual_rate(found.index, file)
     last_frame = max(found.last_duration * index.time_base, 1 / rate)
     duration = float(int(index.ticks.max()) * index.time_base + last_frame)
