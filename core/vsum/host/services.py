@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from vsum.base.arrays import Columns, Pixels
-from vsum.base.cache import Cache, cache_key
+from vsum.base.cache import Cache, cache_key, file_key
 from vsum.base.errors import UsageError
 from vsum.base.monitor import Monitor
 from vsum.base.threads import Item, Result, parallel_map
@@ -85,4 +86,6 @@ def plugin_key(parts: Sequence[object]) -> str | None:
 def _key_part(part: object) -> object:
     if isinstance(part, Segment):
         return source_key(part.source), part.start, part.end
+    if isinstance(part, Path):
+        return file_key(part)
     return source_key(part) if isinstance(part, Source) else part

@@ -21,5 +21,11 @@ from vsum.media.decode.subtitles import embedded_subtitles as embedded_subtitles
 from vsum.media.decode.subtitles import parse_subtitles as parse_subtitles
 from vsum.media.demo import draw_demo as draw_demo
 from vsum.media.measure.bars import within_bars as within_bars
+from vsum.media.measure.lufs import LOUDNESS_STEP as LOUDNESS_STEP
+from vsum.media.measure.lufs import SILENT_LUFS as SILENT_LUFS
+from vsum.media.measure.lufs import footage_powers as footage_powers
+from vsum.media.measure.lufs import integrated_loudness as integrated_loudness
+from vsum.media.measure.lufs import lufs as lufs
+from vsum.media.measure.lufs import music_powers as music_powers
 from vsum.media.measure.matching import mismatch as mismatch
 from vsum.media.sources import probe as probe

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from vsum.base.arrays import Floats
-from vsum.media.measure.lufs import SILENCE, in_steps, integrated
+from vsum.media.measure.lufs import SILENT_LUFS, in_steps, integrated_loudness
 
 ATTACK, RELEASE = 2.0, 0.3  # dB a cell: 400 and 60 dB a second
 HOLD = 2  # cells on each side of a peak, so that the gain does not follow a bass note's wave
@@ -37,13 +37,13 @@ def limited(gain: float, headroom: Floats) -> Floats:
 
 def gains_for(loudness: float | None, powers: Floats, headroom: Floats) -> Floats:
     """With no loudness, or nothing to hear, only the peaks are limited."""
-    if loudness is None or (own := integrated(in_steps(powers))) == SILENCE:
+    if loudness is None or (own := integrated_loudness(in_steps(powers))) == SILENT_LUFS:
         return limited(0, headroom)
     gain = loudness - own
     most = gain + MOST_DRIVE
     for _ in range(30):
         gains = limited(gain, headroom)
-        short = loudness - integrated(in_steps(powers * 10 ** (gains / 10)))
+        short = loudness - integrated_loudness(in_steps(powers * 10 ** (gains / 10)))
         if abs(short) < NEAR_ENOUGH or gain == most:
             break
         gain = min(gain + short, most)

@@ -18,7 +18,7 @@ from vsum.media.cut.limiter import decibels, gains_for, widened
 from vsum.media.cut.mixing import amplitude
 from vsum.media.decode.sound import Sound, converted, frames_of, in_batches
 from vsum.media.decode.stereo import RATE
-from vsum.media.measure.lufs import CELL, SILENCE, Meter, in_steps, integrated
+from vsum.media.measure.lufs import CELL, SILENT_LUFS, Meter, in_steps, integrated_loudness
 from vsum.media.probing.packets import AnyPacket
 
 CEILING, HIGHEST_PEAK = -3.0, -1.2  # dB of true peak, before encoding and after
@@ -47,14 +47,14 @@ def mastered(
         batches = in_batches(converted(heard, 0, RATE, "stereo"), len(peaks) * CELL, RATE, "stereo")
         heard_powers, heard_peaks = _measured(batches)
         deque(heard, 0)  # the encoder's last packets may lie beyond the end
-        reached, over = integrated(in_steps(heard_powers)), heard_peaks - HIGHEST_PEAK
-        is_near = abs(reached - loudness) < TOLERANCE or reached == SILENCE or attempt > 1
+        reached, over = integrated_loudness(in_steps(heard_powers)), heard_peaks - HIGHEST_PEAK
+        is_near = abs(reached - loudness) < TOLERANCE or reached == SILENT_LUFS or attempt > 1
         if over.max() <= 0 and is_near:
             break
         aim += 0 if is_near else loudness - reached
         over = widened(over, SMEAR)
         headroom = np.where(over > 0, np.minimum(headroom, gains - over - 1), headroom)
-    if abs(reached - loudness) > MISSED and reached > SILENCE:
+    if abs(reached - loudness) > MISSED and reached > SILENT_LUFS:
         cause = "more would crush its peaks"
         monitor.notice(f"the sound is at {reached:.0f} LUFS, not {loudness:.0f}: {cause}")
     yield from kept if len(kept) < PACKETS_KEPT else _encoded(mix(), gains, new_encoder())

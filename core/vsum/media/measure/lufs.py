@@ -3,21 +3,23 @@
 import math
 from collections.abc import Iterable
 from fractions import Fraction
+from pathlib import Path
 
 import av
 import numpy as np
 from av.filter import Graph
 
 from vsum.base.arrays import Floats
+from vsum.media.decode.music import music_batches
+from vsum.media.decode.reader import Reader
 from vsum.media.decode.sound import Sound, frame_of
-from vsum.media.decode.stereo import RATE
+from vsum.media.decode.stereo import RATE, stereo_batches
 
 CELL = 240
 """Samples that are measured as one: 5 ms."""
 CELLS_A_STEP, STEPS_A_BLOCK = 20, 4  # blocks of 400 ms begin every 100 ms
-STEP = CELL * CELLS_A_STEP / RATE
-"""Seconds for which `powers` gives each figure."""
-SILENCE, RELATIVE_GATE, OFFSET = -70.0, 0.1, -0.691
+LOUDNESS_STEP = CELL * CELLS_A_STEP / RATE
+SILENT_LUFS, RELATIVE_GATE, OFFSET = -70.0, 0.1, -0.691
 OVERSAMPLING = 4
 K_WEIGHTING = (  # a shelf and a high-pass, for 48 kHz
     "b0=1.53512486:b1=-2.69169619:b2=1.19839281:a0=1:a1=-1.69065929:a2=0.73248077:precision=f64",
@@ -45,8 +47,17 @@ class Meter:
         return np.concatenate(self._powers), np.concatenate(self._peaks)
 
 
-def powers(batches: Iterable[Sound]) -> Floats:
-    """Return the weighted power of each `STEP` of some stereo sound at 48 kHz."""
+def footage_powers(reader: Reader, start: float, end: float) -> Floats:
+    """Return the weighted power of each `LOUDNESS_STEP` of a range, as a film would play it."""
+    return _powers(stereo_batches(reader, start, round((end - start) * RATE)))
+
+
+def music_powers(path: Path, end: float) -> Floats:
+    """Return the same for a file of music, from its beginning."""
+    return _powers(music_batches(path, 0, end, RATE, "stereo"))
+
+
+def _powers(batches: Iterable[Sound]) -> Floats:
     meter = Meter(peaks=False)
     for sound in batches:
         meter.add(sound)
@@ -60,15 +71,15 @@ def in_steps(cells: Floats) -> Floats:
 
 
 def lufs(power: float) -> float:
-    return max(OFFSET + 10 * math.log10(power), SILENCE) if power > 0 else SILENCE
+    return max(OFFSET + 10 * math.log10(power), SILENT_LUFS) if power > 0 else SILENT_LUFS
 
 
-def integrated(steps: Floats) -> float:
-    """Return the loudness of some `powers` in LUFS. Pauses do not count, and silence is -70."""
+def integrated_loudness(steps: Floats) -> float:
+    """Return the LUFS of some steps' powers. Pauses do not count, and silence is -70."""
     size = min(STEPS_A_BLOCK, len(steps))
     blocks = np.convolve(steps, np.ones(size) / size, "valid") if size else steps
-    if not len(heard := blocks[blocks > 10 ** ((SILENCE - OFFSET) / 10)]):
-        return SILENCE
+    if not len(heard := blocks[blocks > 10 ** ((SILENT_LUFS - OFFSET) / 10)]):
+        return SILENT_LUFS
     return lufs(float(heard[heard > RELATIVE_GATE * heard.mean()].mean()))
 
 
