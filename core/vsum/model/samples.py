@@ -49,6 +49,7 @@ class Samples:
     - `onset`: the loudness at the sample itself
     - `spike`: the size of the largest packet up to the next stop, over that of the usual large one
     - `scene_key`: 1 on a keyframe that the encoder put in early, as it does at a cut
+    - `photo`: 1 for a photo, which has a single sample. Video lacks this measure.
     """
 
     stops: Ints

@@ -93,13 +93,13 @@ def test_a_recorders_snapshots_are_left_out(tmp_path):
 
 
 def test_the_sharpest_of_a_burst_is_used_and_poor_photos_are_flagged(tmp_path):
-    for n, blur in enumerate([0.7, 0.5, 0, 0.6]):
+    for n, blur in enumerate([0.5, 0.4, 0, 0.6]):
         picture = ndimage.gaussian_filter(view(0, 3 * n), (blur, blur, 0))
         photo(tmp_path / f"burst{n}.jpg", picture, f"10:00:00.{n}")
     photo(tmp_path / "other.jpg", 1, "10:00:03")
     photo(tmp_path / "again.jpg", view(0, 5), "10:30:00")
-    photo(tmp_path / "dark.jpg", view(2) // 12, "11:00:00")
-    photo(tmp_path / "blurry.jpg", ndimage.gaussian_filter(view(3), (4, 4, 0)), "12:00:00")
+    photo(tmp_path / "dark.jpg", view(2) // 7, "11:00:00")
+    photo(tmp_path / "blurry.jpg", ndimage.uniform_filter1d(view(3), 9, axis=1), "12:00:00")
     summary = vsum.summarize(tmp_path, 60, photos=True)
     assert picked(summary) == ["burst2.jpg", "other.jpg", "again.jpg"]
     flags = {one.source.path.stem: one.flags for one in summary.segments if one.flags}

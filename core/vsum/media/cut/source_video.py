@@ -12,7 +12,8 @@ from vsum.media.probing.container import fraction, pixel_aspect
 class SourceVideo:
     def __init__(self, reader: Reader) -> None:
         self.source = source = reader.source
-        frame = next(reader.frames(0, source.duration), None)
+        frames = reader.frames(0, source.duration)
+        frame = reader.still.blank() if reader.still else next(frames, None)
         if frame is None:
             raise VsumError(f"{source.path}: no frame of its video can be decoded")
         decoder, sides = reader.stream.codec_context, side_data(frame)

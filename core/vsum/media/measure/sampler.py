@@ -75,6 +75,8 @@ class Sampler:
         measures = dict(zip(names, columns, strict=True))
         measures["spike"] = self._stops.spikes[found].astype(np.float32)
         measures["scene_key"] = self._stops.scene_key[found].astype(np.float32)
+        if self._reader.still:
+            measures["photo"] = np.ones(len(found), np.float32)
         packed = [look.packed for look in looks]
         duration = self._reader.source.duration
         return Samples(found, times, duration, packed, measures, tuple(self._damaged)), sounds, rate

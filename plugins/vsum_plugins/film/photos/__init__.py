@@ -42,6 +42,15 @@ def vsum_sift(
     return each_once(sources, options["photos"], monitor)
 
 
+@vsum.hookimpl
+def vsum_label_frames(samples: vsum.Samples) -> dict[str, list[bool]]:
+    if "photo" not in samples.measures:
+        return {}
+    from vsum_plugins.film.photos.faults import faults
+
+    return faults(samples)
+
+
 @vsum.hookimpl(wrapper=True)
 def vsum_rank(segments: Sequence[vsum.Segment]) -> Generator[None, Any, Any]:
     scores = yield

@@ -7,7 +7,7 @@ import vsum
 
 HELD, RETAKEN = 1.0, 10.0
 """Seconds between photos with the shutter held down, and between tries at the same photo."""
-ALIKE_IF_HELD, ALIKE_IF_RETAKEN = 0.4, 0.75
+ALIKE_IF_HELD, ALIKE_IF_RETAKEN = 0.5, 0.7
 """The likeness from which such photos are of one burst."""
 
 
