@@ -4,7 +4,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
@@ -34,10 +34,12 @@ def cut_list_text(
     paths: Sequence[PurePath] | None = None,
     words: Sequence[str] = (),
     shows: Sequence[str] = (),
+    music: Mapping[Path, PurePath] = {},
 ) -> str:
     """Return the JSON, with one line for each source and segment, so that it is easy to edit.
 
-    `paths` replace the sources' own. `reasons`, `words` and `shows` have an entry for each segment.
+    `paths` replace the sources' own, and `music` those of a film's music. `reasons`, `words` and
+    `shows` have an entry for each segment.
     """
     sources = [
         {
@@ -69,7 +71,7 @@ def cut_list_text(
         f'"segments": {_rows(segments)}',
     ]
     if summary.timeline:
-        lines.append(f'"timeline": {_timeline_text(summary.timeline)}')
+        lines.append(f'"timeline": {_timeline_text(summary.timeline, music)}')
     text = "{\n  " + ",\n  ".join(lines) + "\n}\n"
     # Python leaves these in, and a terminal may obey them.
     text = re.sub("[\x7f-\x9f]", lambda found: f"\\u{ord(found[0]):04x}", text)
@@ -90,11 +92,11 @@ def _rows(rows: list[dict[str, Any]], indent: str = "  ") -> str:
     return f"[{','.join(lines)}\n{indent}]"
 
 
-def _timeline_text(timeline: Timeline) -> str:
+def _timeline_text(timeline: Timeline, music: Mapping[Path, PurePath]) -> str:
     lines = (
         f'\n    "{name}": '
         + (_rows(one, "    ") if isinstance(one, list) else json.dumps(one, ensure_ascii=False))
-        for name, one in timeline_json(timeline).items()
+        for name, one in timeline_json(timeline, music).items()
         if one not in (None, (), [])
     )
     return "{" + ",".join(lines) + "\n  }"

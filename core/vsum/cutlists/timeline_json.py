@@ -1,11 +1,11 @@
 """A timeline as JSON. Reading one checks every value, so a plugin's is checked this way too."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from fractions import Fraction
 from itertools import pairwise
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from vsum.base.errors import VsumError, blaming
@@ -29,9 +29,11 @@ LONGEST, LOUDEST, LONGEST_TEXT = 1e9, 200.0, 500
 WIDEST, SMALLEST_CROP, LONGEST_TRANSITION = 10, 0.01, 10.0
 
 
-def timeline_json(timeline: Timeline) -> Json:
+def timeline_json(timeline: Timeline, music: Mapping[Path, PurePath] = {}) -> Json:
+    """`music` gives other paths for its files."""
+    moved = {str(here): str(there) for here, there in music.items()}
     return {
-        "choices": timeline.choices,
+        "choices": _following(timeline.choices, moved),
         "aspect": timeline.aspect and "{}:{}".format(*timeline.aspect.as_integer_ratio()),
         "fade_in": timeline.fade_in,
         "fade_out": timeline.fade_out,
@@ -40,7 +42,9 @@ def timeline_json(timeline: Timeline) -> Json:
         "ducking": timeline.ducking,
         "spoken": timeline.spoken,
         "titles": [title._asdict() for title in timeline.titles],
-        "music": [one._asdict() | {"path": str(one.path)} for one in timeline.music],
+        "music": [
+            one._asdict() | {"path": str(music.get(one.path, one.path))} for one in timeline.music
+        ],
         "clips": [
             {
                 "source": clip.pick.source.number,
@@ -62,6 +66,7 @@ def read_timeline(given: Json, sources: Sequence[Source], folder: Path) -> Timel
         raise VsumError('it, and its "choices", must be objects in braces')
     loudness, share = given.get("loudness"), given.get("share")
     music = _each(given, "music", lambda one: _music(one, folder))
+    found = zip(given.get("music", ()), music, strict=True)
     return Timeline(
         _each(given, "clips", lambda one: _clip(one, sources)),
         _aspect(given.get("aspect")),
@@ -73,17 +78,20 @@ def read_timeline(given: Json, sources: Sequence[Source], folder: Path) -> Timel
         None if loudness is None else _number(loudness, "loudness", -70, 0),
         None if share is None else int(_number(share, "share", 0, 1e15)),
         _each(given, "spoken", lambda one: _spoken(*one)),
-        {name: _relocated(value, given, music) for name, value in choices.items()},
+        _following(choices, {listed["path"]: str(one.path) for listed, one in found}),
     )
 
 
-def _relocated(choice: Any, given: Json, music: Sequence[Music]) -> Any:
-    """A choice that names music follows it to where it was found."""
-    if not isinstance(choice, list):
-        return choice
-    pairs = zip(given.get("music", ()), music, strict=True)
-    found = {listed["path"]: str(one.path) for listed, one in pairs}
-    return [found.get(one, one) if isinstance(one, str) else one for one in choice]
+def _following(choices: Mapping[str, Any], moved: Mapping[str, str]) -> Json:
+    """A choice that names music follows it to its new place."""
+
+    def followed(value: Any) -> Any:
+        return moved.get(value, value) if isinstance(value, str) else value
+
+    return {
+        name: [*map(followed, choice)] if isinstance(choice, list) else choice
+        for name, choice in choices.items()
+    }
 
 
 def _each(given: Json, name: str, read: Callable[[Any], Any]) -> tuple[Any, ...]:

@@ -11,7 +11,9 @@ from vsum_plugins.writers.text import one_line, write_text
 OPTIONS = {"in_footage": False}
 """`in_footage`: mark the picks in the footage itself, rather than in the summary."""
 EXTENSIONS = ".ffmetadata .ffmeta .chapters .chapters.txt"
-vsum_formats = one_format("chapters", EXTENSIONS, "FFmpeg chapters, one for each pick")
+vsum_formats = one_format(
+    "chapters", EXTENSIONS, "FFmpeg chapters, one for each pick", carries=vsum.PARTS
+)
 
 
 @vsum.hookimpl

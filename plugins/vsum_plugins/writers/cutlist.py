@@ -2,7 +2,7 @@
 
 import vsum
 from vsum_plugins.writers import one_format
-from vsum_plugins.writers.paths import media_paths
+from vsum_plugins.writers.paths import media_paths, music_paths
 
 vsum_formats = one_format(
     "json",
@@ -16,6 +16,7 @@ vsum_formats = one_format(
 
 
 @vsum.hookimpl
-def vsum_write(summary: vsum.Summary, output: vsum.Output) -> None:
-    paths = media_paths(summary, output)
-    output.file().write_text(vsum.cut_list_text(summary, paths=paths), encoding="utf-8")
+def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
+    paths, music = media_paths(summary, output), music_paths(summary, output, monitor)
+    text = vsum.cut_list_text(summary, paths=paths, music=music)
+    output.file().write_text(text, encoding="utf-8")

@@ -6,44 +6,108 @@ from pathlib import PurePath
 
 import vsum
 from vsum_plugins.writers import one_format
-from vsum_plugins.writers.sequence import Media, Sequence
-from vsum_plugins.writers.text import Element, tag, write_xml
+from vsum_plugins.writers.finishing import FINISHED, Finish, Overlap, finishes_of
+from vsum_plugins.writers.mlt_effects import (
+    dissolve,
+    ends,
+    fade_filters,
+    gain_filters,
+    limiter,
+    properties,
+    shotcut,
+)
+from vsum_plugins.writers.music import SAMPLE_RATE, MusicClip, music_tracks
+from vsum_plugins.writers.sequence import Sequence
+from vsum_plugins.writers.text import Element, one_line, tag, write_xml
 
 UNLINKABLE = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|\\\?")
 """What XML cannot hold, and what begins a file's options in MLT. It has no escape for either."""
-vsum_formats = one_format("mlt", ".mlt", "a timeline for Shotcut or melt", links=True)
+NO_STREAM = -1
+vsum_formats = one_format(
+    "mlt", ".mlt", "a timeline for Shotcut or melt", links=True, carries=FINISHED
+)
 
 
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
     sequence = Sequence(summary, output, monitor)
-    reading = {media: _reading(media.source, sequence.rate, monitor) for media in sequence.media}
-    producers, length = [], 0
-    track = tag("playlist", *_shotcut(video=1, name="V1"), id="playlist0")
-    # Each clip has a producer of its own, since that is where Shotcut puts a clip's filters.
-    for number, clip in enumerate(sequence.clips):
-        name, media, (stream, shift) = f"producer{number}", clip.media, reading[clip.media]
-        producers.append(_producer(name, media, stream, media.length(sequence.rate, shift)))
-        frames = clip.frames(sequence.rate, shift)
-        track.append(tag("entry", producer=name, **_ends(frames)))
-        length += len(frames)
-    whole, shotcut = _ends(range(length)), _properties(shotcut=1)
-    black = _properties(length=length, mlt_service="color", resource=0, mlt_image_format="rgba")
-    mix = _properties(mlt_service="mix", a_track=0, b_track=1, always_active=1, sum=1)
-    tracks = [tag("track", producer=name) for name in ("background", "playlist0")]
+    parts, length = _footage(sequence, finishes_of(summary, sequence, monitor), monitor)
+    music = music_tracks(summary, output, sequence.rate, length, monitor)
+    for number, track in enumerate(music, 1):
+        parts += _music(number, track, sequence.rate)
+    whole, playlists = ends(range(length)), [f"playlist{n}" for n in range(len(music) + 1)]
+    black = properties(length=length, mlt_service="color", resource=0, mlt_image_format="rgba")
+    tractor = tag("tractor", *properties(shotcut=1), id="tractor0", **whole)
+    tractor.extend(tag("track", producer=name) for name in ("background", playlists[0]))
+    tractor.extend(tag("track", producer=name, hide="video") for name in playlists[1:])
+    for number in range(1, len(playlists) + 1):
+        mix = properties(mlt_service="mix", a_track=0, b_track=number, always_active=1, sum=1)
+        tractor.append(tag("transition", *mix))
+    if summary.timeline and {"music", "levels"} & {*summary.timeline.parts}:
+        tractor.append(limiter(range(length)))
     root = tag(
         "mlt",
         _profile(sequence),
         # Shotcut takes the first track for its own black background.
-        tag("producer", *black, *_properties(**{"set.test_audio": 0}), id="black", **whole),
+        tag("producer", *black, *properties(**{"set.test_audio": 0}), id="black", **whole),
         tag("playlist", tag("entry", producer="black", **whole), id="background"),
-        *producers,
-        track,
-        tag("tractor", *shotcut, *tracks, tag("transition", *mix), id="tractor0", **whole),
+        *parts,
+        tractor,
         LC_NUMERIC="C",
         title=sequence.name,
     )
     write_xml(output, root, doctype=False)
+
+
+def _footage(
+    sequence: Sequence, finishes: list[Finish], monitor: vsum.Monitor
+) -> tuple[list[Element], int]:
+    """Return the video track after all that it plays, and its length."""
+    reading = {media: _reading(media.source, sequence.rate, monitor) for media in sequence.media}
+    track = tag("playlist", *shotcut(video=1, name="V1"), id="playlist0")
+    parts, length, leaving = list[Element](), 0, ("", range(0))
+    following = [*(finish.overlap for finish in finishes[1:]), Overlap()]
+    # Each clip has a producer of its own, since that is where Shotcut puts a clip's filters.
+    for number, (clip, finish) in enumerate(zip(sequence.clips, finishes, strict=True)):
+        name, media, (stream, shift) = f"producer{number}", clip.media, reading[clip.media]
+        frames, opening, closing = (
+            clip.frames(sequence.rate, shift),
+            finish.overlap,
+            following[number],
+        )
+        length += len(frames)
+        first = max(frames.start - opening.before, 0)
+        shown = range(first, first + opening.before + len(frames) + closing.after)
+        held = max(media.length(sequence.rate, shift), shown.stop)
+        parts.append(producer := _producer(name, media.path, stream, held))
+        producer.extend(gain_filters([(0, finish.gain)], shown))
+        producer.extend(fade_filters("volume", finish.sound, shown))
+        producer.extend(fade_filters("brightness", finish.picture, shown))
+        if any(opening):
+            parts.append(dissolve(f"dissolve{number}", leaving, (name, shown[: sum(opening)])))
+            track.append(tag("entry", producer=f"dissolve{number}", **ends(range(sum(opening)))))
+        alone = len(shown) - sum(closing)
+        if body := shown[sum(opening) : alone]:
+            track.append(tag("entry", producer=name, **ends(body)))
+        leaving = name, shown[alone:]
+    return [*parts, track], length
+
+
+def _music(number: int, clips: list[MusicClip], rate: Fraction) -> list[Element]:
+    """Return a track of music after all that it plays."""
+    track = tag("playlist", *shotcut(audio=1, name=f"A{number}"), id=f"playlist{number}")
+    producers, at = list[Element](), 0
+    for file, frames, offset, fades, gains in clips:
+        name, first = f"music{number}_{len(producers)}", round(offset * rate / SAMPLE_RATE)
+        played = range(first, first + len(frames))
+        held = max(round(file.samples * rate / SAMPLE_RATE), played.stop)
+        producers.append(producer := _producer(name, file.path, NO_STREAM, held))
+        producer.extend([*gain_filters(gains, played), *fade_filters("volume", fades, played)])
+        if frames.start > at:
+            track.append(tag("blank", length=frames.start - at))
+        track.append(tag("entry", producer=name, **ends(played)))
+        at = frames.stop
+    return [*producers, track]
 
 
 def _reading(source: vsum.Source, rate: Fraction, monitor: vsum.Monitor) -> tuple[int, Fraction]:
@@ -65,11 +129,11 @@ def _reading(source: vsum.Source, rate: Fraction, monitor: vsum.Monitor) -> tupl
     return streams.video_index, first * source.index.time_base + rounding
 
 
-def _producer(name: str, media: Media, stream: int, length: int) -> Element:
+def _producer(name: str, path: PurePath, stream: int, length: int) -> Element:
     # Unless told, MLT takes the first video track, and finds no length in a browser's recording.
-    path = _resource(media.path)
-    link = _properties(length=length, mlt_service="avformat", resource=path, video_index=stream)
-    return tag("producer", *link, *_shotcut(caption=media.name), id=name, **_ends(range(length)))
+    resource, caption = _resource(path), shotcut(caption=one_line(path.name))
+    link = properties(length=length, mlt_service="avformat", resource=resource, video_index=stream)
+    return tag("producer", *link, *caption, id=name, **ends(range(length)))
 
 
 def _resource(path: PurePath) -> str:
@@ -96,15 +160,3 @@ def _profile(sequence: Sequence) -> Element:
         frame_rate_den=sequence.rate.denominator,
         colorspace=709 if min(width, height) >= 720 else 601,
     )
-
-
-def _ends(frames: range) -> dict[str, int]:
-    return {"in": frames[0], "out": frames[-1]}
-
-
-def _properties(**values: str | int) -> list[Element]:
-    return [tag("property", text=value, name=name) for name, value in values.items()]
-
-
-def _shotcut(**values: str | int) -> list[Element]:
-    return _properties(**{f"shotcut:{name}": value for name, value in values.items()})

@@ -13,8 +13,8 @@ from vsum_plugins.writers.text import write_text
 @vsum.hookimpl(trylast=True)  # so that another plugin's format of the same name wins
 def vsum_formats() -> list[vsum.Format]:
     return [
-        vsum.Format("srt", (".srt",), "the summary's subtitles, as SubRip"),
-        vsum.Format("vtt", (".vtt",), "the summary's subtitles, as WebVTT"),
+        vsum.Format("srt", (".srt",), "the summary's subtitles, as SubRip", carries=vsum.PARTS),
+        vsum.Format("vtt", (".vtt",), "the summary's subtitles, as WebVTT", carries=vsum.PARTS),
     ]
 
 

@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+import subprocess
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -80,3 +83,24 @@ def mixed(tmp_path_factory):
         make_video(root / "day 2/clip.mp4", 2, rate=50, first=1000, audio=None, rotation=90),
     ]
     return _listed(root, paths, [(0, 0.4, 1.4), (1, 0.2, 1.0), (0, 2, 3)])
+
+
+@pytest.fixture
+def render(tmp_path):
+    if not shutil.which("melt"):
+        pytest.skip("needs melt")
+
+    def rendered(summary, **settings):
+        summary.write(tmp_path / "a.mlt", **settings)
+        consumer = [f"avformat:{tmp_path}/a.avi", "vcodec=ffvhuff", "acodec=pcm_s16le", "ac=1"]
+        subprocess.run(
+            ["melt", "-quiet", tmp_path / "a.mlt", "-consumer", *consumer],
+            env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=True,
+        )
+        return tmp_path / "a.avi"
+
+    return rendered

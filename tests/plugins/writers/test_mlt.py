@@ -1,8 +1,6 @@
 """MLT XML, rendered by melt."""
 
 import os
-import shutil
-import subprocess
 from fractions import Fraction
 from xml.etree import ElementTree
 
@@ -12,27 +10,6 @@ import pytest
 
 import vsum
 from tests.videos import frame_numbers, grey, make_video, number_in, warble
-
-
-@pytest.fixture
-def render(tmp_path):
-    if not shutil.which("melt"):
-        pytest.skip("needs melt")
-
-    def rendered(summary, **settings):
-        summary.write(tmp_path / "a.mlt", **settings)
-        consumer = [f"avformat:{tmp_path}/a.avi", "vcodec=ffvhuff", "acodec=pcm_s16le", "ac=1"]
-        subprocess.run(
-            ["melt", "-quiet", tmp_path / "a.mlt", "-consumer", *consumer],
-            env=os.environ | {"QT_QPA_PLATFORM": "offscreen"},
-            cwd="/",
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-        )
-        return tmp_path / "a.avi"
-
-    return rendered
 
 
 def test_melt_renders_the_frames(cut, render):
