@@ -16,24 +16,25 @@ import numpy as np
 from tests.videos import make_video, numbered_picture
 
 SIZE, RATE, PIECE = (320, 180), 10, 10
-EMPTY_PIECES, VISITS, PIECES_PER_VISIT = 7, 3, 60
+EMPTY_PIECES, VISITS, PIECES_PER_VISIT = 1, 3, 60
 MIDNIGHT = datetime(2024, 5, 18)
 ENCODERS_NOTE = b"Copyleft"  # in the first packet, where a number makes each copy distinct
 
 
 def draw_pieces(folder):
-    """Return the bytes of pieces of one noisy scene. In the last few, something crosses it."""
-    scene, chance, pieces = numbered_picture(0, SIZE), np.random.default_rng(0), []
+    """Return the bytes of pieces of one scene. In the last few, something crosses it."""
+    grain = np.random.default_rng(0).normal(0, 12, (SIZE[1] // 2, SIZE[0] // 2, 1))
+    scene, pieces = numbered_picture(0, SIZE) + grain.repeat(2, 0).repeat(2, 1), []
     for number in range(EMPTY_PIECES + VISITS):
 
         def draw(frame, visit=number - EMPTY_PIECES):
-            picture = (scene + chance.normal(0, 0.7, (*scene.shape[:2], 1))).clip(0, 255)
+            picture = scene.clip(0, 255).astype(np.uint8)
             if visit >= 0 and 20 <= frame < 80:
                 left, top = (frame - 20) * 5, 60 + 20 * visit
                 picture[top : top + 50, left : left + 20] = 20 + 100 * visit
-            return picture.astype(np.uint8)
+            return picture
 
-        form = {"size": SIZE, "rate": RATE, "gop": 2 * RATE, "audio": None, "params": "qpmin=30"}
+        form = {"size": SIZE, "rate": RATE, "gop": 2 * RATE, "audio": None, "params": "qpmin=28"}
         pieces.append(make_video(folder / "piece.mp4", PIECE, draw=draw, **form).read_bytes())
     return pieces
 
