@@ -24,7 +24,7 @@ from vsum.host.registry import Hooks, Registry
 from vsum.host.services import RunServices
 from vsum.host.tracks import Tracks
 from vsum.inputs.files import footage_files, open_inputs
-from vsum.inputs.probing import cached_header, cached_probe
+from vsum.inputs.probing import Prober
 from vsum.model.settings import Options, Settings, usable_cores
 from vsum.model.source import Source
 
@@ -42,6 +42,7 @@ class Engine(AbstractContextManager["Engine"]):
         self.jobs = settings.jobs or usable_cores()
         self.period = Period.read(settings.since, settings.until, datetime.now().astimezone())
         self.cache = Cache(enabled=settings.cache)
+        self._prober = Prober(self.cache)
         self.registry = Registry(settings)
         self.hooks = Hooks(self.registry, settings.rankers)
         self.registry.check_names()
@@ -86,6 +87,7 @@ class Engine(AbstractContextManager["Engine"]):
         self.cache.prune()
 
     def close_readers(self) -> None:
+        self._prober.save()
         self.tracks.forget_sound()
         if self.readers.cache_info().currsize:
             self.readers().close()
@@ -110,7 +112,7 @@ class Engine(AbstractContextManager["Engine"]):
         def on_bytes(position: int) -> None:
             self.monitor.progress("Indexing", position / max(path.stat().st_size, 1))
 
-        return replace(cached_probe(path.absolute(), self.cache, on_bytes), read_track=self.tracks)
+        return replace(self._prober.probe(path.absolute(), on_bytes), read_track=self.tracks)
 
     def sound(self, source: Source, start: float, end: float, rate: int) -> Floats:
         from vsum.media import read_sound
@@ -122,11 +124,13 @@ class Engine(AbstractContextManager["Engine"]):
 
     def open(self, inputs: Sequence[Path]) -> list[Source]:
         """Probe files and folders, in playing order."""
-        header = partial(cached_header, cache=self.cache)
-        more = partial(self._more_files, self.monitor)
-        return open_inputs(
-            inputs, self.probe, self.jobs, self.monitor, self.period, header, more, self._sifted
-        )
+        header, more = self._prober.header, partial(self._more_files, self.monitor)
+        try:
+            return open_inputs(
+                inputs, self.probe, self.jobs, self.monitor, self.period, header, more, self._sifted
+            )
+        finally:
+            self._prober.save()
 
     def footage_files(self, inputs: Sequence[Path]) -> list[Path]:
         """Return the files that `open` would probe."""

@@ -10,6 +10,7 @@ from vsum.analysis.sampling import stacked
 from vsum.analysis.segment_pass import by_survey, group_key, measure_groups
 from vsum.analysis.survey import Survey
 from vsum.base.arrays import Array, Columns, Floats
+from vsum.base.cache import cache_key
 from vsum.engine import Engine
 from vsum.host.calls import HookCall
 from vsum.interfaces import Footage
@@ -104,8 +105,11 @@ class FeatureTable:
         # Only vsum's own plugins are known to ignore the tracks, and a source's place in the run.
         if not call.plugin.is_built_in:
             more = [source.number, source.offset, self.engine.tracks.key(source)]
-        others = *self.engine.hooks.feature_keys, *(one.key for one in self._surveys)
-        return [group_key(survey, own, call.key, *more, *rest) for rest in ((), others)]
+        return [group_key(survey, own, call.key, *more, *rest) for rest in ((), [self._run_key])]
+
+    @cached_property
+    def _run_key(self) -> str | None:
+        return cache_key(*self.engine.hooks.feature_keys, *(one.key for one in self._surveys))
 
 
 def _declared(call: HookCall) -> Sequence[str]:

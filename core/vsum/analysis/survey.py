@@ -10,7 +10,7 @@ import numpy as np
 
 from vsum.analysis.exact_cuts import CutFinder
 from vsum.analysis.faults import FaultFinder
-from vsum.analysis.sampling import SampleJob, collect
+from vsum.analysis.sampling import SampleJob, collect, collect_shelved
 from vsum.analysis.segmentation import FlaggedRange, lay_out_survey, layout_calls
 from vsum.base.arrays import Floats
 from vsum.base.cache import as_array, cache_key, from_array
@@ -22,6 +22,8 @@ from vsum.model.ranges import SHORTEST
 from vsum.model.samples import Samples
 from vsum.model.source import EDGE, Source, damage_notice
 from vsum.model.stops import DENSE_WALK, MEDIUM_FOOTAGE, Stops, is_short, survey_spacing
+
+MANY_FILES = 200
 
 
 class Survey:
@@ -128,7 +130,10 @@ def load_samples(engine: Engine, surveys: Sequence[Survey]) -> None:
     waiting = [survey for survey in surveys if survey._samples is None]
     if not waiting:
         return
-    results = collect(engine, [survey._job() for survey in waiting], "Surveying")
+    is_many = len(waiting) > MANY_FILES and engine.cache.enabled
+    results = (collect_shelved if is_many else collect)(
+        engine, [survey._job() for survey in waiting], "Surveying"
+    )
     for survey, samples in zip(waiting, results, strict=True):
         if not len(samples):
             raise VsumError(f"{survey.source.path}: no frame of its video can be decoded")

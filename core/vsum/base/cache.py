@@ -31,7 +31,6 @@ _PLAIN_HEADER = re.compile(
     re.S,
 )
 _LOCAL_HEADER = struct.Struct("<26xHH")  # of a zip file's member: the sizes of what follows it
-OWN_NAMES = "analysis/*.npz", "analysis/.*.part", "demo.mp4"
 
 
 def cache_folder() -> Path:
@@ -50,11 +49,16 @@ def cache_key(*parts: object) -> str | None:
 
 
 def file_key(path: Path) -> str | None:
-    """Identify a file as it is now. The change time catches an edit that restores the date."""
+    """Identify a file as it is now."""
+    stamps = file_stamps(path)
+    return cache_key(os.fsencode(path.resolve()), stamps)
+
+
+def file_stamps(path: Path) -> tuple[int, ...]:
+    """The change time catches an edit that restores the date."""
     with blaming(path, OSError):
         status = path.stat()
-    stamps = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-    return cache_key(os.fsencode(path.resolve()), stamps)
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def as_array(value: Any) -> Array:
@@ -126,12 +130,13 @@ class Cache:
             return
         self._has_grown = False
         with suppress(OSError):
-            files = [(path.stat(), path) for path in _own_files() if path.parent == self._folder]
+            with os.scandir(self._folder) as found:  # far quicker than a glob, for 100,000
+                files = [(one.stat(), one.path) for one in found if _is_entry(one)]
             total = 0
             for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
                 total += status.st_size
                 if total > largest:
-                    path.unlink()
+                    Path(path).unlink()
 
 
 def _read(archive: zipfile.ZipFile, info: zipfile.ZipInfo, whole: bytes) -> Array:
@@ -155,10 +160,15 @@ def _stored_bytes(info: zipfile.ZipInfo, whole: bytes) -> bytes:
     return data if is_named and zlib.crc32(data) == info.CRC else b""
 
 
+def _is_entry(found: os.DirEntry[str] | Path) -> bool:
+    is_partial = found.name.startswith(".") and found.name.endswith(".part")
+    return (is_partial or found.name.endswith(".npz")) and found.is_file()
+
+
 def _own_files() -> list[Path]:
     """The folder may be a link to one that holds other things too."""
-    found = (path for name in OWN_NAMES for path in cache_folder().glob(name))
-    return [path for path in found if path.is_file()]
+    demos = (path for path in cache_folder().glob("demo.mp4") if path.is_file())
+    return [*filter(_is_entry, cache_folder().glob("analysis/*")), *demos]
 
 
 def cache_size() -> int:

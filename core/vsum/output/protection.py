@@ -9,21 +9,29 @@ from pathlib import Path
 from vsum.base.errors import VsumError
 from vsum.model.file_kinds import RECORDING_EXTENSIONS, is_summary
 
+_EXTENSIONS = tuple(RECORDING_EXTENSIONS)
+
 
 def recordings_in(folder: Path) -> Iterator[Path]:
     """Yield all that a camera may have recorded there, even what vsum skips or cannot read."""
+    return map(Path, _recordings_in(folder))
+
+
+def _recordings_in(folder: Path) -> Iterator[str]:
+    """As text: a recorder has so many that making a `Path` of each would take seconds."""
     for parent, _, names in os.walk(folder):
-        paths = (Path(parent, name) for name in names)
-        yield from (path for path in paths if path.suffix.lower() in RECORDING_EXTENSIONS)
+        recorded = (name for name in names if name.lower().endswith(_EXTENSIONS))
+        yield from (f"{parent}{os.sep}{name}" for name in recorded)
 
 
 def is_protected(path: Path, inputs: Iterable[Path]) -> bool:
     """Whether a file is one of the inputs, under any name, or a recording in a folder of them."""
     status, is_own = path.stat(), is_summary(path)
     for given in inputs:
-        for file in [given, *(() if is_own else recordings_in(given))]:
+        files: list[Path | str] = [given, *(() if is_own else _recordings_in(given))]
+        for file in files:
             with suppress(OSError, ValueError):
-                if os.path.samestat(status, file.stat()):
+                if os.path.samestat(status, os.stat(file)):  # noqa: PTH116
                     return True
     return False
 

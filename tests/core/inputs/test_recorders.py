@@ -3,9 +3,15 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import vsum
+import vsum.media
+from tests.videos import number_in
+from vsum.analysis.stored_samples import Shelved
+from vsum.analysis.survey import Survey, load_samples
+from vsum.base.cache import cache_folder, clear_cache
 from vsum.engine import Engine
 from vsum.inputs.recorders import camera_names, read_path
 from vsum.model.settings import Settings
@@ -89,3 +95,34 @@ def test_a_cut_list_gives_the_same_cameras_and_clocks(record, tmp_path):
     for sources in (summary.sources, again.sources):
         found = [(one.camera, one.continues, f"{one.began:%T}") for one in sources]
         assert found == [("door", False, "05:30:00"), ("door", True, "05:30:04")]
+
+
+def test_an_hour_of_files_shares_a_cache_entry_and_only_changes_are_read(
+    record, tmp_path, monkeypatch
+):
+    paths, probed, probe = record("%F/%H/door/%M.%S.mp4", 0, 4, 8, 3600), [], vsum.media.probe
+    cold = opened(tmp_path)
+    assert len(list(cache_folder().glob("analysis/*"))) == 2
+    monkeypatch.setattr("vsum.media.probe", lambda path, *a: probed.append(path) or probe(path, *a))
+    paths[1].write_bytes(paths[1].read_bytes())
+    (added,) = record("%F/%H/door/%M.%S.mp4", 3604)
+    warm = opened(tmp_path)
+    assert probed == [paths[1], added]
+    assert warm[:4] == cold
+    for name, value in vars(cold[0].index).items():
+        assert np.array_equal(getattr(warm[0].index, name), value)
+
+
+def test_pictures_of_many_files_stay_in_the_cache_or_are_decoded_again(
+    record, tmp_path, monkeypatch
+):
+    record("%F/%H/door/%M.%S.mp4", 0, 4)
+    monkeypatch.setattr("vsum.analysis.survey.MANY_FILES", 1)
+    with Engine(Settings(jobs=1)) as engine:
+        surveys = [Survey(engine, source, 8) for source in engine.open([tmp_path])]
+        load_samples(engine, surveys)
+        assert isinstance(surveys[0].samples.packed, Shelved)
+        pictures = surveys[0].samples.part(1, 3).pictures()
+        assert [number_in(picture) for picture in pictures] == [5, 10]
+        clear_cache()
+        assert np.array_equal(surveys[1].samples.part(1, 3).pictures(), pictures)
