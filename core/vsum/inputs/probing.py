@@ -23,7 +23,7 @@ from vsum.model.source import PacketIndex, Source
 
 LONGEST_PAUSE = 2 * 3600
 """Seconds without a write after which a file is not expected to grow."""
-BRIEF = 20.0
+BRIEF = 15.0
 """Seconds of footage that are quicker to read again than to keep track of."""
 MOST_BUNDLED_PACKETS = 20000
 _fraction = cache(Fraction)

@@ -30,6 +30,11 @@ def whole(request, tmp_path_factory):
     return make_video(path, SECONDS, **form, **LIVE[request.param])
 
 
+@pytest.fixture(autouse=True)
+def no_file_is_too_brief(monkeypatch):
+    monkeypatch.setattr("vsum.inputs.probing.BRIEF", 0)
+
+
 def grow(path, whole, size):
     with path.open("ab") as file:
         file.write(whole.read_bytes()[file.tell() : size])
