@@ -40,7 +40,7 @@ class SummaryCommand(click.Command):
 
 
 class FindCommand(SummaryCommand):
-    follows, hooks = "as_json", ("vsum_find", "vsum_tracks")
+    follows, hooks = "as_json", ("vsum_open", "vsum_find", "vsum_tracks")
 
 
 def take_wishes(values: dict[str, Any]) -> dict[str, Any]:

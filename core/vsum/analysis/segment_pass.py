@@ -15,7 +15,8 @@ Groups = Mapping[Survey, list[Segment]]
 
 
 def by_survey(surveys: Sequence[Survey], segments: Iterable[Segment]) -> Groups:
-    return {surveys[n]: list(own) for n, own in groupby(segments, lambda s: s.source.number)}
+    numbered = {survey.source.number: survey for survey in surveys}  # a source may have none
+    return {numbered[n]: list(own) for n, own in groupby(segments, lambda s: s.source.number)}
 
 
 def group_key(survey: Survey, segments: Sequence[Segment], *parts: object) -> str | None:

@@ -47,7 +47,7 @@ class ListedFootage:
         return []
 
 
-def is_video(path: Path) -> bool:
+def _is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_EXTENSIONS
 
 
@@ -66,7 +66,7 @@ def _beside(path: Path, engine: Engine) -> Path:
     """Find the one video that the list is named after, as in `ski.csv` or `ski.mp4-llc-edl.csv`."""
     stem = re.sub("-(?:llc-edl|proj|summary)$", "", path.stem)
     folder = path.absolute().parent
-    fitting = [one for one in folder.iterdir() if stem in (one.stem, one.name) and is_video(one)]
+    fitting = [one for one in folder.iterdir() if stem in (one.stem, one.name) and _is_video(one)]
     if len(fitting) != 1:
         raise UsageError(f"{path}: does not say which footage it cuts; run vsum VIDEO {path.name}")
     engine.monitor.notice(f"{path}: using {fitting[0].name}")

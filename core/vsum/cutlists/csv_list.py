@@ -9,10 +9,11 @@ from pathlib import Path
 from vsum.base.errors import UsageError, VsumError, blaming
 from vsum.base.tables import Table, read_table
 from vsum.base.times import parse_time
-from vsum.cutlists.csv_footage import ListedFootage, is_video
+from vsum.cutlists.csv_footage import ListedFootage
 from vsum.cutlists.json_list import checked_segment, trimmed
 from vsum.engine import Engine
 from vsum.model.cut_list import CutList
+from vsum.model.file_kinds import USABLE_PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
 from vsum.model.segment import Segment
 from vsum.model.source import EDGE, Source
 
@@ -85,4 +86,5 @@ def _segment(table: Table, cells: dict[str, str], source: Source) -> Segment:
 
 def _file_named(cells: dict[str, str]) -> str:
     label = cells.get("label", "")
-    return cells.get("file") or (label if is_video(Path(label)) else "")
+    is_footage = Path(label).suffix.lower() in VIDEO_EXTENSIONS | USABLE_PHOTO_EXTENSIONS
+    return cells.get("file") or (label if is_footage else "")

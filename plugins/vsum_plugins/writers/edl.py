@@ -23,7 +23,9 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
     lines = [f"TITLE: {sequence.name[:TITLE_LENGTH]}", _mode(mode), ""]
     for number, clip in enumerate(sequence.clips, 1):
         source, path = clip.media.source, clip.media.path
-        if clip.media.rate != rate:
+        if source.is_photo:
+            monitor.notice("an EDL has no still pictures, so each photo must be linked by hand")
+        elif clip.media.rate != rate:
             monitor.notice(f"{source.path}: an EDL has one rate, so it is cut at {fps(rate)}")
         listed = _listed_format(clip.media, record)
         if listed != mode:

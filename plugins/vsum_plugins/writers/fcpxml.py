@@ -40,9 +40,7 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
         )
     resources = tag("resources", _format("timeline", rate, sequence.width, sequence.height))
     for media in sequence.media:
-        source = media.source
-        resources.append(_format(f"f{source.number}", media.rate, source.width, source.height))
-        resources.append(_asset(media))
+        resources.extend([_media_format(media), _asset(media)])
     resources.extend(map(_music_asset, sorted({clip.file for track in music for clip in track})))
     resources.extend(dissolve_effects() if spine.findall("transition") else [])
     timeline = tag(
@@ -70,11 +68,14 @@ def _spine(sequence: Sequence, finishes: list[Finish]) -> tuple[Element, int]:
         clip = clip._replace(start=clip.start + early / rate, end=clip.end + late / rate)
         media, (start, length) = clip.media, _source_range(clip, rate)
         sound = volume([(0, finish.gain)], finish.sound, start, rate)
+        is_photo = media.source.is_photo  # Final Cut refuses one as an asset-clip
+        timing = {"format": f"f{media.source.number}", "tcFormat": media.timecode.mode}
+        fits = is_photo or media.source.rate == rate
         spine.append(
             tag(
-                "asset-clip",
+                "video" if is_photo else "asset-clip",
                 # Or Final Cut would change its speed to fit.
-                *([] if media.source.rate == rate else [tag("conform-rate", scaleEnabled=0)]),
+                *([] if fits else [tag("conform-rate", scaleEnabled=0)]),
                 *opacity(finish.picture, rate),
                 *(sound if media.source.has_sound else []),
                 ref=f"a{media.source.number}",
@@ -82,8 +83,7 @@ def _spine(sequence: Sequence, finishes: list[Finish]) -> tuple[Element, int]:
                 offset=time_text(at / rate, rate),
                 start=time_text(media.start + start, media.rate),
                 duration=time_text(length / rate, rate),
-                format=f"f{media.source.number}",
-                tcFormat=media.timecode.mode,
+                **({} if is_photo else timing),
             )
         )
         at += length
@@ -98,7 +98,8 @@ def _connect(spine: Element, music: MusicClip, lane: int, sequence: Sequence) ->
 
     rate, start = sequence.rate, Fraction(music.offset, SAMPLE_RATE)
     at = (sequence.first_frame + music.frames.start) / rate
-    *_, parent = (one for one in spine.findall("asset-clip") if seconds(one, "offset") <= at)
+    clips = (one for one in spine if one.tag != "transition")
+    *_, parent = (one for one in clips if seconds(one, "offset") <= at)
     offset = math.ceil((seconds(parent, "start") + at - seconds(parent, "offset")) * rate)
     parent.append(
         tag(
@@ -133,6 +134,14 @@ def _format(name: str, rate: Fraction, width: int, height: int) -> Element:
     )
 
 
+def _media_format(media: Media) -> Element:
+    source, name = media.source, f"f{media.source.number}"
+    if source.is_photo:
+        still = "FFVideoFormatRateUndefined"
+        return tag("format", id=name, name=still, width=source.width, height=source.height)
+    return _format(name, media.rate, source.width, source.height)
+
+
 def _asset(media: Media) -> Element:
     return tag(
         "asset",
@@ -141,7 +150,7 @@ def _asset(media: Media) -> Element:
         src=url(media.path),
         format=f"f{media.source.number}",
         start=time_text(media.start, media.rate),
-        duration=time_text(media.duration, media.rate),
+        duration="0s" if media.source.is_photo else time_text(media.duration, media.rate),
         hasVideo=1,
         **({"hasAudio": 1, "audioSources": 1} if media.source.has_sound else {}),
     )

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import vsum
 from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import media_paths
-from vsum_plugins.writers.subclips import subclips_of
+from vsum_plugins.writers.subclips import videos_of
 from vsum_plugins.writers.text import write_text
 
 EXACTLY = (
@@ -21,7 +21,7 @@ vsum_formats = one_format("ffconcat", ".ffconcat", "a script for ffmpeg -f conca
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
     from vsum.media import Reader, read_ahead
 
-    subclips, paths = subclips_of(summary, monitor), media_paths(summary, output)
+    subclips, paths = videos_of(summary, output, monitor), media_paths(summary, output)
     sources = [subclip.source for subclip in subclips]
     if len({(one.codec, one.index.time_base, one.has_sound) for one in sources}) > 1:
         monitor.notice(

@@ -30,6 +30,9 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
     if len(sources) == 1 or output.stream:
         return None
     for number, source in sources.items():
+        if source.is_photo:
+            monitor.notice("LosslessCut opens no photos, so they are only in the whole list")
+            continue
         own = [subclip for subclip in subclips if subclip.source.number == number]
         name = f"{output.path.stem}-{number + 1}-{source.path.stem[:40]}.csv"
         write_text(output, _table(own, labels), name)

@@ -79,7 +79,8 @@ def _footage(
         first = max(frames.start - opening.before, 0)
         shown = range(first, first + opening.before + len(frames) + closing.after)
         held = max(media.length(sequence.rate, shift), shown.stop)
-        parts.append(producer := _producer(name, media.path, stream, held))
+        service = "pixbuf" if media.source.is_photo else "avformat"  # qimage needs a display
+        parts.append(producer := _producer(name, media.path, stream, held, service))
         producer.extend(gain_filters([(0, finish.gain)], shown))
         producer.extend(fade_filters("volume", finish.sound, shown))
         producer.extend(fade_filters("brightness", finish.picture, shown))
@@ -119,6 +120,8 @@ def _reading(source: vsum.Source, rate: Fraction, monitor: vsum.Monitor) -> tupl
     from vsum.media import Reader, stream_info
 
     monitor.check()
+    if source.is_photo:
+        return 0, Fraction(0)
     with Reader(source) as reader:
         streams, key, first = stream_info(reader), next(reader.packets(0), None), 0
     # MLT counts time from the first keyframe or, if that is decoded before zero, from zero.
@@ -129,10 +132,12 @@ def _reading(source: vsum.Source, rate: Fraction, monitor: vsum.Monitor) -> tupl
     return streams.video_index, first * source.index.time_base + rounding
 
 
-def _producer(name: str, path: PurePath, stream: int, length: int) -> Element:
+def _producer(
+    name: str, path: PurePath, stream: int, length: int, service: str = "avformat"
+) -> Element:
     # Unless told, MLT takes the first video track, and finds no length in a browser's recording.
     resource, caption = _resource(path), shotcut(caption=one_line(path.name))
-    link = properties(length=length, mlt_service="avformat", resource=resource, video_index=stream)
+    link = properties(length=length, mlt_service=service, resource=resource, video_index=stream)
     return tag("producer", *link, *caption, id=name, **ends(range(length)))
 
 

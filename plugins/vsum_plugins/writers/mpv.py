@@ -5,7 +5,7 @@ import os
 import vsum
 from vsum_plugins.writers import one_format
 from vsum_plugins.writers.paths import media_paths
-from vsum_plugins.writers.subclips import subclips_of
+from vsum_plugins.writers.subclips import videos_of
 from vsum_plugins.writers.text import write_text
 
 EARLY = 0.004
@@ -16,7 +16,7 @@ vsum_formats = one_format("mpv", ".mpv.edl .edl", "a playlist that mpv plays", l
 @vsum.hookimpl
 def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> None:
     lines, paths = ["# mpv EDL v0"], media_paths(summary, output)
-    for subclip in subclips_of(summary, monitor):
+    for subclip in videos_of(summary, output, monitor):
         path = paths[subclip.source.number]
         name = str(path) if path.is_absolute() else f"./{path}"
         early = min(EARLY, 0.25 / subclip.source.rate)

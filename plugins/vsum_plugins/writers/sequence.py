@@ -16,6 +16,8 @@ from vsum_plugins.writers.timecode import TimecodeFormat
 ZERO, HALF = Fraction(0), Fraction(1, 2)
 TIMESTAMP_ROUNDING = 0.001
 """Seconds by which a file of whole frames may seem too short: Matroska counts milliseconds."""
+PHOTO_HANDLE = 10
+"""Seconds that a photo is said to last before its pick and after it, so that it can dissolve."""
 
 
 class Media:
@@ -23,7 +25,8 @@ class Media:
 
     def __init__(self, source: vsum.Source, path: PurePath, sequence_rate: Fraction) -> None:
         self.source, self.path, self.name = source, path, one_line(path.name)
-        self.rate = source.rate if source.rate in STANDARD_RATES else sequence_rate
+        has_own_rate = source.rate in STANDARD_RATES and not source.is_photo
+        self.rate = source.rate if has_own_rate else sequence_rate
         self.timecode = TimecodeFormat.of(source)
         self.first_frame = self.timecode.parse(source.timecode or "00:00:00:00")
         """Counted from midnight by its own timecode. `start` is the same in seconds."""
@@ -32,6 +35,11 @@ class Media:
         """Exact seconds, rounded down where the last frame is not whole."""
         if abs(self.duration - source.duration) > TIMESTAMP_ROUNDING:
             self.duration = max(math.floor(source.duration * self.rate), 1) / self.rate
+        self.handle = PHOTO_HANDLE if source.is_photo else 0
+        self.duration += 2 * self.handle
+
+    def clip(self, subclip: Subclip) -> "Clip":
+        return Clip(self, self.handle + subclip.start, self.handle + subclip.end)
 
     def length(self, rate: Fraction, shift: Fraction = ZERO) -> int:
         """Return how many whole frames it fills at some rate, if its first is at `shift`."""
@@ -72,11 +80,13 @@ class Sequence:
         sources = {subclip.source.number: subclip.source for subclip in subclips}
         media = {number: Media(one, paths[number], rate) for number, one in sources.items()}
         self.media = list(media.values())
-        self.clips = [Clip(media[one.source.number], one.start, one.end) for one in subclips]
+        self.clips = [media[one.source.number].clip(one) for one in subclips]
         for subclip in subclips:
             source = subclip.source
             nearest = f"cuts are on the nearest frame at {fps(media[source.number].rate)}"
-            if source.rate not in STANDARD_RATES:
+            if source.codec == "heif":
+                monitor.notice(f"{self.name}: links to HEIC photos, which some editors cannot open")
+            elif source.rate not in STANDARD_RATES:
                 monitor.notice(f"{source.path}: editors have no {fps(source.rate)}; {nearest}")
             elif subclip.count != max(round(subclip.duration * source.rate), 1):
                 cause = "its frame rate varies, and a timeline's cannot"
@@ -84,7 +94,8 @@ class Sequence:
 
 
 def main_source(subclips: list[Subclip]) -> vsum.Source:
-    """Return a source at the standard rate that suits most of the summary."""
+    """Return a source at the standard rate that suits most of the summary's video."""
+    subclips = [subclip for subclip in subclips if not subclip.source.is_photo] or subclips
     rates = [standard_rate(subclip.source.rate) for subclip in subclips]
     milliseconds = Counter[Fraction]()
     for rate, subclip in zip(rates, subclips, strict=True):

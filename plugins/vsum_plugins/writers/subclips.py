@@ -54,3 +54,18 @@ def subclips_of(summary: vsum.Summary, monitor: vsum.Monitor) -> list[Subclip]:
                 start, end = (round(Fraction(time) / tick) * tick for time in ends)
                 subclips.append(Subclip(source, start, max(end, start + tick), len(times)))
     return subclips
+
+
+def videos_of(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor) -> list[Subclip]:
+    """Return the subclips for a format that cannot hold a still picture, and name the rest."""
+    subclips, cause = subclips_of(summary, monitor), "cannot show photos"
+    photos = [subclip for subclip in subclips if subclip.source.is_photo]
+    if len(photos) == len(subclips):
+        raise vsum.VsumError(
+            f"{output.path}: this format {cause}, and the summary has nothing else"
+        )
+    monitor.skipped(
+        [photo.source.path for photo in photos], "photo", f"{output.format.name} {cause}"
+    )
+    output.seconds_short += float(sum(photo.duration for photo in photos))
+    return [subclip for subclip in subclips if not subclip.source.is_photo]

@@ -24,12 +24,14 @@ class _File:
 
         source = media.source
         with Reader(source, rough=True) as reader:
-            frame = next(reader.frames(0, source.duration, monitor.check), None)
+            frames = reader.frames(0, source.duration, monitor.check)
+            frame = reader.still.blank() if reader.still else next(frames, None)
             _, _, self.channels, sample_rate = stream_info(reader)
         if frame is None:
             raise vsum.VsumError(f"{source.path}: its first picture cannot be decoded")
         self.clockwise, self._id = -round(frame.rotation), f"file-{source.number + 1}"
-        video = tag("video", _samples(_rate(media.rate), width=frame.width, height=frame.height))
+        sized = source if source.is_photo else frame
+        video = tag("video", _samples(_rate(media.rate), width=sized.width, height=sized.height))
         sound = _samples(depth=16, samplerate=sample_rate), *_fields(channelcount=self.channels)
         timecode = TimecodeFormat(standard_rate(media.timecode.rate), media.timecode.drop)
         self._details = [
@@ -111,6 +113,7 @@ def _clip_item(clip: Clip, rate: Fraction, at: int, **attributes: str) -> Elemen
         *_fields(name=media.name, enabled="TRUE", duration=media.length(rate)),
         _rate(rate),
         *_fields(start=at, end=at + len(frames), **{"in": frames.start, "out": frames.stop}),
+        *(_fields(stillframe="TRUE") if media.source.is_photo else []),
         **attributes,
     )
 

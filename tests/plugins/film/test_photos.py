@@ -9,7 +9,7 @@ from scipy import ndimage
 
 import vsum
 from tests.photos import MAKER, photo
-from tests.scenes import film, pan, view
+from tests.scenes import film, pan, view, with_subject
 from vsum.engine import Engine
 from vsum.model.settings import Settings
 
@@ -145,3 +145,23 @@ def test_a_batch_is_redone_when_a_photo_is_added(tmp_path, vsum_command):
             len(json.loads((tmp_path / "out" / "trip-summary.json").read_text())["sources"])
             == seed + 1
         )
+
+
+def test_lists_for_other_tools_keep_a_photo_or_name_it(tmp_path, vsum_command):
+    inputs = photo(tmp_path / "a.jpg", 1), clip(tmp_path / "b.mp4", 2)
+    summary = vsum.summarize(inputs)
+    summary.write(tmp_path / "a.csv")
+    assert picked(vsum.summarize(tmp_path / "a.csv")) == picked(summary) == ["a.jpg", "b.mp4"]
+    for name in ("a.mpv.edl", "a.ffconcat"):
+        written = summary.write(tmp_path / name, monitor=(monitor := vsum.Monitor()))
+        assert written.seconds == 2 and "a.jpg" not in (tmp_path / name).read_text()
+        assert monitor.notices[0].startswith("skipped 1 photo (a.jpg)")
+    assert "has nothing else" in vsum_command("a.jpg", "-o", "b.ffconcat").err
+
+
+def test_events_are_ranked_after_a_source_that_has_none(tmp_path):
+    def scene(time):
+        return with_subject(view(2), time) if 3 <= time < 5 else view(2)
+
+    inputs = photo(tmp_path / "a.jpg", 1), film(tmp_path / "b.mp4", 8, scene)
+    assert picked(vsum.summarize(inputs, events=True, rankers="baseline")) == ["b.mp4"]

@@ -16,10 +16,10 @@ from vsum.base.stored import require_file
 from vsum.media.decode.photos.colour import in_srgb, with_8_bits
 from vsum.media.decode.photos.exif import Tags, read_tags
 
-FORMATS = ("PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
-"""Besides JPEG. The content decides, since messengers and browsers get extensions wrong."""
-MOST_PIXELS, MOST_IN_JPEG = 110_000_000, 260_000_000
-"""Phones reach 108 and 200 megapixels. Only a JPEG can be decoded at a fraction of its size."""
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
+"""The content decides, since messengers and browsers get extensions wrong."""
+MOST_PIXELS = 110_000_000
+"""Many phones reach 108 megapixels. Pillow refuses the 200 of a few."""
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -65,22 +65,11 @@ def read_only_tags(path: Path) -> Tags:
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     require_file(path, "picture")
-    with _explained(path), _identified(path) as file:
-        if file.width * file.height > (MOST_IN_JPEG if file.format == "JPEG" else MOST_PIXELS):
+    _prepare_pillow()
+    with _explained(path), Image.open(path, formats=FORMATS) as file:
+        if file.width * file.height > MOST_PIXELS:
             raise Image.DecompressionBombError
         yield file
-
-
-def _identified(path: Path) -> Image.Image:
-    from PIL.JpegImagePlugin import JpegImageFile
-
-    _prepare_pillow()
-    with path.open("rb") as file:
-        head = file.read(3)
-    if not head:
-        raise VsumError(f"{path}: the file is empty")
-    # `Image.open` would refuse a JPEG of 200 megapixels.
-    return JpegImageFile(path) if head == b"\xff\xd8\xff" else Image.open(path, formats=FORMATS)
 
 
 @cache
@@ -97,12 +86,12 @@ def _explained(path: Path) -> Iterator[None]:
     try:
         yield
     except UnidentifiedImageError as error:
-        cause = "not a picture that vsum reads, or a damaged one; save it as JPEG, HEIC or PNG"
+        cause = "not a picture that vsum reads, or an empty or damaged one"
         raise VsumError(f"{path}: {cause}") from error
     except Image.DecompressionBombError as error:
-        raise VsumError(f"{path}: has too many pixels; save a smaller copy") from error
-    except VsumError:
-        raise
+        raise VsumError(
+            f"{path}: has too many pixels (over {MOST_PIXELS // 10**6} million)"
+        ) from error
     except Exception as error:  # Pillow's parsers fail in many ways
         detail = " ".join(str(error).split())
         cause = getattr(error, "strerror", None) or f"the picture is damaged ({detail})"
