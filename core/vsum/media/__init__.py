@@ -8,6 +8,7 @@ from vsum.media.cut.sharing import bit_rates as bit_rates
 from vsum.media.cut.write import write_video as write_video
 from vsum.media.decode.glances import Glances as Glances
 from vsum.media.decode.glances import frames_near as frames_near
+from vsum.media.decode.glances import picture_pairs as picture_pairs
 from vsum.media.decode.music import music_batches as music_batches
 from vsum.media.decode.music import read_music as read_music
 from vsum.media.decode.photos.files import read_photo as read_photo
@@ -28,4 +29,6 @@ from vsum.media.measure.lufs import integrated_loudness as integrated_loudness
 from vsum.media.measure.lufs import lufs as lufs
 from vsum.media.measure.lufs import music_powers as music_powers
 from vsum.media.measure.matching import mismatch as mismatch
+from vsum.media.measure.own_motion import own_motion as own_motion
+from vsum.media.measure.shots import find_cuts as find_cuts
 from vsum.media.sources import probe as probe

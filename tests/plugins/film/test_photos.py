@@ -122,8 +122,9 @@ def test_a_named_photo_is_written_without_its_tags_and_again_from_the_list(tmp_p
     photo(tmp_path / "a.jpg", 1, "10:00:00", zone="+02:00")
     clip(tmp_path / "b.mp4", 6)
     for output in ("out.mp4", "out.json"):
-        assert vsum_command("a.jpg", "b.mp4", "--keep-location", "-o", output).status == 0
-    assert vsum_command("out.json", "-o", "again.mp4").status == 0
+        options = "--keep-location", "--set", "moves.zoom=0", "-o", output
+        assert vsum_command("a.jpg", "b.mp4", *options).status == 0
+    assert vsum_command("out.json", "--set", "moves.zoom=0", "-o", "again.mp4").status == 0
     pictures = {}
     for name in ("out.mp4", "again.mp4"):
         with av.open(str(tmp_path / name)) as container:

@@ -1,7 +1,7 @@
 """Pictures from along a source, for the least decoding, and without a survey."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, groupby, islice, repeat
+from itertools import chain, groupby, islice, pairwise, repeat
 
 import av
 import numpy as np
@@ -57,18 +57,46 @@ def frames_near(
 
     If `hasty`, the frames that no other needs are skipped, so it may be a few frames later.
     """
+    for wanted, frames in _walks(reader, times, 1, check, hasty):
+        for frame in frames:
+            while wanted and reader.time(frame) >= wanted[0] - EDGE:
+                yield wanted.pop(0), frame
+            if not wanted:
+                break
+
+
+def picture_pairs(
+    reader: Reader, times: Sequence[float], check: Callable[[], None]
+) -> Iterator[tuple[float, Pixels, Pixels]]:
+    """Like `Glances.pictures`, but yield each picture's own time, and a picture just after it.
+
+    They have the size of a sample. Where none follows, the two are the same.
+    """
+    painter = Painter(reader.source, PICTURE_SIDE)
+    if reader.still:
+        picture = painter.paint(reader.still.preview())
+        yield from ((time, picture, picture) for time in times)
+        return
+    for wanted, frames in _walks(reader, times, 2, check, hasty=True):
+        for frame, following in pairwise(chain(frames, [None])):
+            if frame and (time := reader.time(frame)) >= wanted[0] - EDGE:
+                yield time, painter.paint(frame), painter.paint(following or frame)
+                if not (wanted := [one for one in wanted if one - EDGE > time]):
+                    break
+
+
+def _walks(
+    reader: Reader, times: Sequence[float], at_key: int, check: Callable[[], None], hasty: bool
+) -> Iterator[tuple[list[float], Iterator[VideoFrame]]]:
+    """Yield the times in each GOP, with its frames. For a keyframe alone, `at_key` come at once."""
     index = reader.index
     for gop, group in groupby(times, reader.gop_near):
         wanted = list(group)
         key = index.ticks[index.keys[gop]] * reader.tick
         is_lone_key = len(wanted) == 1 and wanted[0] <= key + EDGE
-        frames = _frames(reader, gop, 1 if is_lone_key else None, check, hasty)
+        first = _frames(reader, gop, at_key, check, hasty) if is_lone_key else ()
         # A keyframe that gives no picture may begin a gradual refresh.
-        for frame in chain(frames, _frames(reader, gop, None, check, hasty) if is_lone_key else ()):
-            while wanted and reader.time(frame) >= wanted[0] - EDGE:
-                yield wanted.pop(0), frame
-            if not wanted:
-                break
+        yield wanted, chain(first, _frames(reader, gop, None, check, hasty))
 
 
 def _frames(

@@ -24,25 +24,26 @@ def describe(pictures: Sequence[vsum.Pixels]) -> Floats:
     """Return 576 numbers for each of some pictures of one shape."""
     small = np.stack([scaled(picture) for picture in pictures])
     batches = (small[first : first + BATCH] for first in range(0, len(small), BATCH))
-    return np.concatenate([_forward((batch - MEAN) / DEVIATION) for batch in batches])
+    return np.concatenate([stages(batch)[-1].mean(axis=(1, 2)) for batch in batches])
 
 
-def scaled(picture: vsum.Pixels) -> vsum.Pixels:
+def scaled(picture: vsum.Pixels, cells: int = CELLS) -> vsum.Pixels:
     height, width = picture.shape[:2]
-    rows = min(max(round((CELLS * height / width) ** 0.5), 2), CELLS // 2)
-    size = round(CELLS / rows) * CELL, rows * CELL
+    rows = min(max(round((cells * height / width) ** 0.5), 2), cells // 2)
+    size = round(cells / rows) * CELL, rows * CELL
     return np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BILINEAR))
 
 
-def _forward(pixels: Floats) -> Floats:
-    weights = _weights()
-    patches = _windows(pixels, 3, 2)
+def stages(pictures: vsum.Pixels) -> list[Floats]:
+    """Return the feature maps of some `scaled` pictures after each block, and then the last."""
+    weights, found = _weights(), []
+    patches = windows((pictures - MEAN) / DEVIATION, 3, 2)
     planes = _swish(_mixed(patches.reshape(*patches.shape[:3], -1), "stem"))
     for block, stride in enumerate(STRIDES):
         activated = _swish if block >= FIRST_WITH_SWISH else _rectified
         inner = activated(_mixed(planes, f"{block} widen")) if block else planes
         kernel = weights[f"{block} filter"]
-        inner = np.einsum("nhwcij,ijc->nhwc", _windows(inner, len(kernel), stride), kernel)
+        inner = np.einsum("nhwcij,ijc->nhwc", windows(inner, len(kernel), stride), kernel)
         inner += weights[f"{block} filter bias"]
         inner = activated(inner)
         if f"{block} squeeze" in weights:
@@ -50,8 +51,8 @@ def _forward(pixels: Floats) -> Floats:
             inner *= _gate(_mixed(_rectified(squeezed), f"{block} excite"))
         inner = _mixed(inner, f"{block} narrow")
         planes = planes + inner if inner.shape == planes.shape else inner
-    means: Floats = _swish(_mixed(planes, "last")).mean(axis=(1, 2))
-    return means
+        found.append(planes)
+    return [*found, _swish(_mixed(planes, "last"))]
 
 
 def _mixed(planes: Floats, layer: str) -> Floats:
@@ -61,7 +62,8 @@ def _mixed(planes: Floats, layer: str) -> Floats:
     return result
 
 
-def _windows(planes: Floats, size: int, stride: int) -> Floats:
+def windows(planes: Floats, size: int, stride: int) -> Floats:
+    """Return the square of cells around each, with zeros beyond the edge."""
     count, height, width, channels = planes.shape
     padded, edge = np.zeros((count, height + size - 1, width + size - 1, channels), "f"), size // 2
     padded[:, edge:-edge, edge:-edge] = planes
@@ -86,5 +88,9 @@ def _swish(values: Floats) -> Floats:
 
 @cache
 def _weights() -> dict[str, Floats]:
-    with np.load(WEIGHTS) as stored:
+    return read_weights(WEIGHTS)
+
+
+def read_weights(path: Path) -> dict[str, Floats]:
+    with np.load(path) as stored:
         return {name: stored[name].astype(np.float32, order="C") for name in stored}

@@ -27,23 +27,25 @@ def vsum_check(options: vsum.Options) -> None:
 
 
 @vsum.hookimpl
-def vsum_compose(timeline: vsum.Timeline, options: vsum.Options) -> vsum.Timeline | None:
+def vsum_compose(
+    timeline: vsum.Timeline, services: vsum.Services, options: vsum.Options
+) -> vsum.Timeline | None:
     aspect, fit = _chosen(options)
     if not fit:
         return None
-    aspect = aspect or usual_shape([clip.pick for clip in timeline.clips])
     clips = list(timeline.clips)
+    aspect = aspect or usual_shape([clip.pick for clip in clips])
     odd = [n for n, clip in enumerate(clips) if not are_alike(shape_of(clip.pick.source), aspect)]
     if not odd:
         return None
-    for number in odd:
-        clip = clips[number]
-        if fit == "crop":
-            share = float(aspect / shape_of(clip.pick.source))
-            x, y = (1 - min(share, 1)) / 2, (1 - min(1 / share, 1)) / 2
-            clips[number] = replace(clip, crop=(vsum.Crop(clip.pick.start, x, y, 1 - x, 1 - y),))
-        else:
-            clips[number] = replace(clip, fill=fit)
+    if fit == "crop":
+        from vsum_plugins.film.shape.framing import framed
+
+        fitted = framed([clips[number] for number in odd], aspect, services)
+    else:
+        fitted = [replace(clips[number], fill=fit) for number in odd]
+    for number, clip in zip(odd, fitted, strict=True):
+        clips[number] = clip
     return replace(timeline, aspect=aspect, clips=tuple(clips))
 
 
