@@ -9,9 +9,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from vsum.base.arrays import Floats
 from vsum.media.measure.lufs import SILENT_LUFS, in_steps, integrated_loudness
 
-ATTACK, RELEASE = 2.0, 0.3  # dB a cell: 400 and 60 dB a second
+ATTACK, RELEASE = 2.0, 0.5  # dB a cell: 400 and 100 dB a second
 HOLD = 2  # cells on each side of a peak, so that the gain does not follow a bass note's wave
-MOST_DRIVE = 15.0  # dB of further gain, to make up for what the peaks lose
+MOST_DRIVE = 20.0  # dB of further gain, to make up for what the peaks lose
 NEAR_ENOUGH = 0.05
 
 
@@ -35,6 +35,10 @@ def limited(gain: float, headroom: Floats) -> Floats:
     return gains
 
 
+def loudness_with(gains: Floats, powers: Floats) -> float:
+    return integrated_loudness(in_steps(powers * 10 ** (gains / 10)))
+
+
 def gains_for(loudness: float | None, powers: Floats, headroom: Floats) -> Floats:
     """With no loudness, or nothing to hear, only the peaks are limited."""
     if loudness is None or (own := integrated_loudness(in_steps(powers))) == SILENT_LUFS:
@@ -43,7 +47,7 @@ def gains_for(loudness: float | None, powers: Floats, headroom: Floats) -> Float
     most = gain + MOST_DRIVE
     for _ in range(30):
         gains = limited(gain, headroom)
-        short = loudness - integrated_loudness(in_steps(powers * 10 ** (gains / 10)))
+        short = loudness - loudness_with(gains, powers)
         if abs(short) < NEAR_ENOUGH or gain == most:
             break
         gain = min(gain + short, most)

@@ -14,14 +14,14 @@ from av.audio.frame import AudioFrame
 
 from vsum.base.arrays import Floats
 from vsum.base.monitor import Monitor
-from vsum.media.cut.limiter import decibels, gains_for, widened
+from vsum.media.cut.limiter import decibels, gains_for, loudness_with, widened
 from vsum.media.cut.mixing import amplitude
 from vsum.media.decode.sound import Sound, converted, frames_of, in_batches
 from vsum.media.decode.stereo import RATE
 from vsum.media.measure.lufs import CELL, SILENT_LUFS, Meter, in_steps, integrated_loudness
 from vsum.media.probing.packets import AnyPacket
 
-CEILING, HIGHEST_PEAK = -3.0, -1.2  # dB of true peak, before encoding and after
+CEILING, HIGHEST_PEAK = -2.5, -1.2  # dB of true peak, before encoding and after
 FULL_SCALE = -1.0  # the ceiling of a film with no loudness, whose sound is otherwise left alone
 TOLERANCE, MISSED = 0.4, 1.0  # LU off the loudness: to try again, and to say so
 SMEAR = 8  # cells over which an encoder spreads a peak: one packet on each side
@@ -48,10 +48,11 @@ def mastered(
         heard_powers, heard_peaks = _measured(batches)
         deque(heard, 0)  # the encoder's last packets may lie beyond the end
         reached, over = integrated_loudness(in_steps(heard_powers)), heard_peaks - HIGHEST_PEAK
-        is_near = abs(reached - loudness) < TOLERANCE or reached == SILENT_LUFS or attempt > 1
+        lost = loudness_with(gains, powers) - reached
+        is_near = abs(aim - lost - loudness) < TOLERANCE or attempt > 1
         if over.max() <= 0 and is_near:
             break
-        aim += 0 if is_near else loudness - reached
+        aim = aim if is_near else loudness + lost
         over = widened(over, SMEAR)
         headroom = np.where(over > 0, np.minimum(headroom, gains - over - 1), headroom)
     if abs(reached - loudness) > MISSED and reached > SILENT_LUFS:
