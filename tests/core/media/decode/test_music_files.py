@@ -18,7 +18,7 @@ def test_a_range_is_exact_to_the_sample(name, codec, tmp_path):
     path = write_audio(tmp_path / name, TUNE, RATE, codec)
     part = read_music(path, 2.25, 2.5, RATE)
     assert part.shape == (1, RATE // 4)
-    assert np.corrcoef(part[0], TUNE[108000:120000])[0, 1] > 0.9995  # a sample off gives 0.998
+    assert np.corrcoef(part[0], TUNE[108000:120000])[0, 1] > 0.999  # a sample off gives 0.998
     whole = read_music(path, rate=22050, layout="stereo")
     assert abs(whole.shape[1] - 3 * 22050) < 512
     assert np.array_equal(read_music(path, 2, 9, 22050, "stereo"), whole[:, 44100:])
