@@ -32,8 +32,8 @@ class Services(Protocol):
     ) -> Columns:
         """Return arrays from the cache, or else compute and store them.
 
-        `key` holds all that they depend on: plain values, sources and segments. With a None in it,
-        nothing is cached. With `hold=True`, they also stay in memory for the rest of the run.
+        `key` holds all that they depend on: plain values, sources, segments and the paths of files.
+        With a None in it, nothing is cached. With `hold=True`, they stay in memory for the run.
         """
 
     def recall(self, key: Sequence[object], *, hold: bool = False) -> Columns | None:
@@ -44,6 +44,9 @@ class Services(Protocol):
 
     def reader(self, source: Source) -> AbstractContextManager[Reader]:
         """Borrow an open `vsum.media.Reader`, in a `with` block."""
+
+    def calls(self, hook: str) -> Sequence[Call]:
+        """Return the answers to a hook of the plugins that are switched on, in order."""
 
     def search(
         self, query: str | Pixels, within: Sequence[Source | Range], *, closely: bool = False
@@ -89,9 +92,6 @@ class Footage(Services, Protocol):
 
         The footage on the way is inspected. Being `short` or idle is no fault.
         """
-
-    def calls(self, hook: str) -> Sequence[Call]:
-        """Return the answers to a hook of the plugins that are switched on, in order."""
 
 
 class Call(Protocol):

@@ -15,7 +15,6 @@ from vsum.base.arrays import Columns
 from vsum.base.cache import cache_key
 from vsum.base.threads import Result
 from vsum.engine import Engine
-from vsum.host.calls import HookCall
 from vsum.host.services import RunServices, plugin_key
 from vsum.model.segment import Segment
 from vsum.model.source import EDGE, Source
@@ -101,9 +100,6 @@ class AnalysedFootage(RunServices):
     ) -> Columns:
         groups = by_survey(self._surveys, segments)
         return scan(self.engine, groups, plugin_key(key), stage, measure)
-
-    def calls(self, hook: str) -> Sequence[HookCall]:
-        return self.engine.hooks.of(hook)
 
 
 def _pieces(segment: Segment) -> list[Segment]:

@@ -10,6 +10,7 @@ from vsum.base.cache import Cache, cache_key, file_key
 from vsum.base.errors import UsageError
 from vsum.base.monitor import Monitor
 from vsum.base.threads import Item, Result, parallel_map
+from vsum.host.calls import HookCall
 from vsum.host.registry import Hooks
 from vsum.model.growth import source_key
 from vsum.model.ranges import Range
@@ -57,6 +58,9 @@ class RunServices:
     def reader(self, source: Source) -> AbstractContextManager["Reader"]:
         borrowed: AbstractContextManager[Reader] = self._run.readers().borrow(source)
         return borrowed
+
+    def calls(self, hook: str) -> Sequence[HookCall]:
+        return self._run.hooks.of(hook)
 
     def search(
         self, query: str | Pixels, within: Sequence[Source | Range], *, closely: bool = False

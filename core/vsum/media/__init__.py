@@ -11,6 +11,7 @@ from vsum.media.decode.glances import frames_near as frames_near
 from vsum.media.decode.glances import picture_pairs as picture_pairs
 from vsum.media.decode.music import music_batches as music_batches
 from vsum.media.decode.music import read_music as read_music
+from vsum.media.decode.music import stated_seconds as stated_seconds
 from vsum.media.decode.photos.files import read_photo as read_photo
 from vsum.media.decode.picture import Painter as Painter
 from vsum.media.decode.pool import ReaderPool as ReaderPool

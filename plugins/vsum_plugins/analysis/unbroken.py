@@ -19,9 +19,14 @@ Span = tuple[int, int]
 
 @vsum.hookimpl
 def vsum_refine(spans: Sequence[Span], samples: vsum.Samples, cuts: vsum.Mask) -> list[Span]:
+    return moved_out(spans, samples, cuts, within_peak(samples))
+
+
+def within_peak(samples: vsum.Samples) -> vsum.Mask:
     onset, activity = samples["onset"], samples["activity"]
     shout = onset > np.maximum(usual(onset) + LOUDER, AUDIBLE)
-    return moved_out(spans, samples, cuts, shout | (activity > BUSIER * usual(activity) + 0.05))
+    is_within: vsum.Mask = shout | (activity > BUSIER * usual(activity) + 0.05)
+    return is_within
 
 
 def moved_out(

@@ -1,7 +1,7 @@
 """The places to which each end of a pick may move, and what each of them costs."""
 
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -24,6 +24,9 @@ HARMLESS = 2.0
 BEFORE_MARK = 2.0
 STEP = 0.25
 """Of the places within this many seconds, only the best is tried."""
+INSPECTIONS = 3
+TAKEN_OUT = -1
+"""The place of an end whose pick is taken out."""
 FAINT, NEARBY = 0.15, 45.0
 """An end is listened to closely only if the survey heard this much within these seconds."""
 
@@ -43,6 +46,11 @@ class End:
     def growth(self) -> vsum.Floats:
         return self.side * (self.times - edge(self.pick, self.side))
 
+    @property
+    def nearest(self) -> int:
+        """The place that changes the pick least, without making it longer."""
+        return int(np.where(self.growth > 0, -np.inf, self.growth).argmax())
+
     def limit(self, growth: float) -> None:
         self.costs = np.where(self.growth > growth + 1e-6, np.inf, self.costs)
 
@@ -53,6 +61,12 @@ def edge(segment: vsum.Segment, side: int) -> float:
 
 def marks_of(pick: vsum.Segment) -> list[float]:
     return [mark for mark in pick.source.highlights if pick.start <= mark < pick.end + BEFORE_MARK]
+
+
+def spared(pick: vsum.Segment, side: int) -> float:
+    """Return the seconds by which an end can move inward before it reaches a marked moment."""
+    kept = (mark - BEFORE_MARK * (side == START) for mark in marks_of(pick))
+    return min((max(side * (edge(pick, side) - time), 0) for time in kept), default=np.inf)
 
 
 def cheapest_of_each(groups: vsum.Array, costs: vsum.Floats) -> vsum.Ints:
@@ -76,6 +90,13 @@ def ends_of_runs(
     picks: Sequence[vsum.Segment], segments: Sequence[vsum.Segment], footage: vsum.Footage
 ) -> list[End]:
     """Return the start and then the end of each run."""
+    return footage.map(lambda end: _end(footage, *end), ends_with_gaps(picks, segments))
+
+
+def ends_with_gaps(
+    picks: Sequence[vsum.Segment], segments: Sequence[vsum.Segment]
+) -> list[tuple[vsum.Segment, int, float, bool]]:
+    """Return each end's pick and side, the seconds by which it may grow, and if it is a cut."""
     free, ends = set(map(id, picks)), []
     for _, group in groupby(segments, lambda segment: segment.source.number):
         fixed = [one for one in group if one.included or one.pinned or one.is_left_out]
@@ -89,7 +110,30 @@ def ends_of_runs(
                 is_cut = gap > vsum.EDGE or (other is not None and not other.included)
                 # Two runs may grow towards each other.
                 ends.append((pick, side, gap / 2 if id(other) in free else gap, is_cut))
-    return footage.map(lambda end: _end(footage, *end), ends)
+    return ends
+
+
+def within_faults(
+    ends: Sequence[End], choose: Callable[[], list[int]], footage: vsum.Footage
+) -> list[int]:
+    """Choose a place for each end, until none grows into a cut or a fault.
+
+    Only the footage that an end wants to grow into is inspected.
+    """
+    for inspections_left in reversed(range(INSPECTIONS + 1)):
+        for end in () if inspections_left else ends:
+            end.limit(end.inspected)
+        places = choose()
+        chosen = [(end, n) for end, n in zip(ends, places, strict=True) if n != TAKEN_OUT]
+        growing = [(end, end.times[n]) for end, n in chosen if end.growth[n] > end.inspected + 1e-6]
+        reached = footage.extend([(end.pick, time) for end, time in growing])
+        for (end, wanted), time in zip(growing, reached, strict=True):
+            end.inspected = abs(time - edge(end.pick, end.side))
+            if time != wanted:
+                end.limit(end.inspected)
+        if reached == [time for _, time in growing]:
+            break
+    return places
 
 
 def _end(footage: vsum.Footage, pick: vsum.Segment, side: int, gap: float, is_cut: bool) -> End:
@@ -99,11 +143,9 @@ def _end(footage: vsum.Footage, pick: vsum.Segment, side: int, gap: float, is_cu
     if not has_words and not (is_cut and is_near_people(footage, source, time)):
         return stays
     reach = SENTENCE_REACH if has_words else REACH
-    inward, outward = min(reach, (1 - KEPT) * pick.duration), min(reach, gap)
-    for mark in marks_of(pick):
-        inward = min(inward, max(side * (time - (mark - BEFORE_MARK * (side == START))), 0))
+    inward, outward = min(reach, (1 - KEPT) * pick.duration, spared(pick, side)), min(reach, gap)
     first, last = sorted((time - side * inward, time + side * outward))
-    frames = _frames(footage, source, first, last)
+    frames = frames_of(footage, source, first, last)
     times = np.append(frames["times"], [source.duration] * (last >= source.duration - vsum.EDGE))
     times = np.union1d(times[abs(times - time) > vsum.EDGE], time)
     costs = cut_costs(source, times, side)
@@ -113,26 +155,28 @@ def _end(footage: vsum.Footage, pick: vsum.Segment, side: int, gap: float, is_cu
     costs += (
         MOVE * abs(times - time)
         + OFF_KEYFRAME * ~(is_key | (times == source.duration))
-        + _losses(pick, side, times)
+        + losses(pick, side, times)
     )
     steps = np.where(times == time, np.inf, (times - first) // STEP)
     best = cheapest_of_each(steps, costs)
     return End(pick, side, times[best], costs[best])
 
 
-def _frames(footage: vsum.Footage, source: vsum.Source, start: float, end: float) -> vsum.Columns:
+def frames_of(
+    services: vsum.Services, source: vsum.Source, start: float, end: float
+) -> vsum.Columns:
     def compute() -> vsum.Columns:
-        with footage.reader(source) as reader:
+        with services.reader(source) as reader:
             times, is_key = reader.frame_times(start, end)
         return {"times": times, "keys": times[is_key]}
 
-    return footage.remember(["frame times", source, start, end], compute)
+    return services.remember(["frame times", source, start, end], compute)
 
 
-def _losses(pick: vsum.Segment, side: int, times: vsum.Floats) -> vsum.Floats:
+def losses(pick: vsum.Segment, side: int, times: vsum.Floats) -> vsum.Floats:
     starts, ends = (times, pick.end) if side == END else (pick.start, times)
-    losses: vsum.Floats = LOST_FAVOUR * max(pick.favour, 0) * np.maximum(ends - starts, 0)
+    total: vsum.Floats = LOST_FAVOUR * max(pick.favour, 0) * np.maximum(ends - starts, 0)
     for kind, cost in LOST.items():
         for span in pick.source.track(kind, float(times[0]), float(times[-1])):
-            losses += cost * (np.minimum(ends, span.end) - np.maximum(starts, span.start)).clip(0)
-    return losses
+            total += cost * (np.minimum(ends, span.end) - np.maximum(starts, span.start)).clip(0)
+    return total

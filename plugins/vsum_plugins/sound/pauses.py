@@ -8,11 +8,12 @@ import vsum
 from vsum_plugins.sound.ends import (
     END,
     START,
+    TAKEN_OUT,
     End,
     cheapest_of_each,
-    edge,
     ends_of_runs,
     marks_of,
+    within_faults,
 )
 
 SHORTEST = 2.0
@@ -22,9 +23,8 @@ UNUSED, MOST_FILLED = 2.0, 2.0
 """The cost of each second that the picks lose in all, or leave unused of these seconds of room."""
 ALL_UNUSED = 70.0
 """The same for the whole length: in a brief summary, each second matters more."""
-INSPECTIONS = 3
-TAKEN_OUT, TAKING_OUT = -1, 8.0
-"""The place of a pick that is taken out, and what that costs beyond a usual pick's ends."""
+TAKING_OUT = 8.0
+"""What taking a pick out costs, beyond a usual pick's ends."""
 CHEER = 0.2
 
 
@@ -39,20 +39,8 @@ def vsum_adjust(
     if all(len(end.times) == 1 for end in ends):
         return None
     best = max((one for one in segments if one.included), key=lambda one: (one.pinned, one.score))
-    # Only the footage that an end wants to grow into is inspected.
-    for inspections_left in reversed(range(INSPECTIONS + 1)):
-        for end in () if inspections_left else ends:
-            end.limit(end.inspected)
-        rows = zip(ends, _cheapest(ends, max(room, 0), best), strict=True)
-        chosen = [(end, n) for end, n in rows if n != TAKEN_OUT]
-        growing = [(end, end.times[n]) for end, n in chosen if end.growth[n] > end.inspected + 1e-6]
-        reached = footage.extend([(end.pick, time) for end, time in growing])
-        for (end, wanted), time in zip(growing, reached, strict=True):
-            end.inspected = abs(time - edge(end.pick, end.side))
-            if time != wanted:
-                end.limit(end.inspected)
-        if reached == [time for _, time in growing]:
-            break
+    places = within_faults(ends, lambda: _cheapest(ends, max(room, 0), best), footage)
+    chosen = [(end, n) for end, n in zip(ends, places, strict=True) if n != TAKEN_OUT]
     moved = {(id(end.pick), end.side): end.times[n] for end, n in chosen}
     for end in ends:
         moved.setdefault((id(end.pick), end.side), end.pick.start)

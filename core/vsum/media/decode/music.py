@@ -43,6 +43,12 @@ def music_batches(
                 yield tamed(wanted)
 
 
+def stated_seconds(path: Path) -> float:
+    """Return how long a file says it is, or 0. For some MP3s, that is a guess from the bit rate."""
+    with open_music(path) as container:
+        return (container.duration or 0) / av.time_base
+
+
 def _frames(container: InputContainer, path: Path) -> Iterator[tuple[float, AudioFrame]]:
     """Frames play end to end, whatever their timestamps say, as in a music player."""
     stream, time = _main_sound(container, path), 0.0

@@ -1,0 +1,1 @@
+"""Finding the beats and bars of a piece of music."""
