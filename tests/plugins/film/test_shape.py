@@ -123,6 +123,16 @@ def test_the_crop_follows_what_moves_against_the_camera(rolling, tmp_path):
         assert [clip.crop for clip in again.clips] == [first.crop, second.crop]
 
 
+def test_the_crop_goes_on_into_a_cameras_next_chapter(tmp_path):
+    paths = [tmp_path / "GH010007.MP4", tmp_path / "GH020007.MP4"]
+    for start, path in zip((0, 2), paths, strict=True):
+        film(path, 2, lambda time, start=start: with_ball(view(0), crossing(start + time)))
+    keep = [f"{path.name}@0-2" for path in paths]
+    first, second = vsum.summarize(paths, 4, keep=keep, aspect="9:16").timeline.clips
+    assert first.crop[-1][1:] == second.crop[0][1:]
+    assert shows(first, 0.5, crossing(0.5)) and shows(second, 1, crossing(3))
+
+
 def test_the_written_film_shows_the_subject(rolling, vsum_command, tmp_path):
     assert not vsum_command(rolling, "--keep=0-4", "-t4", "--aspect=9:16", "-o", "out.mp4").status
     with av.open(tmp_path / "out.mp4") as video:
