@@ -61,7 +61,7 @@ def finishes_of(
         finishes.append(Finish(overlap, gain=clip.gain))
     if lost:
         which = "a transition is a plain cut" if lost == 1 else f"{lost} transitions are plain cuts"
-        monitor.notice(f"{sequence.name}: {which}, as an editor needs footage beyond the picks")
+        monitor.notice(f"in a timeline, {which}: an editor needs footage beyond the picks")
     spared, ends = vsum.clip_fades(film), vsum.film_fades(film)
     for number, length in enumerate(lengths):
         shown = dips[number : number + 2]

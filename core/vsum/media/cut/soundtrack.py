@@ -16,7 +16,7 @@ from vsum.media.cut.video_plan import VideoPlan
 from vsum.media.decode.audio import WARM_UP
 from vsum.media.decode.pool import ReaderPool
 from vsum.media.decode.reader import Reader
-from vsum.media.decode.sound import Sound, frames_of, sound_samples
+from vsum.media.decode.sound import Sound, frames_of, sound_samples, tamed
 from vsum.media.probing.packets import AnyPacket
 
 STAGE = "Mixing"
@@ -34,16 +34,15 @@ def track_packets(
 ) -> Iterator[AnyPacket]:
     """Start making a track, on up to two of the threads."""
     if sound.is_mixed(plan.timeline):
-        batches = _mix(stream, plan, readers, threads, monitor)
-        return chain.from_iterable(threads.start(batches, ENCODED_AHEAD))
+        packets = _mix(stream, plan, readers, threads, monitor)
+        return chain.from_iterable(threads.start(packets, ENCODED_AHEAD))
     rate, layout = stream.codec_context.sample_rate, stream.codec_context.layout.name
 
     def read(reader: Reader, start: float, count: int) -> Iterator[Sound]:
         return sound_samples(reader, number, start, count, rate, layout, WARM_UP)
 
-    frames = threads.start(
-        frames_of(joined(plan, readers, read, rate), rate, layout), DECODED_AHEAD
-    )
+    batches = map(tamed, joined(plan, readers, read, rate))  # a huge gain hangs the AAC encoder
+    frames = threads.start(frames_of(batches, rate, layout), DECODED_AHEAD)
     encoding = map(stream.encode, chain(frames, [None]))  # None drains the encoder
     return chain.from_iterable(threads.start(encoding, ENCODED_AHEAD))
 

@@ -67,6 +67,11 @@ def test_fades_are_silent_at_their_ends_but_spare_words(scale, tmp_path):
     assert found == pytest.approx([0.2, 0.2, 0, 0.2], abs=0.015)
 
 
+def test_any_gain_that_a_cut_list_may_hold_is_written(scale, tmp_path):
+    written(out := tmp_path / "out.mp4", [clip(scale, 0, 0.5, gain=200)])
+    assert 1 < level(hear(out), 0.1, 0.4, 400) < 6
+
+
 def test_music_plays_in_its_place_under_footage_with_no_sound(tmp_path):
     song = sounds.write_audio(tmp_path / "song.flac", warble(np.arange(88200) / 44100), 44100)
     music = (vsum.Music(song, 0.2, 1, 0.5), vsum.Music(song, 1, 0.25, 9, gain=-6))
