@@ -6,10 +6,11 @@ from itertools import islice
 
 import vsum
 from vsum_plugins.events.blocks import Block, Piece, blocks_of, recordings
-from vsum_plugins.events.joining import LONGEST_WAIT, Burst, bursts_in, events_of
+from vsum_plugins.events.bursts import Burst, read_bursts
+from vsum_plugins.events.joining import LONGEST_WAIT, events_of
 from vsum_plugins.events.regions import Regions
 
-METHOD = 1
+METHOD = 2
 """Raise this when what is found in a block changes within a release."""
 APART = 0.1
 """Seconds left between events whose padding would meet, so that each stays a clip of its own."""
@@ -26,7 +27,7 @@ def find_events(
         bursts = [
             burst
             for block, found in zip(own, islice(watched, len(own)), strict=True)
-            for burst in bursts_in(found, block.pieces[0].at + block.pieces[0].start)
+            for burst in read_bursts(found, block.pieces[0].at + block.pieces[0].start)
         ]
         duration = recording[-1].at + recording[-1].end
         found = events_of(bursts, duration, options["pause"])

@@ -1,12 +1,14 @@
 """From a recording's bursts of movement to its events. Someone who stands still is still there."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 
 import vsum
-from vsum_plugins.events.pictures import Look, Verdict, box_mean, compare
+from vsum_plugins.events.bursts import CLOSE, NEAR, SOLID, Burst, distance, only_at
+from vsum_plugins.events.pictures import Look, Verdict, box_mean, compare, slope_of
 
 SHORTEST = 0.7
 """Seconds. What is over sooner is a glitch, a raindrop or a lamp."""
@@ -14,49 +16,31 @@ LONGEST_WAIT = 300.0
 """Seconds after which what has come and not moved belongs to the scene, as a parked car does."""
 OPEN_WAIT = 30.0
 """The same, where the recording begins or ends before that can be told."""
-RESTORED = 0.25
-"""A view is as it was once no more than this share of what had changed still differs."""
 SHARPER = 1.15
-NEAR = 0.2
+SHORT_WAIT = 15.0
 WAITS, STAYS = 0.04, 0.3
 """What is left in view must be this share of the event's size, if seen to leave and if not."""
-
-
-@dataclass(frozen=True)
-class Burst:
-    """Its times are seconds since the recording began."""
-
-    start: float
-    end: float
-    best: float
-    size: float
-    """The share of the picture that has changed at the best moment."""
-    steps: float
-    before: vsum.Pixels
-    after: vsum.Pixels
-    first_place: vsum.Floats
-    """Top, left, bottom and right, as shares of the picture."""
-    last_place: vsum.Floats
-    restless: vsum.Pixels
-
-
-def bursts_in(found: vsum.Columns, origin: float) -> Iterator[Burst]:
-    for row, (*times, size, steps) in enumerate(found["times"].tolist()):
-        start, end, best = (origin + time for time in times)
-        (before, after), (first, last) = found["pictures"][row], found["places"][row]
-        yield Burst(start, end, best, size, steps, before, after, first, last, found["restless"])
 
 
 def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Burst]:
     spells: list[Burst] = []
     for burst in bursts:
-        if spells and _resumes(spells[-1], burst, pause):
+        while spells and _resumes(spells[-1], burst, pause, pause / 3):
             burst = _joined(spells.pop(), burst)
+        if (
+            spells[1:]
+            and spells[-1].weight < SOLID
+            and _resumes(spells[-2], burst, pause, pause / 3)
+        ):
+            burst = _joined(spells[-2], burst)  # a stray flicker came between them
+            del spells[-2:]
         spells.append(burst)
     events, row = [], 0
     while row < len(spells):
         event, row = spells[row], row + 1
-        while (leaving := _leaving(event, spells, row)) is not None:
+        if event.weight < SOLID:
+            continue
+        while (leaving := _goes_on_in(event, spells, row)) is not None:
             for spell in spells[row : leaving + 1]:
                 event = _joined(event, spell)
             row = leaving + 1
@@ -69,16 +53,23 @@ def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Bu
     return events
 
 
-def _resumes(one: Burst, other: Burst, pause: float) -> bool:
+def _resumes(one: Burst, other: Burst, pause: float, prompt: float) -> bool:
     """Movement that begins far from where the last ended is someone else's, unless it is prompt."""
-    left, come = one.last_place, other.first_place
-    distance = max(*(left[:2] - come[2:]), *(come[:2] - left[2:]))
-    return bool(other.start - one.end <= (pause if distance <= NEAR else pause / 3))
+    gap, apart = other.start - one.end, distance(one.last_place, other.first_place)
+    if min(one.weight, other.weight) < SOLID:
+        return gap <= pause and apart <= CLOSE
+    return gap <= (pause if apart <= NEAR else prompt)
 
 
 def _joined(one: Burst, other: Burst) -> Burst:
     best = max(one, other, key=lambda burst: burst.size)
-    whole = replace(best, start=one.start, end=other.end, steps=one.steps + other.steps)
+    whole = replace(
+        best,
+        start=one.start,
+        end=other.end,
+        weight=max(one.weight, other.weight),
+        steps=one.steps + other.steps,
+    )
     return replace(
         whole,
         before=one.before,
@@ -88,49 +79,63 @@ def _joined(one: Burst, other: Burst) -> Burst:
     )
 
 
-def _differing(event: Burst, one: Look, other: Look) -> vsum.Mask | None:
-    """Return None where the light has changed too much to tell."""
-    restless = np.where(event.restless == 255, np.inf, event.restless).astype(np.float32)
-    change = compare(one, other, restless)
-    return None if change.verdict == Verdict.RELIT else change.cells
+def _restless(event: Burst) -> vsum.Floats:
+    return np.where(event.restless == 255, np.inf, event.restless).astype(np.float32)
 
 
-def _leaving(event: Burst, spells: Sequence[Burst], first: int) -> int | None:
-    """Return the spell in which what an event left standing goes away again."""
-    if first == len(spells) or spells[first].start - event.end > LONGEST_WAIT:
-        return None
+def _left_in_view(event: Burst, before: Look, after: Look) -> Iterator[vsum.Mask]:
+    """Yield what differs where the movement ended, and what differs anywhere if that is much."""
+    here = compare(before, after, only_at(event.last_place, _restless(event)))
+    if here.weight >= SOLID / 4:
+        yield here.cells
+    verdict, cells, _, weight = compare(before, after, _restless(event))
+    if verdict == Verdict.MOVED and cells.mean() > WAITS * event.size and weight >= 10 * SOLID:
+        yield cells
+
+
+def _goes_on_in(event: Burst, spells: Sequence[Burst], first: int) -> int | None:
+    """Return the spell in which what an event left standing moves again, or goes away."""
     before, after = Look(event.before), Look(event.after)
-    left = _differing(event, before, after)
-    if (
-        left is None
-        or left.mean() <= WAITS * event.size
-        or _sharpening(before, after, left) < 1 / SHARPER
-    ):
-        return None
-    for row in range(first, len(spells)):
-        if spells[row].start - event.end > LONGEST_WAIT:
-            break
-        then = Look(spells[row].after)
-        still = _differing(event, before, then)
-        if still is not None and still[left].mean() <= RESTORED:
-            gone = _differing(event, Look(spells[row].before), then)
-            return row if gone is not None and gone[left].mean() > RESTORED else None
+    later = range(first, len(spells))
+    rows = list(takewhile(lambda row: spells[row].start - event.end <= LONGEST_WAIT, later))
+    if rows and compare(before, after, only_at(event.last_place, _restless(event))).cells.any():
+        for row in takewhile(lambda row: spells[row].start - event.end <= SHORT_WAIT, rows):
+            is_here = distance(event.last_place, spells[row].first_place) <= CLOSE
+            if is_here and spells[row].weight >= SOLID / 2:
+                return row
+    for cells in _left_in_view(event, before, after) if rows else ():
+        if _sharpening(before, after, cells) < 1 / SHARPER:
+            continue
+        for row in rows:
+            pictures = spells[row].before, spells[row].after
+            was, remains = (_presence(before, after, Look(one), cells) for one in pictures)
+            if was < 0.5:
+                break
+            if remains < 0.5 and was - remains > 0.3:
+                return row
     return None
+
+
+def _presence(absent: Look, present: Look, look: Look, cells: vsum.Mask) -> float:
+    """Return how much of an object a picture has, in whatever light: about 0 to 1."""
+    empty = absent.contrast[cells]
+    shape = present.contrast[cells] - empty
+    return float((look.contrast[cells] - empty) @ shape / (shape @ shape + 1e-9))
 
 
 def _arrival(event: Burst) -> int:
     """Return 1 if an event left something in view, -1 if it took something away, and else 0."""
     before, after = Look(event.before), Look(event.after)
-    if (left := _differing(event, before, after)) is None or left.mean() <= STAYS * event.size:
+    left = list(_left_in_view(event, before, after))
+    if not left or left[-1].mean() <= STAYS * event.size:
         return 0
-    gain = _sharpening(before, after, left)
+    gain = _sharpening(before, after, left[-1])
     return int(gain > SHARPER) - int(gain < 1 / SHARPER)
 
 
 def _sharpening(before: Look, after: Look, cells: vsum.Mask) -> float:
     """An object has an outline where the pictures differ, and the place that it left has none."""
-    outline = (box_mean(cells.astype(np.float32), 3) > 0.05) * Look(
-        np.abs(after.grey.astype(np.int16) - before.grey).astype(np.uint8)
-    ).slope
-    edges = [float((outline * look.slope).sum()) + 1 for look in (before, after)]
+    around = box_mean(cells.astype(np.float32), 3) > 0.05
+    outline = around * slope_of(after.contrast - before.contrast)
+    edges = [float((outline * slope_of(one.contrast)).sum()) + 1e-6 for one in (before, after)]
     return edges[1] / edges[0]

@@ -9,23 +9,30 @@ import numpy as np
 import vsum
 
 SIDE = 192
-"""Cells along the picture's longer side. An event needs about two by two of them."""
-SURROUNDINGS = 9
+"""Cells along the picture's longer side."""
+SURROUNDINGS = 11
 """Cells across the patch whose mean counts as light. An object has edges sharper than that."""
+DARK = 16.0
+"""Grey levels added to the light, so that noise in the shadows is no great share of it."""
 FAINTEST = 3.0
-"""Grey levels of detail."""
-CLUTTER = 2.3
-"""An object stands out this many times from the strongest change in a usual part of the picture."""
-MOST_CLUTTER = 9.0
+"""The lowest bar for a change of detail, in grey levels."""
+PATCH, LEAST_MASS = 5, 3.0
+"""The cells of a patch must together pass the bar by this many times its height."""
 TILES = 6, 8
+CLUTTER, MOST_CLUTTER = 1.7, 12.0
+"""An object stands out this many times from the strongest change in a usual tile."""
 SWAY = 0.3
 """Cells by which an edge may move."""
-SOFT, WIDE = 0.2, 0.35
+STIR = 1.0
+"""Leaves in a gust change by about this many times their texture, and stay as rough."""
+SOFT, WIDE = 0.12, 0.08
 """The shares of a change of light, nearby and all over, that may show as detail."""
+OVERSHOOT = 1.3
+"""Gamma lets detail grow faster than the light, up to this power."""
 UPHEAVAL = 0.2
 """A change of light by this share moves shadows, so nothing can be told across it."""
-FEWEST_CELLS = 3
-DARK = 16.0
+GLOW, GLOWING = 0.1, 0.03
+"""So does a lamp: light that changes by the first share in the second share of the picture."""
 
 
 class Look:
@@ -36,7 +43,13 @@ class Look:
 
     @cached_property
     def _smooth(self) -> vsum.Floats:
-        return box_mean(box_mean(self.grey.astype(np.float32), 2), 2, before=0)
+        cells = np.pad(self.grey, ((1, 1), (2, 2)), "edge").astype(np.uint16)
+        cells = np.minimum(
+            cells[:, :-1], cells[:, 1:]
+        )  # an opening, which wipes out streaks of rain
+        cells = np.maximum(cells[:, :-1], cells[:, 1:])
+        cells = cells[:-2] + 2 * cells[1:-1] + cells[2:]
+        return (cells[:, :-2] + 2 * cells[:, 1:-1] + cells[:, 2:]) * np.float32(1 / 16) + DARK
 
     @cached_property
     def light(self) -> vsum.Floats:
@@ -48,14 +61,16 @@ class Look:
 
     @cached_property
     def contrast(self) -> vsum.Floats:
-        contrast: vsum.Floats = np.abs(self.detail) / (self.light + DARK / 2)
-        return contrast
+        """The detail as it would be in any light."""
+        return self.detail / self.light
+
+    @cached_property
+    def texture(self) -> vsum.Floats:
+        return box_mean(np.abs(self.detail), 7)
 
     @cached_property
     def slope(self) -> vsum.Floats:
-        down, across = np.gradient(self._smooth)
-        slope: vsum.Floats = np.maximum(np.abs(down), np.abs(across))
-        return slope
+        return slope_of(self._smooth)
 
 
 class Verdict(Enum):
@@ -70,25 +85,60 @@ class Change(NamedTuple):
     """Where something came, went or moved."""
     light: float
     """By what share the light changed."""
+    weight: float
+    """How far the cells pass the bar in all, if what only stirs a texture is left out."""
+
+
+class Difference:
+    """How much each cell has changed, in grey levels, beyond what light explains."""
+
+    def __init__(self, one: Look, other: Look) -> None:
+        self._looks, gains = (one, other), other.light / one.light
+        sample = gains[::4, ::4].ravel()
+        self.light = _median(1 - np.minimum(sample, 1 / sample))
+        self._glow = np.abs(gains / _median(sample) - 1)
+        # Light scales the detail, or with a flash or a fog leaves it as it is. An object replaces it.
+        plain, scaled = other.detail - one.detail, other.detail - one.detail * gains**OVERSHOOT
+        change = np.minimum(np.abs(plain), np.abs(scaled)) * (plain * scaled > 0)
+        self.unswayed = change - one.light * (SOFT * self._glow + WIDE * self.light)
+
+    @cached_property
+    def amounts(self) -> vsum.Floats:
+        """That, less what a slight sway of the camera explains."""
+        return self.unswayed - SWAY * np.minimum(*(look.slope for look in self._looks))
+
+    def is_lamp(self, cells: vsum.Mask) -> bool:
+        """Whether the light changed well beyond the cells in which the detail did."""
+        beyond = self._glow > GLOW
+        if beyond.mean() <= GLOWING:
+            return False
+        found = np.argwhere(cells)
+        (top, left), (bottom, right) = found.min(axis=0), found.max(axis=0)
+        reach = SURROUNDINGS // 2 + 2
+        beyond[max(top - reach, 0) : bottom + reach, max(left - reach, 0) : right + reach] = False
+        return bool(beyond.mean() > GLOWING and beyond.sum() > 3 * len(found))
 
 
 def compare(one: Look, other: Look, restless: vsum.Floats) -> Change:
     """`restless` is how much each cell may change anyway: infinite where nothing counts."""
-    change, relit = np.abs(other.detail - one.detail), np.abs(other.light - one.light)
-    level = np.maximum(one.light, other.light) + DARK
-    shares = (relit[::4, ::4] / level[::4, ::4]).ravel()
-    light = float(np.partition(shares, len(shares) // 2)[len(shares) // 2])
-    # Light scales the detail that both pictures have, and an object replaces it.
-    leeway = relit * (SOFT + 1.5 * np.minimum(one.contrast, other.contrast))
-    change -= leeway + WIDE * light * level
-    if (change > FAINTEST).sum() >= FEWEST_CELLS:
-        change -= SWAY * np.minimum(one.slope, other.slope)
-    bar = max(FAINTEST, CLUTTER * min(_clutter(change), MOST_CLUTTER))
-    cells = change > np.maximum(restless, bar)
+    difference = Difference(one, other)
+    cells = difference.unswayed > np.maximum(restless, FAINTEST)
+    weight = 0.0
     if cells.any():
-        cells &= box_mean(cells.astype(np.float32), 3) * 9 > FEWEST_CELLS - 0.5
-    verdict = Verdict.RELIT if light > UPHEAVAL else Verdict.MOVED if cells.any() else Verdict.SAME
-    return Change(verdict, cells, light)
+        clutter = CLUTTER * min(_clutter(difference.amounts), MOST_CLUTTER)
+        bars = np.maximum(restless, max(clutter, FAINTEST))
+        excess = (difference.amounts / bars - 1).clip(0)
+        cells = (excess > 0) & (box_mean(excess, PATCH) * PATCH**2 > LEAST_MASS)
+    if cells.any():
+        stirred = STIR * np.minimum(one.texture[cells], other.texture[cells])
+        weight = float((excess[cells] - stirred / bars[cells]).clip(0).sum())
+    if difference.light > UPHEAVAL or (cells.any() and difference.is_lamp(cells)):
+        return Change(Verdict.RELIT, cells, difference.light, weight)
+    return Change(Verdict.MOVED if cells.any() else Verdict.SAME, cells, difference.light, weight)
+
+
+def _median(values: vsum.Floats) -> float:
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
 def _clutter(change: vsum.Floats) -> float:
@@ -96,13 +146,17 @@ def _clutter(change: vsum.Floats) -> float:
     rows, columns = (
         np.arange(count) * size // count for count, size in zip(TILES, change.shape, strict=True)
     )
-    peaks = np.maximum.reduceat(np.maximum.reduceat(change, rows), columns, axis=1).ravel()
-    return float(np.sort(peaks)[len(peaks) // 2])
+    return _median(np.maximum.reduceat(np.maximum.reduceat(change, rows), columns, axis=1).ravel())
 
 
-def box_mean(values: vsum.Floats, size: int, before: int | None = None) -> vsum.Floats:
+def slope_of(values: vsum.Floats) -> vsum.Floats:
+    down, across = np.gradient(values)
+    slope: vsum.Floats = np.maximum(np.abs(down), np.abs(across))
+    return slope
+
+
+def box_mean(values: vsum.Floats, size: int) -> vsum.Floats:
     from scipy.ndimage import uniform_filter
 
-    origin = 0 if before is None else before - size // 2
-    mean: vsum.Floats = uniform_filter(values, size, mode="nearest", origin=origin)
+    mean: vsum.Floats = uniform_filter(values, size, mode="nearest")
     return mean

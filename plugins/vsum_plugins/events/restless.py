@@ -6,26 +6,28 @@ import numpy as np
 from scipy import ndimage
 
 import vsum
-from vsum_plugins.events.pictures import FAINTEST, Look
+from vsum_plugins.events.pictures import FAINTEST, Difference, Look
 
-USUAL, MARGIN = 0.7, 2.5
-"""A cell may change by `MARGIN` times what it keeps under for the share `USUAL` of the time."""
+STRETCHES, RECURRING = 8, 4
+"""A cell is restless if it changes in this many stretches of a block. An event spans fewer."""
+MARGIN, ROUGH = 1.6, 1.2
+"""It may then change by this many times as much, but only by this many times its texture."""
 EDGE_BAND, TALLEST_TEXT, WIDEST_TEXT = 0.14, 0.09, 0.4
 """Shares of the picture: where recorders put their clock, and how large it is."""
-FEWEST_PAIRS = 5
 
 
 def restlessness(pairs: Sequence[tuple[Look, Look]]) -> vsum.Floats:
     """Return how much each cell may change, given neighbouring looks from all along a block."""
-    if len(pairs) < FEWEST_PAIRS:
+    if len(pairs) <= RECURRING:
         return np.zeros(pairs[0][0].grey.shape, np.float32)
-    changes = np.sort([np.abs(other.detail - one.detail) for one, other in pairs], axis=0)
-    usual = ndimage.maximum_filter(changes[int(USUAL * (len(pairs) - 1))], 3)
+    changes = np.array([Difference(*pair).amounts for pair in pairs])
+    peaks = [one.max(axis=0) for one in np.array_split(changes, min(STRETCHES, len(pairs)))]
+    usual = np.sort(ndimage.maximum_filter(peaks, (1, 5, 5)), axis=0)[-RECURRING]
     # What sways only shifts the texture that is there, so traffic cannot dull a smooth road.
     some = [one.detail for one, _ in pairs[:: max(len(pairs) // 7, 1)]]
     texture = np.median([ndimage.morphological_gradient(one, 5) for one in some], axis=0)
-    leeway: vsum.Floats = np.minimum(MARGIN * usual, texture)
-    ticking = ndimage.label(changes[len(pairs) // 3] > FAINTEST, np.ones((3, 3)))[0]
+    leeway: vsum.Floats = np.minimum(MARGIN * usual, ROUGH * texture).clip(0)
+    ticking = ndimage.label((changes > FAINTEST).mean(axis=0) > 0.5, np.ones((3, 3)))[0]
     for rows, columns in ndimage.find_objects(ticking):
         if is_caption(rows, columns, leeway.shape) and _is_lone(ticking > 0, rows):
             reach = round(WIDEST_TEXT * leeway.shape[1] / 4)
