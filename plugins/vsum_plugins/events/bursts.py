@@ -1,7 +1,7 @@
 """Gathering the changes between looks into bursts of movement, in a form that can be cached."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -69,7 +69,7 @@ def distance(one: vsum.Floats, other: vsum.Floats) -> float:
 
 def stored_bursts(steps: Sequence[Step], restless: vsum.Floats, duration: float) -> vsum.Columns:
     """Faint ones are kept only where they may belong to a solid one: wind would fill the cache."""
-    weighed = [(one, _weight(one, restless)) for one in _gathered(steps)]
+    weighed = [(one, _weight(one, restless)) for one in _gathered(steps, restless)]
     ends = [step.place for one, weight in weighed if weight >= SOLID for step in (one[0], one[-1])]
     kept, rows = [], []
     for one, weight in weighed:
@@ -121,21 +121,29 @@ def _some(burst: Sequence[Step]) -> Sequence[Step]:
     return burst[:: len(burst) // CANDIDATES + 1]
 
 
-def _gathered(steps: Sequence[Step]) -> list[list[Step]]:
+def _gathered(steps: Sequence[Step], restless: vsum.Floats) -> list[list[Step]]:
+    """Each step joins the burst that it carries on, though a stray flicker may come between."""
     moves = [step for step in steps if step.change.verdict == Verdict.MOVED]
     relit = [step for step in steps if step.change.verdict == Verdict.RELIT]
     bursts: list[list[Step]] = []
-    for step in (one for one in moves if not _is_tick(one, moves)):
-        if not bursts or not _goes_on(bursts[-1][-1], step):
-            bursts.append([])
-        bursts[-1].append(step)
+    for step in steps:
+        going = [one for one in bursts[-4:] if step.start - one[-1].end <= SAME_BURST]
+        if step.change.verdict == Verdict.RELIT:
+            for burst in going:  # what was moving can still be followed
+                near = only_at(burst[-1].place, restless)
+                if (change := compare(Look(step.before), Look(step.after), near)).weight:
+                    burst.append(replace(step, change=change._replace(weight=0.0)))
+        elif not _is_tick(step, moves):
+            if burst := next((one for one in going if _goes_on(one[-1], step)), []):
+                burst.append(step)
+            else:
+                bursts.append([step])
     return [one for one in bursts if not all(_is_settling(step, relit) for step in one)]
 
 
 def _goes_on(before: Step, step: Step) -> bool:
     is_faint = min(before.change.weight, step.change.weight) < SOLID / 2
-    is_stray = is_faint and distance(before.place, step.place) > NEAR / 2
-    return step.start - before.end <= SAME_BURST and not is_stray
+    return not is_faint or distance(before.place, step.place) <= CLOSE
 
 
 def _is_settling(step: Step, relit: Sequence[Step]) -> bool:

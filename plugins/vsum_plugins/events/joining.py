@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from itertools import takewhile
 
 import numpy as np
 
 import vsum
 from vsum_plugins.events.bursts import CLOSE, NEAR, SOLID, Burst, distance, only_at
-from vsum_plugins.events.pictures import Look, Verdict, box_mean, compare, slope_of
+from vsum_plugins.events.pictures import UPHEAVAL, Look, Verdict, box_mean, compare, slope_of
 
 SHORTEST = 0.7
 """Seconds. What is over sooner is a glitch, a raindrop or a lamp."""
@@ -23,18 +24,7 @@ WAITS, STAYS = 0.04, 0.3
 
 
 def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Burst]:
-    spells: list[Burst] = []
-    for burst in bursts:
-        while spells and _resumes(spells[-1], burst, pause, pause / 3):
-            burst = _joined(spells.pop(), burst)
-        if (
-            spells[1:]
-            and spells[-1].weight < SOLID
-            and _resumes(spells[-2], burst, pause, pause / 3)
-        ):
-            burst = _joined(spells[-2], burst)  # a stray flicker came between them
-            del spells[-2:]
-        spells.append(burst)
+    spells = _spells(bursts, pause)
     events, row = [], 0
     while row < len(spells):
         event, row = spells[row], row + 1
@@ -53,30 +43,32 @@ def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Bu
     return events
 
 
-def _resumes(one: Burst, other: Burst, pause: float, prompt: float) -> bool:
+def _spells(bursts: Sequence[Burst], pause: float) -> list[Burst]:
+    """Join bursts across brief pauses. A faint one that belongs to neither may lie between."""
+    spells: list[Burst] = []
+    for burst in bursts:
+        for row in reversed(range(max(len(spells) - 6, 0), len(spells))):
+            if _resumes(spells[row], burst, pause):
+                between = [one for one in spells[row + 1 :] if one.weight >= SOLID]
+                burst = reduce(_joined, [spells[row], *between, burst])
+                del spells[row:]
+        spells.append(burst)
+    return spells
+
+
+def _resumes(one: Burst, other: Burst, pause: float) -> bool:
     """Movement that begins far from where the last ended is someone else's, unless it is prompt."""
     gap, apart = other.start - one.end, distance(one.last_place, other.first_place)
     if min(one.weight, other.weight) < SOLID:
         return gap <= pause and apart <= CLOSE
-    return gap <= (pause if apart <= NEAR else prompt)
+    return gap <= (pause if apart <= NEAR else pause / 2)
 
 
 def _joined(one: Burst, other: Burst) -> Burst:
-    best = max(one, other, key=lambda burst: burst.size)
-    whole = replace(
-        best,
-        start=one.start,
-        end=other.end,
-        weight=max(one.weight, other.weight),
-        steps=one.steps + other.steps,
-    )
-    return replace(
-        whole,
-        before=one.before,
-        after=other.after,
-        first_place=one.first_place,
-        last_place=other.last_place,
-    )
+    best, last = max(one, other, key=lambda x: x.size), max(other, one, key=lambda x: x.end)
+    weight, steps = max(one.weight, other.weight), one.steps + other.steps
+    whole = replace(one, best=best.best, size=best.size, weight=weight, steps=steps)
+    return replace(whole, end=last.end, after=last.after, last_place=last.last_place)
 
 
 def _restless(event: Burst) -> vsum.Floats:
@@ -88,8 +80,8 @@ def _left_in_view(event: Burst, before: Look, after: Look) -> Iterator[vsum.Mask
     here = compare(before, after, only_at(event.last_place, _restless(event)))
     if here.weight >= SOLID / 4:
         yield here.cells
-    verdict, cells, _, weight = compare(before, after, _restless(event))
-    if verdict == Verdict.MOVED and cells.mean() > WAITS * event.size and weight >= 10 * SOLID:
+    _, cells, light, weight = compare(before, after, _restless(event))
+    if light <= UPHEAVAL and cells.mean() > WAITS * event.size and weight >= 10 * SOLID:
         yield cells
 
 
@@ -98,7 +90,11 @@ def _goes_on_in(event: Burst, spells: Sequence[Burst], first: int) -> int | None
     before, after = Look(event.before), Look(event.after)
     later = range(first, len(spells))
     rows = list(takewhile(lambda row: spells[row].start - event.end <= LONGEST_WAIT, later))
-    if rows and compare(before, after, only_at(event.last_place, _restless(event))).cells.any():
+    if (
+        rows
+        and event.steps > 1
+        and compare(before, after, only_at(event.last_place, _restless(event))).cells.any()
+    ):
         for row in takewhile(lambda row: spells[row].start - event.end <= SHORT_WAIT, rows):
             is_here = distance(event.last_place, spells[row].first_place) <= CLOSE
             if is_here and spells[row].weight >= SOLID / 2:
@@ -126,10 +122,10 @@ def _presence(absent: Look, present: Look, look: Look, cells: vsum.Mask) -> floa
 def _arrival(event: Burst) -> int:
     """Return 1 if an event left something in view, -1 if it took something away, and else 0."""
     before, after = Look(event.before), Look(event.after)
-    left = list(_left_in_view(event, before, after))
-    if not left or left[-1].mean() <= STAYS * event.size:
+    verdict, cells, _, weight = compare(before, after, _restless(event))
+    if verdict != Verdict.MOVED or weight < SOLID / 2 or cells.mean() <= STAYS * event.size:
         return 0
-    gain = _sharpening(before, after, left[-1])
+    gain = _sharpening(before, after, cells)
     return int(gain > SHARPER) - int(gain < 1 / SHARPER)
 
 
