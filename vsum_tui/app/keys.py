@@ -54,6 +54,7 @@ GROUPS = {
         Binding("+,=", "like(1)", "More like this", id="like"),
         Binding("-", "like(-1)", "Less like this", id="unlike"),
         Binding("e", "people", "Favour or leave out people", id="people"),
+        Binding("z", "regions", "Regions, and every event", id="regions"),
     ],
     "Finish": [
         Binding("F", "film", "Film: music, shape, title", id="film"),

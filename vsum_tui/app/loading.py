@@ -3,14 +3,16 @@
 import gc
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from vsum.base.errors import VsumError
+from vsum.base.errors import UsageError, VsumError
 from vsum.base.monitor import Monitor
+from vsum.model.settings import Options
 from vsum_tui.app.jobs import in_thread, start_job
 from vsum_tui.app.screens.base import BaseScreen
 from vsum_tui.app.widgets.hints import KeyHint
@@ -50,10 +52,21 @@ class LoadingScreen(BaseScreen):
         review = await in_thread(self._open_review, monitor)
         from vsum_tui.app.review.screen import ReviewScreen
 
-        screen = ReviewScreen(review, self._footage_name, self._inputs[0])
+        screen = ReviewScreen(review, self._footage_name, self._inputs[0], self._reopen)
         self._panes = screen.panes
         self.app.call_later(self.app.switch_screen, screen)  # queued, so no key finds it half built
         gc.freeze()  # or now and then a key would wait while the collector walks every segment
+
+    def _reopen(self, wishes: Options) -> None:
+        from vsum.api import cut_list_among
+
+        if cut_list_among(self._inputs):
+            raise UsageError("a cut list has its picks already; open its footage to find events")
+        app, settings = self.app, self.app.options.settings
+        settings = replace(settings, wishes={**settings.wishes, **wishes})
+        app.options = app.options._replace(settings=settings)
+        app.notices.clear()
+        app.switch_screen(LoadingScreen(self._inputs))
 
     def _open_review(self, monitor: Monitor) -> "Review":
         from vsum.engine import Engine

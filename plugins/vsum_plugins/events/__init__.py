@@ -14,7 +14,7 @@ BOX = "L,T,R,B"
 
 @vsum.hookimpl
 def vsum_options() -> list[vsum.Option]:
-    shares = "Shares of the picture, from 0 to 1. Repeatable."
+    shares = "Shares of the picture, from 0 to 1; CAMERA@L,T,R,B for one camera. Repeatable."
     return [
         vsum.Option("events", "Every event of a fixed camera, and nothing else.", False),
         vsum.Option("pad", "Time before and after each event. [default: 1]", 1.0, "SECONDS"),
@@ -25,9 +25,7 @@ def vsum_options() -> list[vsum.Option]:
 
 @vsum.hookimpl
 def vsum_check(options: vsum.Options) -> None:
-    regions = Regions.of(options)
-    if regions.ignored and not regions.mask(200, 200).any():
-        raise vsum.UsageError("--ignore leaves nothing of the picture to look at")
+    Regions.of(options)
     for name, key in (("--pad", "pad"), ("events.pause", "pause")):
         if options[key] < 0:
             raise vsum.UsageError(f"{name} must be 0 or more seconds, not {options[key]:g}")
@@ -48,7 +46,8 @@ def vsum_only_events(
 def vsum_events(footage: vsum.Footage, options: vsum.Options) -> list[vsum.Segment] | None:
     from vsum_plugins.events.fixed import empty_stretches, fixed_sources
 
-    is_asked = bool(options["region"] or options["ignore"])
+    regions = Regions.of(options)
+    is_asked = any(any(regions.on(source)) for source in footage.sources)
     if not (sources := fixed_sources(footage)):
         if is_asked:
             advice = "--events uses them on any footage"

@@ -50,11 +50,27 @@ def _is_near_period(block: Block) -> bool:
     )
 
 
+def _regions(
+    blocks: Sequence[Block], options: vsum.Options, monitor: vsum.Monitor
+) -> list[Regions]:
+    given = Regions.of(options)
+    regions = [given.on(block.pieces[0].source) for block in blocks]
+    used = {box for one in regions for boxes in one for box in boxes}
+    for name in sorted({box.camera for boxes in given for box in boxes if box not in used}):
+        monitor.notice(f"a region is for {name}, but no camera, folder or file has that name")
+    for one in set(regions):
+        one.check()
+    return regions
+
+
 def _watched(
     blocks: Sequence[Block], services: vsum.Services, options: vsum.Options
 ) -> list[vsum.Columns]:
-    regions, thorough = Regions.of(options), options["thorough"]
-    keys = [["events", METHOD, regions, thorough, *block.key] for block in blocks]
+    regions, thorough = _regions(blocks, options, services.monitor), options["thorough"]
+    keys = [
+        ["events", METHOD, own, thorough, *block.key]
+        for block, own in zip(blocks, regions, strict=True)
+    ]
     found = list(map(services.recall, keys))
     missing = [row for row, one in enumerate(found) if one is None]
     advance = services.monitor.meter("Watching", sum(blocks[row].duration for row in missing))
@@ -64,7 +80,7 @@ def _watched(
 
         block = blocks[row]
         seen = services.remember(
-            keys[row], lambda: watch(block, regions, services, thorough=thorough)
+            keys[row], lambda: watch(block, regions[row], services, thorough=thorough)
         )
         advance(block.duration)
         return seen

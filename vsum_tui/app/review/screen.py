@@ -1,6 +1,6 @@
 """The review screen: its parts, and the commands that open a menu or end the review."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from textual.widget import Widget
 
 from vsum.base.errors import UsageError, VsumError
+from vsum.model.settings import Options
 from vsum.review import Review
 from vsum.review.view import FILTERS, ORDERS, View, row_for_time
 from vsum_tui.app.jobs import in_thread, start_job
@@ -17,6 +18,7 @@ from vsum_tui.app.review.help import help_lines
 from vsum_tui.app.review.jobs import ReviewJobs
 from vsum_tui.app.review.panes import ReviewPanes
 from vsum_tui.app.review.people import PeopleScreen, people_of
+from vsum_tui.app.review.regions import RegionScreen, regions_of
 from vsum_tui.app.review.searching import ReviewSearch
 from vsum_tui.app.review.writing import ReviewWriter
 from vsum_tui.app.screens.base import BaseScreen
@@ -49,8 +51,16 @@ class ReviewScreen(BaseScreen):
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (70, "medium"), (116, "wide")]
     VERTICAL_BREAKPOINTS = [(0, "short"), (36, "tall")]
 
-    def __init__(self, review: Review, footage_name: str, first_input: Path) -> None:
+    def __init__(
+        self,
+        review: Review,
+        footage_name: str,
+        first_input: Path,
+        reopen: Callable[[Options], None],
+    ) -> None:
+        """`reopen` opens the footage again, with other values for some options."""
         super().__init__()
+        self._reopen = reopen
         self.review, self._warned_of = review, object()
         self.panes = ReviewPanes(self, review, footage_name)
         self.jobs = ReviewJobs(self.panes)
@@ -131,6 +141,13 @@ class ReviewScreen(BaseScreen):
 
         self.panes.tell("looking for people…")
         start_job(self, "people", find, self.panes.tell_error)
+
+    def action_regions(self) -> None:
+        if self.writer.monitor:
+            raise UsageError("wait until the summary is written")
+        footage, segment = self.review.footage, self.review.rows[self.panes.row]
+        camera = segment.source.camera * (len({one.camera for one in footage.sources}) > 1)
+        self.app.push_screen(RegionScreen(segment, camera, regions_of(footage), self._reopen))
 
     def action_quit(self) -> None:
         key, at_risk = self.app.keys_of("quit"), self.review.unsaved or self.jobs.queued_edits
