@@ -1,5 +1,6 @@
 """What the sizes of packets say about a block, before anything is decoded."""
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,12 +12,14 @@ from vsum_plugins.events.blocks import Block, Piece, key_times, packets_in
 
 CLOSEST, FURTHEST = 0.7, 2.6
 """Seconds between stops. Keyframes further apart than that are too few to see every event by."""
-STILL = 0.012
-"""An interval is nearly empty if its usual predicted frame is under this share of a keyframe."""
-FAINT, PLAIN = 0.002, 0.03
-"""What a faint and a plain event add to the bytes of a second, as shares of a keyframe."""
-SPREADS = 4.0
-AROUND = 7
+FAINT_PER_PIXEL, FAINT_SHARE = 0.0004, 0.015
+"""The bytes that a faint event adds to a second: the lesser of these, by pixel and of a keyframe."""
+SPREADS, AROUND = 3.0, 7
+"""An interval stands out if it is this many deviations above the median of so many each side."""
+SATURATED = 0.08
+"""Where predicted frames are this share of a keyframe, noise or a fixed bitrate sets their size."""
+CHEAP = 10e6
+"""Pixels a second up to which all is decoded, unless the packets would show a faint event."""
 
 
 class Stops(NamedTuple):
@@ -26,48 +29,51 @@ class Stops(NamedTuple):
     times: vsum.Floats
     """In each one's source."""
     is_idle: vsum.Mask
-    """Whether the encoder found nothing at all to describe."""
+    """Whether the encoder would have shown even a faint event, and showed none."""
     is_doubtful: vsum.Mask
-    """Whether something may come and go unseen by the stops."""
-    is_walked: vsum.Mask
-    """Whether it lies in a long GOP, whose frames are decoded anyway to reach the stops."""
+    """Whether it spent more than usual, so something may have come and gone between the stops."""
+    is_blind: vsum.Mask
+    """Whether only decoding can tell."""
+    is_cheap: bool
 
 
-def plan(block: Block) -> Stops:
-    pieces: list[Piece] = []
-    rows = []
-    for piece in block.pieces:
-        rows.append(own := _intervals(piece))
-        pieces += [piece] * len(own)
-    times, walked, key, usual, peak = np.concatenate(rows).T
-    key = np.median(key)
-    floor, spread = _floor_and_spread(peak)
-    is_level = peak - np.quantile(peak, 0.25) <= FAINT * key + 0.25 * np.quantile(peak, 0.25)
-    is_idle = (usual < STILL * key) & (usual > 0) & is_level & (peak - floor <= _bar(spread, key))
-    # Padded or intra-only video has sizes that do not answer to what happens.
-    is_mute = (usual <= 0) | ((usual >= STILL * key) & (spread < 0.002 * floor))
-    is_doubtful = (
-        (peak - floor > _bar(spread, key)) | is_mute | (SPREADS * spread > 4 * PLAIN * key)
-    )
-    is_walked = walked > 0
-    return Stops(pieces, times, is_idle, (is_doubtful | is_walked) & ~is_idle, is_walked)
+def plan(block: Block, *, thorough: bool) -> Stops:
+    tables = [_intervals(piece) for piece in block.pieces]
+    pieces = [piece for piece, table in zip(block.pieces, tables, strict=True) for _ in table]
+    times, is_in_long_gop, keys, usual, peaks, spikes = np.concatenate(tables).T
+    source, key = pieces[0].source, float(np.median(keys))
+    pixels = source.width * source.height
+    faint = min(FAINT_PER_PIXEL * pixels, FAINT_SHARE * key)
+    (rise, bar), (jump, jump_bar) = _rises(peaks), _rises(spikes)
+    is_doubtful = (rise > max(bar, faint / 2)) | (jump > max(jump_bar, faint / 2))
+    # Video that is padded or has only keyframes is the same size whatever happens.
+    is_mute = (usual == 0) | (_around(usual) >= SATURATED * key) | thorough
+    is_level = peaks - np.quantile(peaks, 0.2) <= faint
+    is_idle = is_level & (bar <= faint) & ~is_doubtful & ~is_mute
+    is_cheap = pixels * source.rate <= CHEAP
+    is_blind = is_mute | (len(times) < AROUND) | ((is_in_long_gop > 0) | (is_cheap and bar > faint)) & ~is_idle
+    return Stops(pieces, times, is_idle, is_doubtful, is_blind, is_cheap)
 
 
-def _bar(spread: float, key: float) -> float:
-    return float(np.clip(SPREADS * spread, FAINT * key, PLAIN * key))
+def _around(values: vsum.Floats) -> vsum.Floats:
+    windows = sliding_window_view(np.pad(values, AROUND, "symmetric"), 2 * AROUND + 1)
+    medians: vsum.Floats = np.median(windows, axis=1)
+    return medians
 
 
-def _floor_and_spread(peaks: vsum.Floats) -> tuple[vsum.Floats, float]:
-    """Return what is usual around each interval, and by how much the calm ones differ from that."""
-    around = sliding_window_view(
-        np.pad(peaks, AROUND, "reflect" if len(peaks) > 1 else "edge"), 2 * AROUND + 1
-    )
-    steps = np.abs(np.diff(peaks, prepend=peaks[-1]))
-    return np.median(around, axis=1), float(np.quantile(steps, 0.4)) / 0.74
+def _rises(values: vsum.Floats) -> tuple[vsum.Floats, float]:
+    """Return how far each is above those around it, and how far the calm ones may be."""
+    if len(values) < AROUND:
+        return values - values.min(), math.inf
+    deviation = float(np.quantile(np.abs(np.diff(values)), 0.4)) / 0.74  # as for normal noise
+    return values - _around(values), SPREADS * deviation
 
 
 def _intervals(piece: Piece) -> vsum.Floats:
-    """Return a row for each stop: time, walked, keyframe bytes, usual bytes and peak bytes."""
+    """Return a row for each stop, with the columns that `plan` names. Sizes are in bytes.
+
+    A peak is that of the fullest second up to the next stop, and a spike that of three frames.
+    """
     source, index = piece.source, piece.source.index
     packets = packets_in(source, piece.start, piece.end)
     times = index.ticks[packets] * float(index.time_base)
@@ -78,13 +84,19 @@ def _intervals(piece: Piece) -> vsum.Floats:
     places[(times >= piece.end - vsum.EDGE) | is_key] = -1
     order = np.argsort(places, kind="stable")
     groups = np.split(sizes[order], places[order].searchsorted(np.arange(len(stops))))[1:]
-    key, second = float(np.median(sizes[is_key])), max(round(source.rate), 1)
-    rows = []
-    for stop, is_walked, own in zip(stops, walked, groups, strict=True):
-        count = min(second, len(own))
-        peak = np.convolve(own, np.ones(count), "valid").max() * second / count if count else 0
-        rows.append((stop, is_walked, key, own.mean() if count else 0, peak))
-    return np.array(rows)
+    key, second = np.median(sizes[is_key]) if is_key.any() else 0, max(round(source.rate), 1)
+    return np.array(
+        [
+            (stop, is_walked, key, _most(own, 0), second * _most(own, second), 3 * _most(own, 3))
+            for stop, is_walked, own in zip(stops, walked, groups, strict=True)
+        ]
+    )
+
+
+def _most(sizes: vsum.Floats, count: int) -> float:
+    """Return the greatest mean of so many sizes in a row, or with 0 that of them all."""
+    count = min(count or len(sizes), len(sizes))
+    return float(np.convolve(sizes, np.ones(count), "valid").max() / count) if count else 0.0
 
 
 def _stops(piece: Piece, shown: vsum.Floats) -> tuple[list[float], list[bool]]:

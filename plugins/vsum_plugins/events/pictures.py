@@ -29,6 +29,7 @@ SOFT, WIDE = 0.12, 0.08
 """The shares of a change of light, nearby and all over, that may show as detail."""
 OVERSHOOT = 1.3
 """Gamma lets detail grow faster than the light, up to this power."""
+OWN = 1.5
 UPHEAVAL = 0.2
 """A change of light by this share moves shadows, so nothing can be told across it."""
 GLOW, GLOWING = 0.1, 0.03
@@ -42,7 +43,7 @@ class Look:
         self.grey = grey
 
     @cached_property
-    def _smooth(self) -> vsum.Floats:
+    def smooth(self) -> vsum.Floats:
         cells = np.pad(self.grey, ((1, 1), (2, 2)), "edge").astype(np.uint16)
         cells = np.minimum(
             cells[:, :-1], cells[:, 1:]
@@ -53,11 +54,11 @@ class Look:
 
     @cached_property
     def light(self) -> vsum.Floats:
-        return box_mean(self._smooth, SURROUNDINGS)
+        return box_mean(self.smooth, SURROUNDINGS)
 
     @cached_property
     def detail(self) -> vsum.Floats:
-        return self._smooth - self.light
+        return self.smooth - self.light
 
     @cached_property
     def contrast(self) -> vsum.Floats:
@@ -70,7 +71,7 @@ class Look:
 
     @cached_property
     def slope(self) -> vsum.Floats:
-        return slope_of(self._smooth)
+        return slope_of(self.smooth)
 
 
 class Verdict(Enum):
@@ -96,10 +97,12 @@ class Difference:
         self._looks, gains = (one, other), other.light / one.light
         sample = gains[::4, ::4].ravel()
         self.light = _median(1 - np.minimum(sample, 1 / sample))
-        self._glow = np.abs(gains / _median(sample) - 1)
+        self._glow = np.abs(gains / (gain := _median(sample)) - 1)
         # Light scales the detail, or with a flash or a fog leaves it as it is. An object replaces it.
         plain, scaled = other.detail - one.detail, other.detail - one.detail * gains**OVERSHOOT
         change = np.minimum(np.abs(plain), np.abs(scaled)) * (plain * scaled > 0)
+        # An object also shifts the detail around it, which would reach out of an ignored region.
+        change = np.minimum(change, OWN * np.abs(other.smooth - gain * one.smooth))
         self.unswayed = change - one.light * (SOFT * self._glow + WIDE * self.light)
 
     @cached_property

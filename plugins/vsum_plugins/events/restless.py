@@ -1,6 +1,6 @@
 """Learning what changes all the time in a view: leaves, water, a flag, a burnt-in clock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy import ndimage
@@ -16,18 +16,20 @@ EDGE_BAND, TALLEST_TEXT, WIDEST_TEXT = 0.14, 0.09, 0.4
 """Shares of the picture: where recorders put their clock, and how large it is."""
 
 
-def restlessness(pairs: Sequence[tuple[Look, Look]]) -> vsum.Floats:
-    """Return how much each cell may change, given neighbouring looks from all along a block."""
-    if len(pairs) <= RECURRING:
-        return np.zeros(pairs[0][0].grey.shape, np.float32)
-    changes = np.array([Difference(*pair).amounts for pair in pairs])
-    peaks = [one.max(axis=0) for one in np.array_split(changes, min(STRETCHES, len(pairs)))]
-    usual = np.sort(ndimage.maximum_filter(peaks, (1, 5, 5)), axis=0)[-RECURRING]
+def restlessness(stretches: Iterable[Sequence[tuple[Look, Look]]]) -> vsum.Floats:
+    """Return how much each cell may change, given pairs of looks from each stretch of a block."""
+    peaks, ticks, textures = [], [], []
+    for pairs in stretches:
+        changes = np.array([Difference(*pair).amounts for pair in pairs])
+        peaks.append(ndimage.maximum_filter(changes.max(axis=0), 5))
+        ticks.append((changes > FAINTEST).mean(axis=0))
+        textures.append(ndimage.morphological_gradient(pairs[0][0].detail, 5))
+    if len(peaks) <= RECURRING:
+        return np.zeros_like(peaks[0])
     # What sways only shifts the texture that is there, so traffic cannot dull a smooth road.
-    some = [one.detail for one, _ in pairs[:: max(len(pairs) // 7, 1)]]
-    texture = np.median([ndimage.morphological_gradient(one, 5) for one in some], axis=0)
+    usual, texture = np.sort(peaks, axis=0)[-RECURRING], np.median(textures, axis=0)
     leeway: vsum.Floats = np.minimum(MARGIN * usual, ROUGH * texture).clip(0)
-    ticking = ndimage.label((changes > FAINTEST).mean(axis=0) > 0.5, np.ones((3, 3)))[0]
+    ticking = ndimage.label(np.median(ticks, axis=0) > 0.4, np.ones((3, 3)))[0]
     for rows, columns in ndimage.find_objects(ticking):
         if is_caption(rows, columns, leeway.shape) and _is_lone(ticking > 0, rows):
             reach = round(WIDEST_TEXT * leeway.shape[1] / 4)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import groupby
+from typing import SupportsInt
 
 import numpy as np
 
@@ -22,8 +23,8 @@ Timed = tuple[float, vsum.Pixels]
 class Viewer:
     """Its times are seconds since the block began. One more stop closes the block."""
 
-    def __init__(self, block: Block, services: vsum.Services) -> None:
-        self._services, self.stops = services, plan(block)
+    def __init__(self, block: Block, services: vsum.Services, *, thorough: bool) -> None:
+        self._services, self.stops = services, plan(block, thorough=thorough)
         first, last = block.pieces[0], block.following or _last_frame(block.pieces[-1])
         self._places = [*zip(self.stops.pieces, self.stops.times.tolist(), strict=True)]
         self._places.append((last, last.start))
@@ -37,10 +38,10 @@ class Viewer:
         """What has been seen. A stop that cannot be decoded stays missing."""
         self.after_stop: dict[int, list[Timed]] = {}
 
-    def see(self, stops: Iterable[int] = (), closely: Iterable[int] = ()) -> None:
+    def see(self, stops: Iterable[SupportsInt] = (), closely: Iterable[SupportsInt] = ()) -> None:
         """Decode at some stops, and from some up to the next, in one pass."""
-        wanted = [(n, self._places[n][1], True) for n in stops if n not in self.at_stop]
-        for n in closely:
+        wanted = [(n, self._places[n][1], True) for n in map(int, stops) if n not in self.at_stop]
+        for n in map(int, closely):
             if n not in self.after_stop:
                 self.after_stop[n] = []
                 wanted += [(n, time, False) for time in self._steps_after(n)]

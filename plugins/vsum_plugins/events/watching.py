@@ -1,6 +1,6 @@
 """Finding the bursts of movement in one block, decoding as little of it as will do."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -10,67 +10,79 @@ from vsum_plugins.events.blocks import Block
 from vsum_plugins.events.bursts import SOLID, Step, stored_bursts
 from vsum_plugins.events.pictures import Look, Verdict, compare
 from vsum_plugins.events.regions import Regions
-from vsum_plugins.events.restless import restlessness
+from vsum_plugins.events.restless import STRETCHES, restlessness
 from vsum_plugins.events.viewing import Viewer
 
 IDLE_SPACING = 15.0
 """Seconds between looks where the packets say that nothing moves."""
-LEARNING_PAIRS = 40
+LEARNING_PAIRS = 4
+"""In each stretch of a block."""
 DRIFT = 0.04
 """The change of light after which a picture is too old to compare with."""
 
 Pair = tuple[int, int]
+"""Two stops, with none between them that has been seen."""
 
 
-def watch(
-    block: Block, regions: Regions, services: vsum.Services, *, thorough: bool
-) -> vsum.Columns:
+def watch(block: Block, regions: Regions, services: vsum.Services, *, thorough: bool) -> vsum.Columns:
     """Return the bursts, for `read_bursts`."""
-    viewer = Viewer(block, services)
-    is_idle = viewer.stops.is_idle & (not thorough)
-    is_doubtful = viewer.stops.is_doubtful | thorough
-    viewer.see(
-        _first_stops(viewer, is_idle), np.flatnonzero(viewer.stops.is_walked & ~is_idle).tolist()
-    )
+    viewer = Viewer(block, services, thorough=thorough)
+    is_busy = np.append(~viewer.stops.is_idle, True) | np.append(True, ~viewer.stops.is_idle)
+    is_due = np.diff((viewer.times + vsum.EDGE) // IDLE_SPACING, prepend=-1) > 0
+    viewer.see(np.flatnonzero(is_busy | is_due), np.flatnonzero(viewer.stops.is_blind))
     if len(viewer.at_stop) < 2:
         return {"numbers": np.zeros(0), "seen": np.array(len(viewer.at_stop))}
-    restless = np.where(regions.mask(*viewer.shape), _learn(viewer), np.float32(np.inf))
-    coarse = _coarse_steps(viewer, restless, {})
-    # Something that creeps can be too slow for the packets to show.
-    changed = [range(*pair) for pair, step in coarse.items() if step.change.verdict != Verdict.SAME]
-    viewer.see(stop for stops in changed for stop in stops)
-    coarse = _coarse_steps(viewer, restless, coarse)
-    close = _worth_a_close_look(coarse, is_doubtful, viewer)
-    viewer.see(closely=(stop for pair in close for stop in range(*pair)))
-    steps: list[Step] = []
-    for pair, step in coarse.items():
-        if pair in close:
-            steps += _close_steps(viewer, pair, restless)
-        elif step.change.verdict != Verdict.SAME:
-            steps.append(step)
+    restless = _learn(viewer, regions)
+    steps, was_hidden = _steps(viewer, restless)
+    # What only shows between keyframes may be a lamp that blinks in time with them.
+    probes = [stretch[0][0] for stretch in _stretches(viewer)]
+    if was_hidden and not viewer.after_stop.keys() >= {*probes}:
+        viewer.see(closely=probes)
+        steps, _ = _steps(viewer, restless := _learn(viewer, regions))
     return stored_bursts(steps, restless, block.duration)
 
 
-def _first_stops(viewer: Viewer, is_idle: vsum.Mask) -> list[int]:
-    is_busy = np.append(~is_idle, True) | np.append(True, ~is_idle)
-    is_due = np.diff((viewer.times + vsum.EDGE) // IDLE_SPACING, prepend=-1) > 0
-    stops: list[int] = np.flatnonzero(is_busy | is_due).tolist()
-    return stops
-
-
-def _learn(viewer: Viewer) -> vsum.Floats:
-    """Learn from evenly spaced times, since the stops that were seen crowd around events."""
+def _stretches(viewer: Viewer) -> list[list[Pair]]:
+    """Return pairs from evenly spaced times, since the stops that were seen crowd around events."""
     seen = sorted(viewer.at_stop)
-    times = np.linspace(0, viewer.times[-1], LEARNING_PAIRS + 2)[1:-1]
-    rows = (np.searchsorted(viewer.times[seen], times) - 1).clip(0, len(seen) - 2).tolist()
-    rows = rows if len(seen) > LEARNING_PAIRS / 2 else sorted(set(rows))
-    looks = {row: Look(viewer.at_stop[seen[row]][1]) for one in rows for row in (one, one + 1)}
-    return restlessness([(looks[row], looks[row + 1]) for row in rows])
+    count = min(STRETCHES, len(viewer.times) - 1)
+    times = (np.arange(count * LEARNING_PAIRS) + 0.5) * viewer.times[-1] / (count * LEARNING_PAIRS)
+    rows = (np.searchsorted(viewer.times[seen], times) - 1).clip(0, len(seen) - 2)
+    return [[(seen[n], seen[n + 1]) for n in np.unique(own)] for own in np.split(rows, count)]
 
 
-def _coarse_steps(
-    viewer: Viewer, restless: vsum.Floats, known: dict[Pair, Step]
-) -> dict[Pair, Step]:
+def _learn(viewer: Viewer, regions: Regions) -> vsum.Floats:
+    def looks(stretch: list[Pair]) -> list[tuple[Look, Look]]:
+        at = {stop: Look(viewer.at_stop[stop][1]) for pair in stretch for stop in pair}
+        between = viewer.after_stop.get(stretch[0][0], [])[1:3]
+        pairs = [(at[first], at[last]) for first, last in stretch]
+        return pairs + [(pairs[0][0], Look(grey)) for _, grey in between]
+
+    restless = restlessness(map(looks, _stretches(viewer)))
+    return np.where(regions.mask(*viewer.shape), restless, np.float32(np.inf))
+
+
+def _steps(viewer: Viewer, restless: vsum.Floats) -> tuple[list[Step], bool]:
+    """Return every change, and whether a solid one came and went between two stops."""
+    coarse = _coarse_steps(viewer, restless, {})
+    # Something that creeps can be too slow for the packets to show.
+    changed = (range(*pair) for pair, step in coarse.items() if step.change.verdict != Verdict.SAME)
+    viewer.see([stop for stops in changed for stop in stops])
+    coarse = _coarse_steps(viewer, restless, coarse)
+    close = _worth_a_close_look(coarse, viewer)
+    viewer.see(closely=[stop for pair in close for stop in range(*pair)])
+    steps, was_hidden = [], False
+    for pair, step in coarse.items():
+        is_same = step.change.verdict == Verdict.SAME
+        if pair in close:
+            steps += (own := list(_close_steps(viewer, pair, restless)))
+            was_hidden |= is_same and sum(one.change.weight for one in own) >= SOLID / 2
+        elif not is_same:
+            steps.append(step)
+    return steps, was_hidden
+
+
+def _coarse_steps(viewer: Viewer, restless: vsum.Floats, known: dict[Pair, Step]) -> dict[Pair, Step]:
     """Compare each stop that was seen with the next."""
     steps = {}
     looks = ((stop, time, Look(grey)) for stop, (time, grey) in sorted(viewer.at_stop.items()))
@@ -81,26 +93,23 @@ def _coarse_steps(
     return steps
 
 
-def _worth_a_close_look(
-    coarse: dict[Pair, Step], is_doubtful: vsum.Mask, viewer: Viewer
-) -> set[Pair]:
+def _worth_a_close_look(coarse: dict[Pair, Step], viewer: Viewer) -> set[Pair]:
     """The middle of an event needs none: only its ends do, and what may hide a brief one."""
-    changes = (step.change for step in coarse.values())
-    moved = [
-        False,
-        *(one.verdict == Verdict.MOVED and one.weight >= SOLID for one in changes),
-        False,
-    ]
-    return {
-        pair
-        for row, (pair, step) in enumerate(coarse.items())
-        if pair[0] in viewer.after_stop
-        or (
-            is_doubtful[slice(*pair)].any()
-            if step.change.verdict == Verdict.SAME
-            else not all(moved[row : row + 3])
-        )
-    }
+    changes = [step.change for step in coarse.values()]
+    moves = [one.verdict == Verdict.MOVED and one.weight >= SOLID for one in changes]
+    close = set()
+    for row, (pair, change) in enumerate(zip(coarse, changes, strict=True)):
+        around = slice(max(row - 1, 0), row + 2)
+        is_relit = change.verdict == Verdict.RELIT or change.light > DRIFT
+        if change.verdict == Verdict.MOVED:
+            is_wanted = sum(moves[around]) < 3
+        elif is_relit and not viewer.stops.is_cheap:  # that is what swelled the packets
+            is_wanted = any(moves[around]) and change.verdict == Verdict.RELIT
+        else:
+            is_wanted = is_relit or bool(viewer.stops.is_doubtful[slice(*pair)].any())
+        if is_wanted or viewer.stops.is_blind[pair[0]]:
+            close.add(pair)
+    return close
 
 
 def _close_steps(viewer: Viewer, pair: Pair, restless: vsum.Floats) -> Iterator[Step]:
