@@ -1,7 +1,6 @@
 """Dividing footage into recordings, and those into blocks that stay as they are when it grows."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -94,9 +93,7 @@ def _slot(piece: Piece) -> object:
     source = piece.source
     if source.duration >= BLOCK:
         return source.number, piece.start
-    return (
-        datetime.fromisoformat(source.recorded).timestamp() if source.recorded else piece.at
-    ) // BLOCK
+    return (source.began.timestamp() if source.began and source.is_dated else piece.at) // BLOCK
 
 
 def _content(piece: Piece) -> list[object]:

@@ -7,18 +7,21 @@ from functools import cached_property
 import numpy as np
 
 import vsum
-from vsum_plugins.events.pictures import Change, Look, Verdict, compare
+from vsum_plugins.events.pictures import Change, Look, Verdict, box_mean, compare
 from vsum_plugins.events.restless import is_caption
 
 SAME_BURST = 0.8
-SETTLING = 0.7
+"""Seconds."""
+SETTLING = 0.4
 """Seconds around a great change of light, in which the exposure and the encoder catch up."""
 SOLID = 20.0
 """The weight from which a burst is something, and not leaves or the encoder's doing."""
 NEAR, CLOSE = 0.2, 0.04
 """Shares of the picture within which solid movements are one thing's, and faint ones."""
 CANDIDATES = 10
-NOVELTY = 2.7
+"""The most looks of a burst that are compared with its ends."""
+NOVELTY = 3.3
+"""Puts the weight of one comparison on the scale of a whole burst's."""
 
 
 @dataclass(frozen=True)
@@ -110,15 +113,28 @@ def _weight(burst: Sequence[Step], restless: vsum.Floats) -> float:
     moved = sum(step.change.weight for step in burst)
     if moved < SOLID / 2:
         return moved
-    before = Look(burst[0].before)
-    return max(
-        compare(before, Look(step.after), only_at(step.place, restless)).weight * NOVELTY
-        for step in _some(burst)
-    )
+    before, rows = Look(burst[0].before), _some(burst)
+    is_speckled = any(_patches(burst[row].change.cells) > 2 for row in rows)
+    novelties = []
+    for row in rows:
+        new = compare(before, Look(burst[row].after), only_at(burst[row].place, restless))
+        if is_speckled and new.weight and row + 1 < len(burst):  # rain is gone by the next look
+            there = np.where(box_mean(new.cells.astype(np.float32), 3) > 0.01, restless, np.inf)
+            new = min(
+                new, compare(before, Look(burst[row + 1].after), there), key=lambda one: one.weight
+            )
+        novelties.append(new.weight)
+    return NOVELTY * sorted(novelties)[-2 if len(novelties) > 2 else -1]
 
 
-def _some(burst: Sequence[Step]) -> Sequence[Step]:
-    return burst[:: len(burst) // CANDIDATES + 1]
+def _patches(cells: vsum.Mask) -> int:
+    from scipy.ndimage import label
+
+    return int(label(box_mean(cells.astype(np.float32), 9) > 0.001)[1])
+
+
+def _some(burst: Sequence[Step]) -> range:
+    return range(0, len(burst), len(burst) // CANDIDATES + 1)
 
 
 def _gathered(steps: Sequence[Step], restless: vsum.Floats) -> list[list[Step]]:
@@ -164,7 +180,7 @@ def _best_moment(burst: Sequence[Step], restless: vsum.Floats) -> tuple[float, f
     height, width = restless.shape
     weights = np.outer(np.hanning(height + 2)[1:-1], np.hanning(width + 2)[1:-1])
     ends, shown = (Look(burst[0].before), Look(burst[-1].after)), []
-    for step in _some(burst):
+    for step in (burst[row] for row in _some(burst)):
         look = Look(step.after)
         come, going = (compare(end, look, restless).cells for end in ends)
         shown.append((float(weights[come & going].sum() + 0.5 * weights[come].sum()), step.end))

@@ -8,8 +8,8 @@ from itertools import takewhile
 import numpy as np
 
 import vsum
-from vsum_plugins.events.bursts import CLOSE, NEAR, SOLID, Burst, distance, only_at
-from vsum_plugins.events.pictures import UPHEAVAL, Look, Verdict, box_mean, compare, slope_of
+from vsum_plugins.events.bursts import CLOSE, NEAR, SAME_BURST, SOLID, Burst, distance, only_at
+from vsum_plugins.events.pictures import UPHEAVAL, Look, box_mean, compare, slope_of
 
 SHORTEST = 0.7
 """Seconds. What is over sooner is a glitch, a raindrop or a lamp."""
@@ -18,8 +18,10 @@ LONGEST_WAIT = 300.0
 OPEN_WAIT = 30.0
 """The same, where the recording begins or ends before that can be told."""
 SHARPER = 1.15
+"""How much stronger an outline is in the picture that has the object."""
 SHORT_WAIT = 15.0
-WAITS, STAYS = 0.04, 0.3
+"""Seconds within which movement that resumes where it stopped is the same thing's."""
+WAITS, STAYS = 0.04, 0.15
 """What is left in view must be this share of the event's size, if seen to leave and if not."""
 
 
@@ -36,9 +38,17 @@ def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Bu
             row = leaving + 1
         if event.end - event.start >= SHORTEST and event.steps > 1:
             events.append(event)
-    if events and events[0].start < OPEN_WAIT and _arrival(events[0]) < 0:
+    if (
+        events
+        and events[0].start < OPEN_WAIT
+        and _gain(events[0], events[0].first_place) < 1 / SHARPER
+    ):
         events[0] = replace(events[0], start=0.0)
-    if events and duration - events[-1].end < OPEN_WAIT and _arrival(events[-1]) > 0:
+    if (
+        events
+        and duration - events[-1].end < OPEN_WAIT
+        and _gain(events[-1], events[-1].last_place) > SHARPER
+    ):
         events[-1] = replace(events[-1], end=duration)
     return events
 
@@ -68,6 +78,11 @@ def _joined(one: Burst, other: Burst) -> Burst:
     best, last = max(one, other, key=lambda x: x.size), max(other, one, key=lambda x: x.end)
     weight, steps = max(one.weight, other.weight), one.steps + other.steps
     whole = replace(one, best=best.best, size=best.size, weight=weight, steps=steps)
+    if other.start - one.start < SAME_BURST:  # they begin together
+        places = np.array([one.first_place, other.first_place])
+        whole = replace(
+            whole, first_place=np.append(places.min(axis=0)[:2], places.max(axis=0)[2:])
+        )
     return replace(whole, end=last.end, after=last.after, last_place=last.last_place)
 
 
@@ -119,14 +134,16 @@ def _presence(absent: Look, present: Look, look: Look, cells: vsum.Mask) -> floa
     return float((look.contrast[cells] - empty) @ shape / (shape @ shape + 1e-9))
 
 
-def _arrival(event: Burst) -> int:
-    """Return 1 if an event left something in view, -1 if it took something away, and else 0."""
+def _gain(event: Burst, place: vsum.Floats) -> float:
+    """Return above 1 if an event left something at a place, and below if it took something away."""
     before, after = Look(event.before), Look(event.after)
-    verdict, cells, _, weight = compare(before, after, _restless(event))
-    if verdict != Verdict.MOVED or weight < SOLID / 2 or cells.mean() <= STAYS * event.size:
-        return 0
-    gain = _sharpening(before, after, cells)
-    return int(gain > SHARPER) - int(gain < 1 / SHARPER)
+    # Something that sat there and fidgeted has made the place restless.
+    keen = np.where(event.restless == 255, np.inf, 0).astype(np.float32)
+    _, cells, light, weight = compare(
+        before, after, only_at(place + CLOSE * np.array([-1, -1, 1, 1]), keen)
+    )
+    is_plain = light <= UPHEAVAL and weight >= SOLID / 2 and cells.mean() > STAYS * event.size
+    return _sharpening(before, after, cells) if is_plain else 1.0
 
 
 def _sharpening(before: Look, after: Look, cells: vsum.Mask) -> float:

@@ -12,14 +12,14 @@ from vsum_plugins.events.blocks import Block, Piece, key_times, packets_in
 
 CLOSEST, FURTHEST = 0.7, 2.6
 """Seconds between stops. Keyframes further apart than that are too few to see every event by."""
-FAINT_PER_PIXEL, FAINT_SHARE = 0.0004, 0.015
-"""The bytes that a faint event adds to a second: the lesser of these, by pixel and of a keyframe."""
+FAINT_PER_PIXEL, FAINT_SHARE = 0.0008, 0.02
+"""A faint event adds the lesser to a second: these bytes a pixel, or this share of a keyframe."""
 SPREADS, AROUND = 3.0, 7
 """An interval stands out if it is this many deviations above the median of so many each side."""
 SATURATED = 0.08
 """Where predicted frames are this share of a keyframe, noise or a fixed bitrate sets their size."""
 CHEAP = 10e6
-"""Pixels a second up to which all is decoded, unless the packets would show a faint event."""
+"""Pixels a second up to which all is decoded that is not idle."""
 
 
 class Stops(NamedTuple):
@@ -34,7 +34,6 @@ class Stops(NamedTuple):
     """Whether it spent more than usual, so something may have come and gone between the stops."""
     is_blind: vsum.Mask
     """Whether only decoding can tell."""
-    is_cheap: bool
 
 
 def plan(block: Block, *, thorough: bool) -> Stops:
@@ -51,8 +50,8 @@ def plan(block: Block, *, thorough: bool) -> Stops:
     is_level = peaks - np.quantile(peaks, 0.2) <= faint
     is_idle = is_level & (bar <= faint) & ~is_doubtful & ~is_mute
     is_cheap = pixels * source.rate <= CHEAP
-    is_blind = is_mute | (len(times) < AROUND) | ((is_in_long_gop > 0) | (is_cheap and bar > faint)) & ~is_idle
-    return Stops(pieces, times, is_idle, is_doubtful, is_blind, is_cheap)
+    is_blind = is_mute | (len(times) < AROUND) | ((is_in_long_gop > 0) | is_cheap) & ~is_idle
+    return Stops(pieces, times, is_idle, is_doubtful, is_blind)
 
 
 def _around(values: vsum.Floats) -> vsum.Floats:
@@ -65,7 +64,7 @@ def _rises(values: vsum.Floats) -> tuple[vsum.Floats, float]:
     """Return how far each is above those around it, and how far the calm ones may be."""
     if len(values) < AROUND:
         return values - values.min(), math.inf
-    deviation = float(np.quantile(np.abs(np.diff(values)), 0.4)) / 0.74  # as for normal noise
+    deviation = float(np.quantile(np.abs(np.diff(values)), 0.25)) / 0.45  # as for normal noise
     return values - _around(values), SPREADS * deviation
 
 

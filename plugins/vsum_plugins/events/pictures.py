@@ -30,9 +30,10 @@ SOFT, WIDE = 0.12, 0.08
 OVERSHOOT = 1.3
 """Gamma lets detail grow faster than the light, up to this power."""
 OWN = 1.5
+"""A cell's detail counts as changed by at most this many times what its own grey has."""
 UPHEAVAL = 0.2
 """A change of light by this share moves shadows, so nothing can be told across it."""
-GLOW, GLOWING = 0.1, 0.03
+GLOW, GLOWING = 0.18, 0.03
 """So does a lamp: light that changes by the first share in the second share of the picture."""
 
 
@@ -44,10 +45,9 @@ class Look:
 
     @cached_property
     def smooth(self) -> vsum.Floats:
-        cells = np.pad(self.grey, ((1, 1), (2, 2)), "edge").astype(np.uint16)
-        cells = np.minimum(
-            cells[:, :-1], cells[:, 1:]
-        )  # an opening, which wipes out streaks of rain
+        """The picture without noise, and without bright lines as thin as rain."""
+        cells = np.pad(self.grey, ((1, 1), (2, 2)), "reflect").astype(np.uint16)
+        cells = np.minimum(cells[:, :-1], cells[:, 1:])
         cells = np.maximum(cells[:, :-1], cells[:, 1:])
         cells = cells[:-2] + 2 * cells[1:-1] + cells[2:]
         return (cells[:, :-2] + 2 * cells[:, 1:-1] + cells[:, 2:]) * np.float32(1 / 16) + DARK
@@ -98,8 +98,9 @@ class Difference:
         sample = gains[::4, ::4].ravel()
         self.light = _median(1 - np.minimum(sample, 1 / sample))
         self._glow = np.abs(gains / (gain := _median(sample)) - 1)
-        # Light scales the detail, or with a flash or a fog leaves it as it is. An object replaces it.
-        plain, scaled = other.detail - one.detail, other.detail - one.detail * gains**OVERSHOOT
+        # Light scales the detail, or in a flash leaves it as it is. An object replaces it.
+        plain, growth = other.detail - one.detail, gains**OVERSHOOT
+        scaled = (other.detail - one.detail * growth) / np.minimum(growth, 1)  # as in the brighter
         change = np.minimum(np.abs(plain), np.abs(scaled)) * (plain * scaled > 0)
         # An object also shifts the detail around it, which would reach out of an ignored region.
         change = np.minimum(change, OWN * np.abs(other.smooth - gain * one.smooth))
@@ -108,7 +109,9 @@ class Difference:
     @cached_property
     def amounts(self) -> vsum.Floats:
         """That, less what a slight sway of the camera explains."""
-        return self.unswayed - SWAY * np.minimum(*(look.slope for look in self._looks))
+        one, other = self._looks
+        amounts: vsum.Floats = self.unswayed - SWAY * np.minimum(one.slope, other.slope)
+        return amounts
 
     def is_lamp(self, cells: vsum.Mask) -> bool:
         """Whether the light changed well beyond the cells in which the detail did."""

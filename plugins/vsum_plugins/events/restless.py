@@ -25,7 +25,7 @@ def restlessness(stretches: Iterable[Sequence[tuple[Look, Look]]]) -> vsum.Float
         ticks.append((changes > FAINTEST).mean(axis=0))
         textures.append(ndimage.morphological_gradient(pairs[0][0].detail, 5))
     if len(peaks) <= RECURRING:
-        return np.zeros_like(peaks[0])
+        return np.zeros(peaks[0].shape, np.float32)
     # What sways only shifts the texture that is there, so traffic cannot dull a smooth road.
     usual, texture = np.sort(peaks, axis=0)[-RECURRING], np.median(textures, axis=0)
     leeway: vsum.Floats = np.minimum(MARGIN * usual, ROUGH * texture).clip(0)

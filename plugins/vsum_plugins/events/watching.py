@@ -17,6 +17,8 @@ IDLE_SPACING = 15.0
 """Seconds between looks where the packets say that nothing moves."""
 LEARNING_PAIRS = 4
 """In each stretch of a block."""
+LONG_ENOUGH = 45.0
+"""Seconds. In a briefer clip, what moves throughout may well be what was filmed."""
 DRIFT = 0.04
 """The change of light after which a picture is too old to compare with."""
 
@@ -24,7 +26,9 @@ Pair = tuple[int, int]
 """Two stops, with none between them that has been seen."""
 
 
-def watch(block: Block, regions: Regions, services: vsum.Services, *, thorough: bool) -> vsum.Columns:
+def watch(
+    block: Block, regions: Regions, services: vsum.Services, *, thorough: bool
+) -> vsum.Columns:
     """Return the bursts, for `read_bursts`."""
     viewer = Viewer(block, services, thorough=thorough)
     is_busy = np.append(~viewer.stops.is_idle, True) | np.append(True, ~viewer.stops.is_idle)
@@ -59,6 +63,7 @@ def _learn(viewer: Viewer, regions: Regions) -> vsum.Floats:
         return pairs + [(pairs[0][0], Look(grey)) for _, grey in between]
 
     restless = restlessness(map(looks, _stretches(viewer)))
+    restless *= min(viewer.times[-1] / LONG_ENOUGH, 1)
     return np.where(regions.mask(*viewer.shape), restless, np.float32(np.inf))
 
 
@@ -82,7 +87,9 @@ def _steps(viewer: Viewer, restless: vsum.Floats) -> tuple[list[Step], bool]:
     return steps, was_hidden
 
 
-def _coarse_steps(viewer: Viewer, restless: vsum.Floats, known: dict[Pair, Step]) -> dict[Pair, Step]:
+def _coarse_steps(
+    viewer: Viewer, restless: vsum.Floats, known: dict[Pair, Step]
+) -> dict[Pair, Step]:
     """Compare each stop that was seen with the next."""
     steps = {}
     looks = ((stop, time, Look(grey)) for stop, (time, grey) in sorted(viewer.at_stop.items()))
@@ -103,10 +110,10 @@ def _worth_a_close_look(coarse: dict[Pair, Step], viewer: Viewer) -> set[Pair]:
         is_relit = change.verdict == Verdict.RELIT or change.light > DRIFT
         if change.verdict == Verdict.MOVED:
             is_wanted = sum(moves[around]) < 3
-        elif is_relit and not viewer.stops.is_cheap:  # that is what swelled the packets
+        elif is_relit:  # that is what swelled the packets
             is_wanted = any(moves[around]) and change.verdict == Verdict.RELIT
         else:
-            is_wanted = is_relit or bool(viewer.stops.is_doubtful[slice(*pair)].any())
+            is_wanted = bool(viewer.stops.is_doubtful[slice(*pair)].any())
         if is_wanted or viewer.stops.is_blind[pair[0]]:
             close.add(pair)
     return close
@@ -117,8 +124,10 @@ def _close_steps(viewer: Viewer, pair: Pair, restless: vsum.Floats) -> Iterator[
     inner = [one for stop in range(*pair) for one in viewer.after_stop[stop]]
     looks = [viewer.at_stop[pair[0]], *inner, viewer.at_stop[pair[1]]]
     reference = Look(looks[0][1])
-    for (start, _), (end, grey) in pairwise(looks):
+    for (start, last), (end, grey) in pairwise(looks):
         change = compare(reference, look := Look(grey), restless)
+        if change.verdict == Verdict.RELIT and reference.grey is not last:  # light adds up too
+            change = compare(reference := Look(last), look, restless)
         if change.verdict != Verdict.SAME:
             yield Step(start, end, reference.grey, grey, change)
         if change.verdict != Verdict.SAME or change.light > DRIFT:
