@@ -77,7 +77,7 @@ def packets_in(source: vsum.Source, start: float, end: float) -> slice:
 
 
 def _parts(whole: Piece) -> Iterator[Piece]:
-    """Cut a long file at keyframes, and leave out any long stretch that has no frame."""
+    """Cut a long file at keyframes. A stretch with no frame, as after a jump, is not cut."""
     if whole.end < 1.5 * BLOCK:
         yield whole
         return
@@ -102,4 +102,4 @@ def _content(piece: Piece) -> list[object]:
     sizes, ticks = source.index.sizes[packets], source.index.ticks[packets]
     is_told_by_sizes = 4 * len(set(source.index.sizes[:200].tolist())) > min(len(sizes), 40)
     name = (str(source.path), source.index.first_digest) if is_told_by_sizes else source
-    return [name, sizes, ticks, piece.start, piece.end]
+    return [name, sizes, ticks, piece.start, piece.end, source.width]

@@ -9,7 +9,7 @@ import numpy as np
 
 import vsum
 from vsum_plugins.events.bursts import CLOSE, NEAR, SAME_BURST, SOLID, Burst, distance, only_at
-from vsum_plugins.events.pictures import UPHEAVAL, Look, box_mean, compare, slope_of
+from vsum_plugins.events.pictures import UPHEAVAL, Change, Look, box_mean, compare, slope_of
 
 SHORTEST = 0.7
 """Seconds. What is over sooner is a glitch, a raindrop or a lamp."""
@@ -36,20 +36,21 @@ def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Bu
             for spell in spells[row : leaving + 1]:
                 event = _joined(event, spell)
             row = leaving + 1
+        while events and event.start <= events[-1].end:
+            event = _joined(events.pop(), event)
         if event.end - event.start >= SHORTEST and event.steps > 1:
             events.append(event)
-    if (
-        events
-        and events[0].start < OPEN_WAIT
-        and _gain(events[0], events[0].first_place) < 1 / SHARPER
-    ):
-        events[0] = replace(events[0], start=0.0)
-    if (
-        events
-        and duration - events[-1].end < OPEN_WAIT
-        and _gain(events[-1], events[-1].last_place) > SHARPER
-    ):
-        events[-1] = replace(events[-1], end=duration)
+    return _with_open_ends(events, duration) if events else []
+
+
+def _with_open_ends(events: list[Burst], duration: float) -> list[Burst]:
+    """A trail camera starts when the animal is there already, and may stop before it leaves."""
+    first = events[0]
+    if first.start < OPEN_WAIT and _gain(first, first.first_place) < 1 / SHARPER:
+        events[0] = replace(first, start=0.0)
+    last = events[-1]
+    if duration - last.end < OPEN_WAIT and _gain(last, last.last_place) > SHARPER:
+        events[-1] = replace(last, end=duration)
     return events
 
 
@@ -77,7 +78,14 @@ def _resumes(one: Burst, other: Burst, pause: float) -> bool:
 def _joined(one: Burst, other: Burst) -> Burst:
     best, last = max(one, other, key=lambda x: x.size), max(other, one, key=lambda x: x.end)
     weight, steps = max(one.weight, other.weight), one.steps + other.steps
-    whole = replace(one, best=best.best, size=best.size, weight=weight, steps=steps)
+    whole = replace(
+        one,
+        start=min(one.start, other.start),
+        best=best.best,
+        size=best.size,
+        weight=weight,
+        steps=steps,
+    )
     if other.start - one.start < SAME_BURST:  # they begin together
         places = np.array([one.first_place, other.first_place])
         whole = replace(
@@ -90,9 +98,8 @@ def _restless(event: Burst) -> vsum.Floats:
     return np.where(event.restless == 255, np.inf, event.restless).astype(np.float32)
 
 
-def _left_in_view(event: Burst, before: Look, after: Look) -> Iterator[vsum.Mask]:
+def _left_in_view(event: Burst, before: Look, after: Look, here: Change) -> Iterator[vsum.Mask]:
     """Yield what differs where the movement ended, and what differs anywhere if that is much."""
-    here = compare(before, after, only_at(event.last_place, _restless(event)))
     if here.weight >= SOLID / 4:
         yield here.cells
     _, cells, light, weight = compare(before, after, _restless(event))
@@ -105,16 +112,15 @@ def _goes_on_in(event: Burst, spells: Sequence[Burst], first: int) -> int | None
     before, after = Look(event.before), Look(event.after)
     later = range(first, len(spells))
     rows = list(takewhile(lambda row: spells[row].start - event.end <= LONGEST_WAIT, later))
-    if (
-        rows
-        and event.steps > 1
-        and compare(before, after, only_at(event.last_place, _restless(event))).cells.any()
-    ):
+    if not rows:
+        return None
+    here = compare(before, after, only_at(event.last_place, _restless(event)))
+    if event.steps > 1 and here.cells.any():
         for row in takewhile(lambda row: spells[row].start - event.end <= SHORT_WAIT, rows):
             is_here = distance(event.last_place, spells[row].first_place) <= CLOSE
             if is_here and spells[row].weight >= SOLID / 2:
                 return row
-    for cells in _left_in_view(event, before, after) if rows else ():
+    for cells in _left_in_view(event, before, after, here):
         if _sharpening(before, after, cells) < 1 / SHARPER:
             continue
         for row in rows:
