@@ -27,7 +27,7 @@ WAITS, STAYS = 0.04, 0.15
 
 def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Burst]:
     spells = _spells(bursts, pause)
-    events, row = [], 0
+    events, row = list[Burst](), 0
     while row < len(spells):
         event, row = spells[row], row + 1
         if event.weight < SOLID:
