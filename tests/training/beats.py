@@ -1,6 +1,6 @@
 """Train the network that hears beats and bars. Needs PyTorch, and what `songs.py` does.
 
-    python -m tests.training.beats FOLDER [--steps N]
+    python -m tests.training.beats FOLDER [--steps N] [--resume]
 
 FOLDER holds, at any depth, SoundFonts (`.sf2`), MIDI files, and MMA's styles (`.mma`). The
 performances are kept there, as `performed.npz`. docs/music.md lists what is behind the shipped
@@ -15,9 +15,11 @@ import numpy as np
 from tests import sounds
 from tests.training.patterns import invent
 from tests.training.songs import Band, accompany, read_midi
+from tests.training.synthesizer import Synthesizer
 from vsum_plugins.film.rhythm.accents import FRAMES_A_SECOND, accents
 
-SECONDS, TAKES, INVENTED, NOISES, WITHOUT_BEAT = 20, 4, 600, 100, 0.05
+SECONDS, TAKES, WITHOUT_BEAT = 20, 4, 0.05
+INVENTED, SYNTHESIZED, NOISES = 600, 300, 100
 WIDTH, BATCH, CROP = 24, 8, 600
 rng = np.random.default_rng(0)
 
@@ -28,8 +30,10 @@ def perform(folder):
     scores += [accompany(path, rng) for path in sorted(folder.rglob("*.mma"))]
     scores = [one for one in scores if one] * TAKES + [invent(rng) for _ in range(INVENTED)]
     band, inputs, targets = Band(sorted(folder.rglob("*.sf2")), rng), [], []
-    for score in scores:
-        sound, beats, places = band.perform(score, SECONDS, has_beat=rng.random() > WITHOUT_BEAT)
+    takes = [(band, score) for score in scores]
+    takes += [(Synthesizer(rng), invent(rng)) for _ in range(SYNTHESIZED)]
+    for player, score in takes:
+        sound, beats, places = player.perform(score, SECONDS, has_beat=rng.random() > WITHOUT_BEAT)
         inputs.append(accents(sound).astype(np.float16))
         apart = np.arange(len(inputs[-1]))[:, None] - beats * FRAMES_A_SECOND
         near = (1.75 - abs(apart)).clip(0, 1)
@@ -52,7 +56,7 @@ def noise(seed):
     return sound
 
 
-def train(inputs, targets, steps):
+def train(inputs, targets, steps, resume):
     import torch
     from torch.nn.functional import binary_cross_entropy_with_logits, dropout, pad, relu
 
@@ -64,13 +68,23 @@ def train(inputs, targets, steps):
     mixers = [torch.nn.Linear(WIDTH, WIDTH) for _ in DILATIONS]
     layers = torch.nn.ModuleList([first, *wide, *mixers, last])
     last.bias.data[:] = torch.tensor([-2.0, -3.5])
+    names = [
+        "first",
+        *(f"{kind}{n}" for kind in ("wide", "mixer") for n in range(len(wide))),
+        "last",
+    ]
+    for name, layer in zip(names, layers, strict=True) if resume else ():
+        stored = torch.tensor(np.load(WEIGHTS)[name]).float()
+        layer.weight.data, layer.bias.data = stored[:-1].T.contiguous(), stored[-1]
 
     def taps(values, step):
         padded = pad(values, (0, 0, step, step))
         return torch.cat([padded[:, : -2 * step], values, padded[:, 2 * step :]], 2)
 
     optimiser = torch.optim.AdamW(layers.parameters(), weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 8e-3, steps, pct_start=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, 3e-3 if resume else 8e-3, steps, pct_start=0.1
+    )
     losses = []
     for step in range(steps):
         rows = rng.integers(len(inputs), size=(BATCH, 1))
@@ -90,11 +104,6 @@ def train(inputs, targets, steps):
         losses.append(loss.item())
         if step % 500 == 499:
             print(step + 1, round(np.mean(losses[-500:]), 4), flush=True)
-    names = [
-        "first",
-        *(f"{kind}{n}" for kind in ("wide", "mixer") for n in range(len(wide))),
-        "last",
-    ]
     arrays = {
         name: torch.vstack([layer.weight.T, layer.bias]).detach().numpy().astype(np.float16)
         for name, layer in zip(names, layers, strict=True)
@@ -106,7 +115,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--steps", type=int, default=6500)
+    parser.add_argument("--resume", action="store_true", help="start from the shipped weights")
     arguments = parser.parse_args()
     if not (kept := arguments.folder / "performed.npz").exists():
         np.savez(kept, **perform(arguments.folder))
-    train(**np.load(kept), steps=arguments.steps)
+    train(**np.load(kept), steps=arguments.steps, resume=arguments.resume)

@@ -23,9 +23,13 @@ def vsum_refine(spans: Sequence[Span], samples: vsum.Samples, cuts: vsum.Mask) -
 
 
 def within_peak(samples: vsum.Samples) -> vsum.Mask:
-    onset, activity = samples["onset"], samples["activity"]
-    shout = onset > np.maximum(usual(onset) + LOUDER, AUDIBLE)
-    is_within: vsum.Mask = shout | (activity > BUSIER * usual(activity) + 0.05)
+    activity = samples["activity"]
+    is_within: vsum.Mask = within_shout(samples) | (activity > BUSIER * usual(activity) + 0.05)
+    return is_within
+
+
+def within_shout(samples: vsum.Samples) -> vsum.Mask:
+    is_within: vsum.Mask = samples["onset"] > np.maximum(usual(samples["onset"]) + LOUDER, AUDIBLE)
     return is_within
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests import sounds
 from tests.tunes import tune
 from vsum_plugins.film.music.pieces import SURE, Piece
 from vsum_plugins.film.music.soundtrack import NEARLY, arrange
@@ -21,6 +22,7 @@ def misses(times, beats):
     [
         ("rock", 112, {}),
         ("rock", 95, {"swing": 0.66}),
+        ("house", 126, {}),
         ("piano", 140, {"meter": 3}),
         ("piano", 105, {"drift": 0.07}),
         ("clicks", 90, {}),
@@ -34,6 +36,11 @@ def test_beats_and_bars_are_found(style, tempo, manner):
     assert np.mean(misses(beats, found.times[is_clear]) < 0.03) > 0.9
     bars = found.times[is_clear & (found.places == 0)]
     assert style == "clicks" or np.mean(misses(bars, beats[:: manner.get("meter", 4)]) < 0.03) > 0.8
+
+
+@pytest.mark.parametrize("make", [sounds.wind, sounds.engine, lambda n: sounds.talk(n)[0]])
+def test_sound_without_a_pulse_has_no_clear_beat(make):
+    assert np.mean(track_beats(make(15).astype(np.float32)).sureness >= SURE) < 0.15
 
 
 def random_piece(rng, name):

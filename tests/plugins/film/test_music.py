@@ -99,6 +99,11 @@ def test_a_short_loop_repeats_on_its_bars(demo, tmp_path):
     assert on_grid(cuts(timeline)).all()
 
 
+def test_music_without_a_beat_moves_no_cut(demo, tmp_path):
+    drone = write_audio(tmp_path / "drone.flac", wind(20))
+    assert ranges(summarize(demo, 16, music=drone)) == ranges(summarize(demo, 16, pace=True))
+
+
 def test_a_piece_that_is_never_reached_is_named(demo, song, vsum_command, tmp_path):
     write_audio(tmp_path / "second.flac", tune(3)[0])
     choices = "--ranker", "baseline", "--music", song, "--music", "second.flac", "-o", "a.json"
@@ -114,14 +119,15 @@ def test_a_piece_that_is_never_reached_is_named(demo, song, vsum_command, tmp_pa
         (np.zeros(3 * RATE), "is silent"),
         (np.full(3 * RATE, 0.2), "is silent"),
         (wind(0.3), "less than 1 s"),
-        (wind(6), "at most 0:05"),
+        (wind(7), "at most 0.1 minutes"),
+        (wind(9), "at most 0.1 minutes"),
     ],
-    ids=["missing", "unreadable", "silent", "offset", "brief", "long"],
+    ids=["missing", "unreadable", "silent", "offset", "brief", "long", "far too long"],
 )
 def test_bad_music_is_refused_before_any_footage_is_read(
     sound, cause, vsum_command, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(pieces, "LONGEST", 5)
+    monkeypatch.setattr(pieces, "LONGEST", 6)
     if isinstance(sound, bytes):
         (tmp_path / "bad.flac").write_bytes(sound)
     elif sound is not None:

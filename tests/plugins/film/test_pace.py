@@ -49,6 +49,11 @@ def test_talk_and_action_are_not_divided(measure):
     assert all(first in (10, 17) for first, _ in brief_parts([(10, 18)], busy))
 
 
+def test_a_take_that_is_lively_all_along_is_divided():
+    lively = samples(40, activity=np.repeat([0.0, 1.0, 0.0], [10, 8, 22]))
+    assert brief_parts([(10, 18)], lively) == [(10, 14), (14, 18)]
+
+
 def test_it_opens_and_closes_on_strong_shots():
     scores = [0.1, 0.3, 0.9, *[0.5] * 20, 1.0, 0.2]
     source = SimpleNamespace(number=0, highlights=(), is_photo=False)

@@ -1,7 +1,7 @@
 """Moving the ends of shots so that the cuts fall on beats, by dynamic programming over the cuts."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -30,8 +30,10 @@ EXACT, AUDIBLE = 0.022, 0.06
 """Seconds from a beat: half a frame, which costs nothing, and what costs as much as no beat."""
 LAST_CUT = 0.3
 """How much the film's end counts as a cut."""
-TOO_BRIEF, TOO_LONG, BRIEFEST = 8.0, 3.0, 1.5
+TOO_BRIEF, TOO_LONG, BRIEFEST = 15.0, 3.0, 1.5
 """The cost of each second by which a shot becomes briefer or longer than the pace asks."""
+SMALLEST_JUMP = 1.0
+"""Shots of one take do not grow to within these seconds: the cut would look like a glitch."""
 UNUSED = 2.5
 """The cost of each second of the length that is left unused."""
 DRIFT, FAR_BEHIND = 0.05, 5.0
@@ -56,6 +58,10 @@ def aligned_by_growing(
     if not len(beats.times):
         return None
     gaps = {(id(pick), side): gap for pick, side, gap, _ in ends_with_gaps(picks, segments)}
+    for one, after in pairwise(film):
+        for key in ((id(one), END), (id(after), START)) if one.source is after.source else ():
+            if key in gaps:
+                gaps[key] = max(gaps[key] - SMALLEST_JUMP / 2, 0)
     shots = shots_of(film, gaps, footage)
     ends = [end for shot in shots for end in (shot.start, shot.end)]
     rows = within_faults(ends, lambda: cheapest_places(shots, beats, room), footage)

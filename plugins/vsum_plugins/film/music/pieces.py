@@ -63,7 +63,7 @@ def _listen(path: Path, monitor: vsum.Monitor) -> vsum.Columns:
 def _decoded(path: Path, monitor: vsum.Monitor) -> vsum.Floats:
     from vsum.media import music_batches, stated_seconds
 
-    too_long = vsum.VsumError(f"{path}: music may last at most {vsum.format_time(LONGEST)}")
+    too_long = vsum.VsumError(f"{path}: music may last at most {LONGEST / 60:g} minutes")
     if stated_seconds(path) > OVERSTATED * LONGEST:
         raise too_long
     batches, count = [np.zeros(0, np.float32)], 0

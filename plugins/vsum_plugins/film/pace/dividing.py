@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 import vsum
-from vsum_plugins.analysis.actions import is_brief_and_lively, within_action
-from vsum_plugins.analysis.unbroken import Span, within_peak
+from vsum_plugins.analysis.actions import BUSIER, BUSY, is_brief_and_lively, within_action
+from vsum_plugins.analysis.unbroken import Span, within_peak, within_shout
 from vsum_plugins.film.pace import LONGEST, SHORTEST
 from vsum_plugins.sound.detector import KINDS
 from vsum_plugins.sound.talking import HEARD
@@ -19,12 +19,17 @@ TOO_LONG = 10.0
 
 
 def brief_parts(spans: Sequence[Span], samples: vsum.Samples) -> list[Span]:
-    is_busy = within_action(samples) | within_peak(samples) | is_brief_and_lively(samples)
+    in_action = within_action(samples) | within_peak(samples)
+    is_busy = np.full(len(samples), is_brief_and_lively(samples)) | within_shout(samples)
     if samples.measures.keys() >= {*KINDS}:
         is_heard = np.max([samples[kind] for kind in KINDS], axis=0) >= HEARD
         is_busy |= is_heard | np.append(False, is_heard[:-1])
     edges, parts = samples.edges, list[Span]()
     for first, last in spans:
+        activity = samples["activity"][first:last]
+        # What is lively all along has no peak to wait for.
+        if activity.max() > BUSIER * np.quantile(activity, 0.25) + BUSY:
+            is_busy[first:last] |= in_action[first:last]
         points = [first, *(row for row in range(first + 1, last) if not is_busy[row]), last]
         parts += pairwise(points[n] for n in _best_points(edges[points].tolist()))
     return parts
