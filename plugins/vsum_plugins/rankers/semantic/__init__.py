@@ -25,6 +25,8 @@ WORDS = {
     "embedding_extremes": ("telling details", "plain details"),
 }
 SEARCH_WORDS = {"meaning": ("an interesting scene", "a dull scene")}
+SEARCH_SHARE = 2 / 3
+"""Of the two heads, that on the search model is the better."""
 FEATURES = tuple(WORDS)
 
 
@@ -89,7 +91,10 @@ def _terms(
     if options["search"]:
         if "search" not in model:
             raise vsum.UsageError("this model was trained without --set semantic.search=true")
-        learned += linear.linear_terms(segments, model["search"], SEARCH_WORDS, "embedding")
-        learned = [term._replace(values=term.values / 2) for term in learned]
+        searched = linear.linear_terms(segments, model["search"], SEARCH_WORDS, "embedding")
+        heads = (learned, 1 - SEARCH_SHARE), (searched, SEARCH_SHARE)
+        learned = [
+            term._replace(values=share * term.values) for own, share in heads for term in own
+        ]
     heard = terms.sound(segments, options["sound"])
     return home.with_home(segments, "semantic", model, learned, heard, options["home"])
