@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from vsum.model.segment import Segment
 from vsum.model.settings import Options
@@ -42,10 +42,6 @@ class Clip:
     """In dB."""
     transition: Transition = field(default_factory=Transition)
     """From the clip before."""
-
-    def touches(self, before: Self) -> bool:
-        """Whether it plays straight on from a clip, so that there is no cut between them."""
-        return self.pick.touches(before.pick)
 
     def crop_at(self, time: float) -> Crop:
         keys = self.crop or (Crop(time, 0, 0, 1, 1),)

@@ -35,7 +35,12 @@ def _carries_on(before: Clip, clip: Clip) -> bool:
         bool(before.crop),
     )
     is_one_file = clip.pick.source.number == before.pick.source.number
-    return is_alike and is_one_file and clip.touches(before) and clip.transition.kind == "cut"
+    return (
+        is_alike
+        and is_one_file
+        and clip.pick.touches(before.pick)
+        and clip.transition.kind == "cut"
+    )
 
 
 def _joined(before: Clip, clip: Clip) -> Clip:

@@ -39,7 +39,7 @@ def levelled(timeline: vsum.Timeline, target: float, services: vsum.Services) ->
     pieces = _levelled_music(timeline.music, steps, target, services)
     music = music_at(steps.times, pieces, services)
     voiced = steps.speech | steps.cheers
-    cuts = [not clip.touches(before) for before, clip in pairwise(timeline.clips)]
+    cuts = [not clip.pick.touches(before.pick) for before, clip in pairwise(timeline.clips)]
     scene_of = np.cumsum([0, *cuts])
     divisions = np.flatnonzero(np.diff(scene_of[steps.clips])) + 1
     parts = (np.split(one, divisions) for one in (steps.powers, voiced, music))

@@ -27,7 +27,7 @@ def vsum_compose(timeline: vsum.Timeline, options: vsum.Options) -> vsum.Timelin
     if not (transition := transition_of(options)):
         return None
     clips = [
-        clip if clip.touches(before) else replace(clip, transition=transition)
+        clip if clip.pick.touches(before.pick) else replace(clip, transition=transition)
         for before, clip in pairwise(timeline.clips)
     ]
     return replace(timeline, clips=(timeline.clips[0], *clips))

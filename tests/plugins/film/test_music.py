@@ -42,7 +42,7 @@ def summarize(path, length=None, **choices):
 
 def cuts(timeline):
     pairs = zip(pairwise(timeline.clips), timeline.edges[1:], strict=False)
-    return np.array([time for (before, clip), time in pairs if not clip.touches(before)])
+    return np.array([time for (before, clip), time in pairs if not clip.pick.touches(before.pick)])
 
 
 def on_grid(times, step=BEAT):
@@ -74,7 +74,9 @@ def test_speech_wins_and_a_kept_range_loses_nothing(speech, song):
     summary = summarize(path, 20, music=song, keep="1.6-3.7")
     assert (1.6, 3.7) in ranges(summary)
     clips = summary.timeline.clips
-    pairs = [(one.pick, other.pick) for one, other in pairwise(clips) if not other.touches(one)]
+    pairs = [
+        (one.pick, other.pick) for one, other in pairwise(clips) if not other.pick.touches(one.pick)
+    ]
     ends = {time for one, other in pairs for time in (one.end, other.start)} - {1.6, 3.7}
     assert len(ends) >= 3
     assert not [time for time in ends for start, end in spans if start < time < end]

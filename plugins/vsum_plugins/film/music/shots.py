@@ -38,7 +38,7 @@ def shots_of(
     """`gaps` has the ends that may move, by the pick's id and the side, and how far outward."""
     runs: list[list[vsum.Segment]] = []
     for pick in picks:
-        if not runs or not vsum.Clip(pick).touches(vsum.Clip(runs[-1][-1])):
+        if not runs or not pick.touches(runs[-1][-1]):
             runs.append([])
         runs[-1].append(pick)
     blended = _blended_seconds(services)

@@ -18,6 +18,8 @@ SPARE, AT_AN_END = -0.6, 0.05
 Theirs is slight: if one is not picked, that is because all the picks are stronger still."""
 SKIPPING, MOST_SKIPPED = 0.8, 0.2
 """What an opening or closing shot loses in score, by the share of the good footage beyond it."""
+STRONG = 0.6
+"""From this score on, a segment beyond those shots may take their place. It would be missed."""
 SELECTIVE = 4
 """The power of its score by which footage counts as good."""
 TOO_BRIEF, ROOM_TO_FADE = 0.15, 3.0
@@ -29,7 +31,8 @@ def favour_of(segments: Sequence[vsum.Segment]) -> vsum.Floats:
     scores = np.array([segment.score for segment in segments])
     order = np.argsort(-scores, kind="stable").tolist()
     opening, closing = _strong_start(segments), len(segments) - 1 - _strong_start(segments[::-1])
-    favour[:opening] = favour[closing + 1 :] = SPARE
+    rows = np.arange(len(segments))
+    favour[((rows < opening) | (rows > closing)) & (scores < STRONG)] = SPARE
     favour[[opening, closing]] = AT_AN_END
     for row in [opening, closing, *order]:
         for other in (row - 1, row + 1) if favour[row] != SPARE else ():
@@ -58,4 +61,4 @@ def _would_drag(first: vsum.Segment, second: vsum.Segment) -> bool:
     if first.duration + second.duration <= LONGEST:
         return False
     heard = (max(one.features.get(kind, 0) for kind in KINDS) for one in (first, second))
-    return vsum.Clip(second).touches(vsum.Clip(first)) and min(heard) < HEARD
+    return second.touches(first) and min(heard) < HEARD

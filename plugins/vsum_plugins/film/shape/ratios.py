@@ -42,11 +42,13 @@ def usual_shape(picks: Sequence[vsum.Segment]) -> Fraction:
 
     Video goes before photos, since only video can be copied.
     """
+    picks = [pick for pick in picks if not pick.source.is_photo] or picks
     portrait = [pick for pick in picks if shape_of(pick.source) < 1]
     others = [pick for pick in picks if shape_of(pick.source) >= 1]
     most = max(others, portrait, key=lambda some: sum(pick.duration for pick in some))
     seconds = defaultdict[Fraction, float](float)
-    for pick in [pick for pick in most if not pick.source.is_photo] or most:
+    for pick in most:
         shape = shape_of(pick.source)
         seconds[next((one for one in seconds if are_alike(one, shape)), shape)] += pick.duration
-    return max(seconds, key=seconds.__getitem__).limit_denominator(WIDEST * 10)
+    usual = max(seconds, key=seconds.__getitem__)
+    return min(max(usual, Fraction(1, WIDEST)), Fraction(WIDEST)).limit_denominator(WIDEST * 10)
