@@ -1,6 +1,7 @@
 """Managing memory: the footprint of very long footage, and the cost of asking for more."""
 
 import ctypes
+import itertools
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,8 +10,9 @@ LONG_INDEX = 300_000
 """Packets, or about three hours. FFmpeg holds some 100 bytes for each, in every open reader."""
 REUSED = 16 * 2**20
 """Bytes of freed memory that each thread may keep."""
+FILES_PER_RELEASE = 250
 
-_one_at_a_time = threading.Lock()
+_one_at_a_time, _closed_files = threading.Lock(), itertools.count(1)
 
 
 @contextmanager
@@ -36,3 +38,9 @@ def release_freed_memory() -> None:
     """Hand freed memory back to the system. glibc would keep it, for each thread apart."""
     with suppress(AttributeError, OSError, TypeError):  # another C library
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def note_closed_file() -> None:
+    """FFmpeg's aligned blocks leave holes that glibc cannot reuse: over 100 kB for each file."""
+    if next(_closed_files) % FILES_PER_RELEASE == 0:
+        release_freed_memory()

@@ -34,7 +34,7 @@ def name_order(path: Path) -> list[tuple[str, int]]:
 
 def is_proxy(path: Path, folder: Path) -> bool:
     """Whether a file is a small copy for editing, by what lies between a folder and it."""
-    within = path.relative_to(folder).as_posix()
+    within = "/".join(path.parts[len(folder.parts) :])
     if within.lower().startswith("sub/"):  # which means proxies only in a card's root
         within = f"{Path(os.path.realpath(folder)).name}/{within}"
     return bool(_PROXY.search(within))

@@ -48,20 +48,15 @@ class Dated(Protocol):
 class Start(NamedTuple):
     began: datetime
     is_dated: bool
-    order: float
-    """What its take is sorted by."""
+    order: tuple[float, int, int]
+    """When its take began, that take's place by name, and its own place in the take."""
 
 
 def in_recording_order(sources: Sequence[Source], unused: Sequence[Dated] = ()) -> list[Source]:
     """Date the sources, and order them by date, then by name. `unused` files may know the zone."""
     found = starts([*sources, *unused])[: len(sources)]
     dated = _with_starts(sources, found)
-
-    def place(number: int) -> tuple[object, ...]:
-        take, chapter = chapter_of(sources[number].path)
-        return found[number].order, name_order(take), take, chapter
-
-    return [dated[number] for number in sorted(range(len(sources)), key=place)]
+    return [dated[n] for n in sorted(range(len(sources)), key=lambda n: found[n].order)]
 
 
 def with_dates(sources: Sequence[Source]) -> list[Source]:
@@ -83,13 +78,14 @@ def starts(files: Sequence[Dated]) -> list[Start]:
     zoned = _converter(list(clocks.values()))
     began = {take: zoned(_moment(firsts[take], clock, zoned)) for take, clock in clocks.items()}
     order = {take: began[take].timestamp() for take, clock in clocks.items() if clock.moment}
-    if order:
+    if 0 < len(order) < len(firsts):
         order |= _with_undated_placed(firsts, order)
     found: dict[Path, Start] = {}
-    for take, chapters in takes.items():
+    for place, take in enumerate(firsts):
         at, is_dated = began[take], isinstance(clocks[take].moment, datetime)
-        for path, file in chapters.items():  # some cameras give every chapter the first one's date
-            found[path] = Start(at, is_dated, order.get(take, 0))
+        # Some cameras give every chapter the first one's date.
+        for chapter, (path, file) in enumerate(takes[take].items()):
+            found[path] = Start(at, is_dated, (order.get(take, 0), place, chapter))
             at += timedelta(seconds=min(file.duration, LONGEST_CHAPTER))
     return [found[file.path] for file in files]
 

@@ -20,6 +20,7 @@ from vsum.model.file_kinds import UNSTITCHED_EXTENSIONS, is_summary
 from vsum.model.header import Header
 from vsum.model.source import Source
 
+BATCHES_PER_CORE = 200
 STITCHING = "stitch in Insta360's app first"
 
 MoreFiles = Callable[[Sequence[Path], Sequence[Path]], Sequence[Path]]
@@ -67,7 +68,11 @@ def open_inputs(
             finally:
                 advance(1)
 
-        return parallel_map(attempt, paths, jobs, monitor)
+        # Handing a file to a thread takes longer than finding it in the cache.
+        size = 1 + len(paths) // (BATCHES_PER_CORE * jobs)
+        batches = [paths[first : first + size] for first in range(0, len(paths), size)]
+        done = parallel_map(lambda batch: list(map(attempt, batch)), batches, jobs, monitor)
+        return [result for batch in done for result in batch]
 
     def within(paths: list[Path]) -> tuple[list[Path], list[Header]]:
         if not period or not header:

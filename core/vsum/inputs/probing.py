@@ -73,7 +73,7 @@ class Prober:
             if not (bundle := self._bundles.get((kind, folder, hour))):
                 key = cache_key(kind, os.path.realpath(folder), hour, _SHAPE)
                 bundle = self._bundles[kind, folder, hour] = Bundle(self._cache, key)
-        return bundle, str(cache_key(bundle.key, path.name, file_stamps(path)))
+        return bundle, str(cache_key((bundle.key, path.name, file_stamps(path))))
 
     def _probed(self, path: Path, key: str, on_bytes: Callable[[int], None]) -> Source:
         """Go on from the last probe of a file that has only grown since."""

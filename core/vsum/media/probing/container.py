@@ -20,6 +20,7 @@ from av.subtitles.stream import SubtitleStream
 from av.video.stream import VideoStream
 
 from vsum.base.errors import VsumError, blaming
+from vsum.base.memory import note_closed_file
 from vsum.base.stored import require_file
 from vsum.model.source import PacketIndex
 
@@ -62,6 +63,7 @@ class VideoFile:
 
     def close(self) -> None:
         self.container.close()
+        note_closed_file()
 
     @property
     def audio_streams(self) -> list[AudioStream]:
