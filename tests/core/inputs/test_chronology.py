@@ -2,7 +2,6 @@
 
 import os
 import random
-import time
 from datetime import UTC, date, datetime, timedelta, timezone
 from pathlib import Path
 
@@ -16,15 +15,7 @@ from vsum.inputs.files import open_inputs
 from vsum.media import probe
 
 MORNING = datetime(2024, 5, 18, 10, 30)
-
-
-@pytest.fixture(autouse=True)
-def computer_in_chicago():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("TZ", "CDT+5")
-        time.tzset()
-        yield
-    time.tzset()
+pytestmark = pytest.mark.usefixtures("in_chicago")
 
 
 def clip(path, seconds=0.1, handler=None, **tags):
