@@ -62,3 +62,13 @@ def test_it_opens_and_closes_on_strong_shots():
     preferred = np.flatnonzero(favour > SPARE)
     assert preferred[[0, -1]].tolist() == np.flatnonzero(favour > 0).tolist() == [2, 23]
     assert set(np.diff(preferred)) <= {2, 3}
+
+
+def test_strong_footage_beyond_the_best_opening_is_not_set_aside():
+    scores = [0.8, 0.1, 1.0, *[0.9] * 10, 1.0, 0.1, 0.7]
+    sources = (
+        SimpleNamespace(number=2 * n, highlights=(), is_photo=False, continues=False)
+        for n in range(99)
+    )
+    favour = favour_of([vsum.Segment(next(sources), 0, 4, score=one) for one in scores])
+    assert np.flatnonzero(favour == SPARE).tolist() == [1, 14]

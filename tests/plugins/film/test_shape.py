@@ -205,6 +205,12 @@ def test_a_photo_is_cropped_to_a_person_who_stands_still(astronaut, tmp_path):
     )
 
 
+def test_photos_do_not_turn_a_film_of_video_on_its_side(tmp_path):
+    tall = np.ascontiguousarray(view(1)[:, :90])
+    picks = [(photo(tmp_path / "a.jpg", tall), 0, 3), (make_video(tmp_path / "b.mp4", 1), 0, 1)]
+    assert composed(tmp_path, picks, fit="blur").aspect > 1
+
+
 def test_each_photo_has_a_slow_move_unlike_the_one_before(tmp_path):
     picks = [(photo(tmp_path / f"{seed}.jpg", seed), 0, 3) for seed in range(4)]
     clips, zooms = composed(tmp_path, picks).clips, []
