@@ -7,6 +7,8 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from vsum.base.threads import priority_kept
+
 BITS = 12
 _CONVERTER = VideoReformatter()
 QUICK_SOUND = {"aac": {"aac_coder": "fast"}}
@@ -98,6 +100,8 @@ def make_video(
             setattr(encoder, name, value)
         if rotation:
             stream.set_display_rotation(rotation)
+        with priority_kept():
+            encoder.open()
         voices = [
             output.add_stream(audio, sample_rate, QUICK_SOUND.get(audio), layout=layout)
             for _ in range(tracks if audio else 0)

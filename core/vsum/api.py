@@ -154,9 +154,9 @@ def make_summary(
     found = finding.find(engine, sources)  # first, since it may fail
     footage = analysed(engine, sources)
     is_first_run = engine.cache.enabled and not footage.was_cached
-    summary = summary_of_footage(
-        footage, request, given, found, shortlist=shortlist and is_first_run
-    )
+    # A film takes far longer to write again than to inspect again.
+    shortlist = shortlist and is_first_run and not any(film_choices(engine).values())
+    summary = summary_of_footage(footage, request, given, found, shortlist=shortlist)
     engine.close_readers()  # each holds a long file's whole index, and writing opens its own
     return summary
 

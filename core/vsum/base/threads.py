@@ -1,8 +1,11 @@
 """Spreading work over cores. Threads will do, as PyAV and the numba kernels release the GIL."""
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
+from pathlib import Path
 from typing import TypeVar
 
 from vsum.base.monitor import Monitor
@@ -36,3 +39,23 @@ def parallel_map(
         except KeyboardInterrupt:
             monitor.cancel()
             raise
+
+
+@contextmanager
+def priority_kept() -> Iterator[None]:
+    """Take back real-time priority that a library gives to threads.
+
+    SVT-AV1 does so when it runs as root, and nothing else on the machine then gets a turn.
+    """
+    if not hasattr(os, "sched_getscheduler") or os.sched_getscheduler(0) == os.SCHED_FIFO:
+        yield
+        return
+    usual = os.sched_getscheduler(0), os.sched_getparam(0)
+    try:
+        yield
+    finally:
+        for task in (
+            Path("/proc/self/task").glob("*") if os.sched_getscheduler(0) != usual[0] else ()
+        ):
+            with suppress(OSError):  # it has ended
+                os.sched_setscheduler(int(task.name), *usual)

@@ -10,6 +10,7 @@ import av
 from av.codec.context import Flags
 from av.video.codeccontext import VideoCodecContext
 
+from vsum.base.threads import priority_kept
 from vsum.media.bitstream import hevc, nal
 from vsum.media.bitstream.hevc_sharing import can_share
 from vsum.media.bitstream.hevc_syntax import HevcParameters, parameters_of
@@ -55,7 +56,8 @@ def open_encoder(target: TargetVideo) -> VideoCodecContext:
     """All the encoders of one target have the same extradata."""
     encoder = cast(VideoCodecContext, av.CodecContext.create(ENCODERS[target.codec], "w"))
     configure(encoder, target)
-    encoder.open()
+    with priority_kept():
+        encoder.open()
     return encoder
 
 
@@ -94,6 +96,8 @@ def _x264(target: TargetVideo, quality: int) -> dict[str, str]:
     params = ["stitchable=1:scenecut=0:force-cfr=1:cpu-independent=1"]
     params.append(_b_frames(target, no_pyramid="none"))
     params += _hdr10(target, "mastering-display", "cll")
+    if target.copies:  # a quarter quicker, and only a few frames are the larger for it
+        params.append("cabac=0")
     if target.bit_rate:
         rate = target.bit_rate // 1000
         params.append(f"vbv-maxrate={rate}:vbv-bufsize={rate}:vbv-init={HEAD_START}")

@@ -1,5 +1,6 @@
 """Exactly the frames of the picks, with as many as possible copied."""
 
+import os
 import random
 import re
 from fractions import Fraction
@@ -218,3 +219,10 @@ def test_what_an_old_x264_coded_wrongly_is_decoded_its_way_and_not_copied(
     source = probe(path)
     assert source.index.old_x264 == 142 * is_faulty
     assert copied_seconds(Segment(source, 0.5, 1)) == (0 if is_faulty else 0.5)
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getscheduler"), reason="needs Linux")
+def test_encoding_av1_as_root_takes_no_real_time_priority(tmp_path):
+    before, source = os.sched_getscheduler(0), make_video(tmp_path / "a.mp4", 1, codec="libsvtav1")
+    write(tmp_path / "out.mp4", (source, 0.2, 0.9))
+    assert os.sched_getscheduler(0) == before != os.SCHED_FIFO
