@@ -83,8 +83,9 @@ def _outcome(summary: Summary, written: Written) -> str:
     name = str(written.paths[0]) if written.paths else "standard output"
     if len(written.paths) > 1:
         name += f" and {len(written.paths) - 1} more"
-    parts = (summary.takes, "event") if summary.only_events else (summary.picks, "segment")
-    facts = f"{format_time(written.seconds)} in {counted(len(parts[0]), parts[1])}"
+    parts = counted(len(summary.picks), "segment")
+    parts = counted(summary.event_count, "event") if summary.only_events else parts
+    facts = f"{format_time(written.seconds)} in {parts}"
     return f"wrote {name}: {facts}" + (f"; {written.note}" if written.note else "")
 
 

@@ -66,7 +66,7 @@ def command(
             report(text if str(outcome.input) in text else f"{outcome.input}: {text}")
         if outcome.status == "failed":
             report(f"{outcome.input}: {outcome.error}", "failed")
-        elif outcome.status == "written":
+        elif outcome.status == "written" and outcome.outputs:
             report(f"wrote {', '.join(map(str, outcome.outputs))}", "written")
 
     with terminal_monitor(verbosity) as monitor:

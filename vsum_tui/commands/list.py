@@ -85,6 +85,6 @@ def _table(
         yield f"{number:5}   {mark}  {times}  {figures}  {why}".rstrip()
     used, budget = format_time(summary.duration), format_time(summary.length)
     if summary.only_events:
-        yield f"{counted(len(summary.takes), 'event')}: {used}"
+        yield f"{counted(summary.event_count, 'event')}: {used}"
         return
     yield f"{len(summary.picks)} of {len(summary.segments)} segments picked: {used} of {budget}"

@@ -35,6 +35,11 @@ class CutList:
         return takes(self.picks)
 
     @property
+    def event_count(self) -> int:
+        """How many of a fixed camera's events are shown."""
+        return len({pick.event for pick in self.picks} - {0})
+
+    @property
     def duration(self) -> float:
         return sum(segment.duration for segment in self.picks)
 

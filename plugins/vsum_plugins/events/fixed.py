@@ -16,7 +16,8 @@ RESTING = 0.05
 MOST = 2 / 3
 """The share of the footage that must be fixed: one take from a tripod must not rule a holiday."""
 SHORTEST, GLIMPSES = 20.0, 24
-SAME_VIEW, NEARLY_ALWAYS = 0.5, 0.9
+USUALLY, NEARLY_ALWAYS = 0.76, 0.33
+"""How like their median the edges are, half and nine tenths of the time. A dashcam's are less."""
 PASSING = 25.0
 """Seconds. A longer change without an event, such as a sunset, may be what was filmed."""
 
@@ -81,7 +82,7 @@ def _has_one_view(segments: Sequence[vsum.Segment], footage: vsum.Footage) -> bo
         return {"likeness": edges @ vsum.unit_length(np.median(edges, axis=0))}
 
     likeness = footage.remember(["one view", *places], compute)["likeness"]
-    return bool(np.mean(likeness >= SAME_VIEW) >= NEARLY_ALWAYS)
+    return bool((np.quantile(likeness, [0.5, 0.1]) >= [USUALLY, NEARLY_ALWAYS]).all())
 
 
 def _outside(segment: vsum.Segment, events: Sequence[vsum.Segment]) -> list[vsum.Segment]:
