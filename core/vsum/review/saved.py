@@ -119,7 +119,7 @@ class ReviewFormat:
                 if opinion.fingerprint in prints
             ),
             bool(document["ordered"]),
-            dict(document.get("choices", {})),
+            dict(document.get("choices", {}).items()),
             place=place[0][:2] if place else None,
         )
         if not (0 < state.budget < math.inf and 0 <= state.variant <= LAST_VARIANT):

@@ -116,8 +116,9 @@ def test_a_damaged_file_is_named_and_the_sitting_before_it_is_used(review, opene
         json.dumps({**whole, key: bad})
         for key in whole
         for bad in ({"x": []}, "x")
-        if key not in ("asked", "ids", "ordered", "rankers")
+        if key not in ("asked", "choices", "ids", "ordered", "rankers")
     ]
+    damaged.append(json.dumps({**whole, "choices": "x"}))
     for text in ["", "{", json.dumps({**whole, "marks": [[7, 1, 2]]}), *damaged]:
         second.store.path.write_text(text)
         store, monitor = (

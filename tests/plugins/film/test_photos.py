@@ -156,7 +156,7 @@ def test_lists_for_other_tools_keep_a_photo_or_name_it(tmp_path, vsum_command):
     for name in ("a.mpv.edl", "a.ffconcat"):
         written = summary.write(tmp_path / name, monitor=(monitor := vsum.Monitor()))
         assert written.seconds == 2 and "a.jpg" not in (tmp_path / name).read_text()
-        assert monitor.notices[0].startswith("skipped 1 photo (a.jpg)")
+        assert monitor.notices[-1].startswith("skipped 1 photo (a.jpg)")
     assert "has nothing else" in vsum_command("a.jpg", "-o", "b.ffconcat").err
 
 
