@@ -70,12 +70,10 @@ def _spine(sequence: Sequence, finishes: list[Finish]) -> tuple[Element, int]:
         sound = volume([(0, finish.gain)], finish.sound, start, rate)
         is_photo = media.source.is_photo  # Final Cut refuses one as an asset-clip
         timing = {"format": f"f{media.source.number}", "tcFormat": media.timecode.mode}
-        fits = is_photo or media.source.rate == rate
         spine.append(
             tag(
                 "video" if is_photo else "asset-clip",
-                # Or Final Cut would change its speed to fit.
-                *([] if fits else [tag("conform-rate", scaleEnabled=0)]),
+                *([] if media.rate == rate else [_at_own_speed(media)]),
                 *opacity(finish.picture, rate),
                 *(sound if media.source.has_sound else []),
                 ref=f"a{media.source.number}",
@@ -88,6 +86,11 @@ def _spine(sequence: Sequence, finishes: list[Finish]) -> tuple[Element, int]:
         )
         at += length
     return spine, at
+
+
+def _at_own_speed(media: Media) -> Element:
+    """Without this, Final Cut changes a clip's speed to fit. It refuses one that names no rate."""
+    return tag("conform-rate", scaleEnabled=0, srcFrameRate=f"{float(media.rate):.4g}")
 
 
 def _connect(spine: Element, music: MusicClip, lane: int, sequence: Sequence) -> None:

@@ -1,6 +1,7 @@
 """OpenTimelineIO, EDL, FCPXML and xmeml, read back by OpenTimelineIO and its adapters."""
 
 import os
+import re
 from fractions import Fraction
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
@@ -169,6 +170,12 @@ def test_timecode_agrees_with_opentimelineio(rate, drop):
         assert otio.opentime.from_timecode(timecode.text(frame), float(rate)).value == frame
         assert timecode.frame(timecode.label(frame)) == frame
     assert timecode.text(minute + 2) != "00:01:00;00"
+
+
+def test_final_cut_is_told_the_rate_of_a_clip_that_keeps_its_speed(mixed, tmp_path):
+    mixed.write(tmp_path / "a.fcpxml")
+    conformed = re.findall("<conform-rate (.*?) ?/>", (tmp_path / "a.fcpxml").read_text())
+    assert conformed == ['scaleEnabled="0" srcFrameRate="50"']
 
 
 def test_mixed_rates_keep_their_times(mixed, tmp_path, read_fcpxml):
