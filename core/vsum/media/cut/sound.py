@@ -12,6 +12,7 @@ from av.container import OutputContainer
 from av.stream import Disposition
 
 from vsum.media.cut.target import TargetVideo
+from vsum.media.decode.ambisonics import is_ambisonic
 from vsum.media.decode.audio import sound_frames
 from vsum.media.decode.reader import Reader
 from vsum.media.decode.stereo import RATE, mixed_tracks
@@ -69,9 +70,10 @@ def merged(sources: Iterable[list[Track]], timeline: Timeline) -> list[Track]:
     return [Track(RATE, 2, {}, True, SHARED_BIT_RATE if is_shared else None)]
 
 
-def dropped_by_mix(reader: Reader, timeline: Timeline) -> list[str]:
+def dropped_from_sound(reader: Reader, timeline: Timeline) -> list[str]:
     if not is_mixed(timeline):
-        return []
+        has_tag = any(is_ambisonic(reader, track) for track in range(len(reader.audio_streams)))
+        return ["the tag of ambisonic sound"] * has_tag
     used = [reader.audio_streams[number].codec_context for number in mixed_tracks(reader)]
     present = {
         "sound tracks in other languages or layouts": len(used) < len(reader.audio_streams),

@@ -112,7 +112,7 @@ class VideoPlan:
             with self._readers.borrow(source) as reader:
                 self.videos[source] = SourceVideo(reader)
                 tracks.append(sound.tracks_of(reader))
-                self.dropped += sound.dropped_by_mix(reader, self.timeline)
+                self.dropped += sound.dropped_from_sound(reader, self.timeline)
                 self.tags = tags.kept_tags(reader, keep_location) | self.tags
                 self.dropped += tags.dropped_tracks(reader, keep_location, texts.get(source, ()))
                 for pick in (pick for pick in self.picks if pick.source == source):

@@ -12,7 +12,7 @@ import numpy as np
 from av.audio.frame import AudioFrame
 from numpy.typing import NDArray
 
-from vsum.base.arrays import Floats
+from vsum.base.arrays import Array, Floats
 from vsum.media.decode.audio import sound_frames
 from vsum.media.decode.reader import Reader
 from vsum.media.probing.edits import edits_of
@@ -130,16 +130,30 @@ def converted(heard: Heard, start: float, rate: int, layout: str, jitter: float 
             continue
         if frame and layout == "mono" and frame.layout.nb_channels > 1:
             frame = frame_of(_mixed_down(frame), frame.sample_rate, "mono")
+        if frame and frame.layout.name.startswith("ambisonic"):
+            frame = _first_order(frame)
         for piece in resampler.resample(frame) if resampler and frame else []:
             yield position, np.asarray(piece.to_ndarray(), np.float32)
             position += piece.samples
 
 
+def _channels(frame: AudioFrame) -> Array:
+    samples = frame.to_ndarray()
+    return samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
+
+
+def _first_order(frame: AudioFrame) -> AudioFrame:
+    """Return the first four ambisonic channels as plain ones, which a resampler does not refuse."""
+    samples = np.ascontiguousarray(_channels(frame)[:4])
+    plain = AudioFrame.from_ndarray(samples, frame.format.planar.name, "4.0")
+    plain.sample_rate = frame.sample_rate
+    return plain
+
+
 def _mixed_down(frame: AudioFrame) -> Sound:
     """Mix to mono without a resampler, each of which holds 2 MB until garbage is collected."""
-    samples = frame.to_ndarray()
-    channels = samples if frame.format.is_planar else samples.reshape(frame.samples, -1).T
-    sound = channels.astype(np.float32, copy=False)
+    samples = _channels(frame)
+    sound = samples.astype(np.float32, copy=False)
     if samples.dtype.kind in "iu":
         limits = np.iinfo(samples.dtype.name)
         half = (limits.max - limits.min + 1) / 2

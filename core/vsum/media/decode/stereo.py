@@ -1,11 +1,13 @@
 """Footage's sound as a film has it: its tracks together, as stereo at 48 kHz."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from av.audio.stream import AudioStream
 from av.stream import Disposition
 
+from vsum.media.decode.ambisonics import as_stereo, is_ambisonic
 from vsum.media.decode.audio import WARM_UP
 from vsum.media.decode.reader import Reader
 from vsum.media.decode.sound import Sound, sound_samples
@@ -35,7 +37,10 @@ def stereo_batches(reader: Reader, start: float, count: int) -> Iterator[Sound]:
     """Yield exactly `count` samples from `start` on, with silence where there is no sound."""
 
     def read(track: int, first: int, length: int) -> Iterator[Sound]:
-        return sound_samples(reader, track, start + first / RATE, length, RATE, "stereo", WARM_UP)
+        samples = partial(sound_samples, reader, track, start + first / RATE, length, RATE)
+        if reader.audio_streams and is_ambisonic(reader, track):
+            return map(as_stereo, samples("4.0", WARM_UP))
+        return samples("stereo", WARM_UP)
 
     if len(tracks := mixed_tracks(reader) or [0]) == 1:
         yield from read(tracks[0], 0, count)

@@ -1,5 +1,7 @@
 """A film's sound: gains, joins, music and loudness, as heard in the written file."""
 
+import struct
+
 import av
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from tests.core.media.checking import RATE, hear, lateness
 from tests.videos import make_video, warble
 from vsum.media import probe, write_video
 from vsum.media.cut import limiter, mastering
+from vsum.media.probing.boxes import box
 
 
 def footage(path, seconds, **options):
@@ -121,3 +124,26 @@ def test_the_limiter_leaves_room_for_every_peak_and_moves_smoothly(seed):
     assert (np.diff(gains) <= limiter.RELEASE + 1e-9).all()
     assert (np.diff(gains) >= -limiter.ATTACK - 1e-9).all()
     assert gains.min() == pytest.approx(min(gain, headroom.min()))
+
+
+def tagged_as_ambisonic(mp4):
+    tag, entry = box(b"SA3D", struct.pack(">2xI2x5I", 1, 4, 0, 1, 2, 3)), mp4.rfind(b"stsd") + 16
+    end = entry - 4 + int.from_bytes(mp4[entry - 4 : entry])
+    for at in (entry, *map(mp4.rfind, (b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd"))):
+        mp4[at - 4 : at] = (int.from_bytes(mp4[at - 4 : at]) + len(tag)).to_bytes(4)
+    return mp4[:end] + tag + mp4[end:]
+
+
+@pytest.mark.parametrize("codec", ["aac", "pcm_s16le"])
+def test_ambisonic_sound_is_mixed_down_by_its_directions_or_else_named(codec, tmp_path):
+    def in_front(times, _):
+        return tones([400])(times, _)[:, None] * [1, 0, 0, 1]
+
+    source = footage(tmp_path / "a.mov", 1, sound=in_front, layout="4.0", audio=codec)
+    (tmp_path / "b.mov").write_bytes(tagged_as_ambisonic(bytearray(source.path.read_bytes())))
+    clips, out = [clip(probe(tmp_path / "b.mov"), 0, 1)], tmp_path / "out.mp4"
+    assert written(out, clips) == ["not in the summary: the tag of ambisonic sound"]
+    written(out, clips, loudness=-20)
+    with av.open(str(out)) as container:
+        left, right = np.hstack([one.to_ndarray() for one in container.decode(audio=0)]).std(axis=1)
+    assert left == pytest.approx(right, rel=0.05) and left > 0.05
