@@ -49,8 +49,8 @@ def details(review: Review, row: int, lossless: float | None, width: int) -> lis
     declared = review.footage.engine.hooks.flags
     why = "; ".join(declared[flag].meaning for flag in segment.flags if flag in declared)
     taste = OPINIONS.get(review.opinion(segment, LIKES), "")
-    if not taste and abs(segment.favour) >= NOTABLE_FAVOUR:
-        taste = f"{'wanted' if segment.favour > 0 else 'unwanted'}, {segment.favour:+.2f}"
+    # Favour is not only the viewer's taste: a film's pace, or a burst of photos, sets it too.
+    favour = f"{'preferred' if segment.favour > 0 else 'held back'}, {segment.favour:+.2f}"
     fields = [
         ("file", fitted(source.path.name, room, keep_end=True), ""),
         ("time", f"{format_time(segment.start)} - {format_time(segment.end)}", ""),
@@ -59,6 +59,7 @@ def details(review: Review, row: int, lossless: float | None, width: int) -> lis
         ("flags", ", ".join(segment.flags), "warning"),
         ("score", "" if segment.flags else f"{segment.score:.2f}", ""),
         ("taste", taste, "accent"),
+        ("favour", favour * (not taste and abs(segment.favour) >= NOTABLE_FAVOUR), "accent"),
         ("why", why or review.rankings.reason(review.state, segment) * (not segment.flags), ""),
         ("shows", review.rankings.descriptions.of(segment), ""),
         ("words", fitted(review.rankings.transcripts.of(segment), WORDS_LINES * room), ""),

@@ -54,7 +54,8 @@ class FilmMenu:
             is_one = not isinstance(option.default, tuple)
             return self._checked(option, text.strip() if is_one else _several(text), back)
 
-        bare = f' Type "{option.bare}" to give no value.' * bool(option.bare)
+        what = (option.metavar or "value").strip("[]").lower()
+        bare = f' Type "{option.bare}" to set no {what}.' * bool(option.bare)
         about = f"{option.help}{bare}\nLeave it empty for none."
         text = shlex.join(value) if isinstance(value, tuple) else str(value or "")
         prompt = Prompt(f"Set {option.name}", about, text, read)
