@@ -36,10 +36,17 @@ class Shot:
     @property
     def changed(self) -> list[tuple[float, float]]:
         """The times of its source that cannot be copied."""
+        pick = self.clip.pick
+        return [(pick.start, pick.end)] if self.clip.crop else self._spans(self.titles)
+
+    @property
+    def animated(self) -> list[tuple[float, float]]:
+        """The times of its source at which the picture changes, even if the footage does not."""
+        return self._spans([one for one in self.titles if one.place == "centre"])
+
+    def _spans(self, titles: Sequence[Title]) -> list[tuple[float, float]]:
         pick, (first, last) = self.clip.pick, self.undissolved
-        if self.clip.crop:
-            return [(pick.start, pick.end)]
-        spans = [*map(sorted, self.fades), *((one.start, one.end) for one in self.titles)]
+        spans = [*map(sorted, self.fades), *((one.start, one.end) for one in titles)]
         shift = pick.start - self.at
         return [(pick.start, first), (last, pick.end), *((a + shift, b + shift) for a, b in spans)]
 

@@ -38,6 +38,8 @@ def fitted(
             aspect = fraction(reader.stream.codec_context.sample_aspect_ratio)
         found = PictureFormat.of(first, aspect)
         found = replace(found, interlaced=source.interlaced, orientation=source.orientation)
+        if found.colour.matrix == UNSPECIFIED:
+            found = replace(found, colour=replace(found.colour, matrix=source.colour.matrix))
         if found.matches(target) and first.format.name == pix_fmt and not clip.crop:
             yield from chain([first], rest)
         else:

@@ -10,6 +10,7 @@ from av.video.frame import VideoFrame
 
 from vsum.media.cut.effects import eased
 from vsum.media.cut.fit import fitted
+from vsum.media.cut.held_frames import with_repeats
 from vsum.media.cut.picture_format import Colour
 from vsum.media.cut.plan import Encode
 from vsum.media.cut.video_plan import VideoPlan
@@ -91,10 +92,14 @@ class _Run:
             start, end = ((self.ticks[[0, -1]] + (-0.5, 0.5)) * self.tick + EDGE).tolist()
             frames = reader.frames(start, end, check)
             if plan.schedule.picks[self.number].is_thinned:
-                wanted = set(self.ticks.tolist())
-                frames = (frame for frame in frames if frame.pts in wanted)
-            picture = plan.videos[source].picture
-            for frame in fitted(frames, reader, clip, picture, plan.target.picture, pix_fmt):
+                kept = set(self.ticks.tolist())
+                frames = (frame for frame in frames if frame.pts in kept)
+            if len(repeats := plan.schedule.picks[self.number].repeats):
+                frames = with_repeats(frames, self.ticks, repeats)
+            picture, wanted = plan.videos[source].picture, plan.target.picture
+            if source.is_photo or plan.timeline.share is not None:  # no copied frame is like these
+                picture, wanted = picture.as_played, wanted.as_played
+            for frame in fitted(frames, reader, clip, picture, wanted, pix_fmt):
                 read.append(frame.pts or 0)
                 yield read[-1], frame
             plan.losses.compare(source, self.ticks, read, reader.damaged)

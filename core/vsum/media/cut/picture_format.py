@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from operator import attrgetter
 from typing import Any
@@ -16,6 +16,7 @@ RGB, BT709, UNSPECIFIED, BT601, BT2020 = 0, 1, 2, 6, 9
 HDR_TRANSFERS = {16, 18}
 FULL_RANGE, LIMITED_RANGE = 2, 1
 ASPECT_TOLERANCE = 0.005
+STANDARD_DEFINITION = 1024, 576
 UPRIGHT = (1, 0, 0, 1)
 LIGHT_DATA = MASTERING_DISPLAY, LIGHT_LEVEL = "MASTERING_DISPLAY_METADATA", "CONTENT_LIGHT_LEVEL"
 
@@ -87,6 +88,14 @@ class PictureFormat:
         """Width and height, upright and with square pixels."""
         width = round(self.width * self.aspect)
         return (self.height, width) if self.is_turned else (width, self.height)
+
+    @property
+    def as_played(self) -> PictureFormat:
+        """The same, with the matrix that players assume for a small picture that names none."""
+        is_small = self.width <= STANDARD_DEFINITION[0] and self.height <= STANDARD_DEFINITION[1]
+        if is_small and self.colour.matrix == UNSPECIFIED:
+            return replace(self, colour=replace(self.colour, matrix=BT601))
+        return self
 
     @property
     def depth(self) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
 
@@ -14,6 +14,7 @@ from vsum.media.bitstream.nal import Malformed
 from vsum.media.bitstream.parameter_sets import Chain
 from vsum.media.cut import keyframes
 from vsum.media.cut.effects import Shot
+from vsum.media.cut.held_frames import repeat_ticks
 from vsum.media.cut.keyframes import SEEK_INTERVAL, GopKind, Keyframe, survives_rewriting
 from vsum.media.cut.losses import unreachable
 from vsum.media.cut.picture_format import PictureFormat
@@ -54,6 +55,8 @@ class PlannedPick:
     runs: list[Copy | Encode]
     is_thinned: bool = False
     """Whether frames are left out between those."""
+    repeats: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    """Those of the `ticks` at which the frame before is shown again."""
 
     def carries_on(self, before: Self) -> bool:
         """Whether it starts a recording's next chapter file, where `before` ends the last one."""
@@ -97,6 +100,9 @@ class Planner:
             shown = _thinned(shown, reader.source, fastest or 1)
         for first, last in shot.changed:
             wanted &= (times < first - EDGE) | (times >= last - EDGE)
+        repeats = repeat_ticks(shown, last_end, shot.animated, reader.tick)
+        wanted &= ~np.isin(ticks, shown[np.searchsorted(shown, repeats) - 1])
+        shown = np.sort(np.append(shown, repeats))
         breaks = self._breaks(shot, shown if reader.source.is_photo else ticks[keys])
         for gop, key in enumerate(keys.tolist() if self._copies else [], first_gop):
             check()
@@ -111,7 +117,7 @@ class Planner:
         # Dissolves at both ends would chain this pick to the others, and all to one encoder.
         is_chained = bool(shot.dissolve_in and shot.dissolve_out and not runs)
         runs += self._encodes(shown[done:], breaks, is_chained)
-        return PlannedPick(reader.source, shown, last_end, runs, is_thinned)
+        return PlannedPick(reader.source, shown, last_end, runs, is_thinned, repeats)
 
     def _breaks(self, shot: Shot, key_ticks: Ints) -> Ints:
         """Return the keyframes at which another encoder may take over: none within a dissolve."""

@@ -7,6 +7,7 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from PIL import Image
 
 import vsum
 from tests.core.media.checking import described, play, shown
@@ -159,3 +160,23 @@ def test_a_size_is_met_even_by_noise_and_gives_the_same_frames_each_time(size, t
         film(tmp_path / f"{jobs}.mp4", *clips, share=size, settings={"jobs": jobs})
     assert 0.4 * size < (tmp_path / "1.mp4").stat().st_size < size
     assert play(tmp_path / "1.mp4").checksums == play(tmp_path / "4.mp4").checksums
+
+
+@pytest.mark.parametrize("gop", [1, 15])
+def test_effects_play_over_a_frame_that_is_held_for_long(gop, tmp_path):
+    red = plain(tmp_path / "a.mp4", RED, times=[0, 2, 2.04, 2.08], gop=gop)
+    blue = plain(tmp_path / "b.mp4", BLUE, times=[0, 2, 2.04, 2.08], gop=gop)
+    clips = clip(red, 0, 2), clip(blue, 0, 2, transition=DISSOLVE)
+    report = film(out := tmp_path / "out.mp4", *clips, fade_in=0.3, fade_out=0.3)
+    played, reds = play(out), np.mean(shown(out), axis=(1, 2))[:, 0]
+    on_screen = np.searchsorted(played.times, [0.01, 0.5, 1.7, 2.01, 2.4, 3.6, 3.99]) - 1
+    assert reds[on_screen] == pytest.approx([0, 200, 200, 120, 40, 40, 0], abs=8)
+    assert not played.errors and not report.missing and len(reds) < 45
+
+
+@pytest.mark.parametrize("share", [None, vsum.ANY_SIZE])
+def test_untagged_video_and_a_photo_in_one_film_keep_their_colours(share, tmp_path):
+    Image.new("RGB", (160, 96), RED).save(tmp_path / "a.png")
+    clips = clip(plain(tmp_path / "a.mp4", RED), 0, 0.2), clip(probe(tmp_path / "a.png"), 0, 0.1)
+    film(out := tmp_path / "out.mp4", *clips, share=share)
+    assert np.mean(shown(out), axis=(1, 2))[[0, -1]] == pytest.approx(np.array([RED] * 2), abs=4)
