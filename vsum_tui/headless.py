@@ -43,10 +43,12 @@ def summarize_to(
         plans = _plans(engine, outputs, writing)
         _check_plans(engine, plans, protected, stdout)
         for path, own in plans:
-            is_text = find_format(engine, path, own.format)[0].links
-            if path is None and stdout.isatty() and not is_text:
+            chosen, _ = find_format(engine, path, own.format)
+            if not resume and not cut_list_among(inputs):  # those have choices of their own
+                engine.check_format(chosen)
+            if path is None and stdout.isatty() and not chosen.links:
                 raise UsageError("-o - would write video to the terminal; pipe it into a player")
-            if DASH in inputs and is_text:
+            if DASH in inputs and chosen.links:
                 monitor.notice(f"{path or '-'}: standard input has no path; put the real one in")
         with spooled(inputs) as paths:
             summary = summary_of(engine, paths, request, resume)

@@ -25,6 +25,7 @@ from vsum.host.services import RunServices
 from vsum.host.tracks import Tracks
 from vsum.inputs.files import footage_files, open_inputs
 from vsum.inputs.probing import Prober
+from vsum.model.formats import Format
 from vsum.model.settings import Options, Settings, usable_cores
 from vsum.model.source import Source
 
@@ -80,6 +81,11 @@ class Engine(AbstractContextManager["Engine"]):
         """Let plugins refuse options that a summary of this length cannot meet."""
         for call in self.hooks.of("vsum_check_length"):
             call(self.monitor, seconds=seconds)
+
+    def check_format(self, format: Format) -> None:
+        """Let plugins refuse options that an output of this format cannot meet."""
+        for call in self.hooks.of("vsum_check_format"):
+            call(self.monitor, format=format)
 
     def close(self) -> None:
         """Close the footage and trim the cache. The engine reopens whatever it needs later."""

@@ -107,6 +107,11 @@ def vsum_check_length(seconds: float, options: Options, monitor: Monitor) -> Non
 
 
 @hookspec
+def vsum_check_format(format: Format, options: Options, monitor: Monitor) -> None:
+    """Refuse options that an output of this format cannot meet, before any footage is read."""
+
+
+@hookspec
 def vsum_find(
     sources: Sequence[Source], options: Options, monitor: Monitor
 ) -> Sequence[Segment] | None:

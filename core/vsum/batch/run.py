@@ -49,6 +49,8 @@ def run_batch(
         run = secrets.token_hex(8)
         shared = SharedSettings(run, outputs, request, absolute_settings(engine), writing)
         wanted = recipes(engine, shared)
+        for chosen in wanted:
+            engine.check_format(chosen)
         with Ledger(outputs).opened():
             jobs, known = plan(engine, shared, paths, wanted)
             for outcome in known:

@@ -5,6 +5,7 @@ from vsum.media.cut.drawing.fonts import missing_characters as missing_character
 from vsum.media.cut.forecast import copied_seconds as copied_seconds
 from vsum.media.cut.forecast import lossless_end as lossless_end
 from vsum.media.cut.sharing import bit_rates as bit_rates
+from vsum.media.cut.sharing import check_shareable as check_shareable
 from vsum.media.cut.write import write_video as write_video
 from vsum.media.decode.glances import Glances as Glances
 from vsum.media.decode.glances import frames_near as frames_near

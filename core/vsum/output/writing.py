@@ -101,9 +101,8 @@ def write(
     summary = summary if chosen.lists_segments else with_picks_joined(summary)
     parts = summary.timeline.parts if summary.timeline else []
     if lost := [part for part in parts if part not in chosen.carries]:
-        monitor.notice(
-            f"{path or chosen.name}: this format cannot carry the film's {', '.join(lost)}"
-        )
+        name = path.name if path else chosen.name  # in a batch, its folder is a temporary one
+        monitor.notice(f"{name}: this format cannot carry the film's {', '.join(lost)}")
     if isinstance(target, Path):
         return _run(writer, summary, Destination(target, chosen, settings, inputs), monitor)
     with tempfile.TemporaryDirectory(prefix="vsum-") as folder:

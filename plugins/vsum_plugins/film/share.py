@@ -34,6 +34,14 @@ def vsum_check_length(seconds: float, options: vsum.Options) -> None:
 
 
 @vsum.hookimpl
+def vsum_check_format(format: vsum.Format, options: vsum.Options) -> None:
+    if _size(options) is not None:
+        from vsum.media import check_shareable
+
+        check_shareable(format.name)
+
+
+@vsum.hookimpl
 def vsum_compose(timeline: vsum.Timeline, options: vsum.Options) -> vsum.Timeline | None:
     return None if (size := _size(options)) is None else replace(timeline, share=size)
 

@@ -39,7 +39,10 @@ def transition_of(options: vsum.Options) -> vsum.Transition | None:
     kind, equals, time = (part.strip() for part in text.lower().partition("="))
     if kind not in USUAL_SECONDS:
         raise vsum.UsageError(f"--transition {text}: choose from {', '.join(USUAL_SECONDS)}")
-    seconds = vsum.parse_time(time) if equals else USUAL_SECONDS[kind]
+    try:
+        seconds = vsum.parse_time(time) if equals else USUAL_SECONDS[kind]
+    except vsum.UsageError as error:
+        raise vsum.UsageError(f"--transition {text}: write seconds, as in {kind}=0.5") from error
     if seconds > LONGEST:
         raise vsum.UsageError(f"--transition {text}: it may last at most {LONGEST:g} s")
     return vsum.Transition(kind, seconds) if seconds and kind != "cut" else None

@@ -104,6 +104,8 @@ def test_a_damaged_timeline_is_refused_in_a_line_or_else_written(listed, vsum_co
         ("--share", "20K", "needs at least"),
         ("--transition", "wipe", "choose from"),
         ("--transition", "fade=11", "at most 10 s"),
+        ("--transition", "fade=slow", "--transition fade=slow: "),
+        ("--share", "--format=webm", "WebM cannot hold"),
         ("--title", "x" * 201, "at most 200"),
     ],
 )

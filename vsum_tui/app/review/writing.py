@@ -86,6 +86,8 @@ class ReviewWriter:
         with blaming(name, OSError, ValueError):
             check_destination(self._engine, path, replace(self._settings, overwrite=True), inputs)
             exists = path.exists()
+        chosen, _ = find_format(self._engine, path, self._settings.format)
+        self._engine.with_wishes(self._review.state.choices).check_format(chosen)
         self._name = name
         if not exists or self._settings.overwrite:
             return partial(self._start, path, self._settings.overwrite)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from vsum.base.errors import UsageError
 from vsum.media.cut import target as targets
 from vsum.media.cut.picture_format import (
     BT709,
@@ -14,7 +13,7 @@ from vsum.media.cut.picture_format import (
     PictureFormat,
     is_close,
 )
-from vsum.media.cut.sharing import bit_rates
+from vsum.media.cut.sharing import bit_rates, check_shareable
 from vsum.media.cut.source_video import SourceVideo
 from vsum.model.segment import Segment
 from vsum.model.settings import WriteSettings
@@ -46,8 +45,8 @@ def redrawn_target(
     is_usable = _has_shape(old, timeline.aspect) and not (old.interlaced and is_drawn_on)
     if is_usable and share is None and not main.source.is_photo:
         return None
-    if share is not None and container == "webm":
-        raise UsageError("--share makes H.264, which WebM cannot hold; write an .mp4")
+    if share is not None:
+        check_shareable(container)
     width, height = _size(timeline, main)
     rates = bit_rates(share, timeline.edges[-1]) if share else None
     scale = min((rates.pixels / (width * height)) ** 0.5, 1) if rates else 1.0

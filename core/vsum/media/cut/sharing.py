@@ -1,4 +1,4 @@
-"""Dividing a limit on a video's size between its picture and its sound."""
+"""What `--share` allows: which containers, and how a size divides between picture and sound."""
 
 import math
 from typing import NamedTuple
@@ -25,6 +25,11 @@ class BitRates(NamedTuple):
     def pixels(self) -> int:
         """The most that a frame should have."""
         return round(self.picture / FRAME_RATE / BITS_A_PIXEL)
+
+
+def check_shareable(container: str) -> None:
+    if container == "webm":
+        raise UsageError("--share makes H.264, which WebM cannot hold; write an .mp4")
 
 
 def bit_rates(size: int, seconds: float) -> BitRates:
