@@ -91,6 +91,13 @@ def test_music_dips_before_a_voice_and_stays_down_between_phrases(level, film, s
         assert timeline.loudness is None and not any(clip.gain for clip in timeline.clips)
 
 
+def test_music_comes_back_over_a_brief_shot_without_a_voice(film, song):
+    timeline = film((13.2, 15), (4, 6), (13.2, 15), plugins=song).timeline
+    times, gains = np.array(timeline.ducking).T
+    before, during, after = np.interp([1, 3.05, 5], times, gains)
+    assert max(before, after) < -10 and during > -3
+
+
 def test_a_films_fades_know_where_the_words_are(film):
     timeline = film((4, 8), (12, 19), transition="fade", film=True, level=False).timeline
     assert vsum.film_fades(timeline) == (0.5, pytest.approx(0.02))

@@ -23,7 +23,9 @@ from vsum.model.timeline import ANY_SIZE, Clip, Timeline
 FULL_HD = 1080, 1920
 SDR = Colour(BT709, BT709, BT709, LIMITED_RANGE)
 ENOUGH_TO_LEAD = 0.25
-"""The share of the footage that must have the film's shape, for the film to take its format."""
+"""The share of the footage that must have the film's shape, or be sharp, to give it its format."""
+SHARP = 720
+"""Pixels on the shorter side. A small clip from a messenger should not shrink all the rest."""
 FASTEST, FASTEST_IN_A_SIZE = 60, 30
 
 
@@ -32,8 +34,14 @@ def leading_picks(timeline: Timeline, videos: Mapping[Source, SourceVideo]) -> l
     picks = [clip.pick for clip in timeline.clips]
     picks = [pick for pick in picks if not pick.source.is_photo] or picks
     fitting = [pick for pick in picks if _has_shape(videos[pick.source].picture, timeline.aspect)]
-    seconds, total = (sum(pick.duration for pick in some) for some in (fitting, picks))
-    return fitting if seconds >= ENOUGH_TO_LEAD * total else picks
+    picks = _if_enough(fitting, picks)
+    sharp = [pick for pick in picks if min(pick.source.width, pick.source.height) >= SHARP]
+    return _if_enough(sharp, picks) if timeline.parts else picks
+
+
+def _if_enough(some: list[Segment], picks: list[Segment]) -> list[Segment]:
+    seconds, total = (sum(pick.duration for pick in own) for own in (some, picks))
+    return some if seconds >= ENOUGH_TO_LEAD * total else picks
 
 
 def redrawn_target(

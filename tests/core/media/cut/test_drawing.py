@@ -126,6 +126,12 @@ def test_a_title_is_upright_and_only_there_in_its_time(rotation, tmp_path):
     assert pictures[15][..., 0].max() < 60 and "66% copied" in note
 
 
+def test_a_small_clip_does_not_shrink_a_film(tmp_path):
+    small, large = plain(tmp_path / "a.mp4", RED), plain(tmp_path / "b.mp4", RED, (1200, 720), 0.1)
+    film(out := tmp_path / "out.mp4", clip(small, 0, 0.2), clip(large), fade_in=0.1)
+    assert play(out).first.height == 720
+
+
 def test_a_clock_ticks_each_second(tmp_path):
     clock = vsum.Title("", 0, 2, "corner", "2026-06-01T22:00:00.5")
     source = plain(tmp_path / "a.mp4", BLUE, (320, 180), 2)
