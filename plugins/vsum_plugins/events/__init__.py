@@ -17,7 +17,7 @@ def vsum_options() -> list[vsum.Option]:
     shares = "Shares of the picture, from 0 to 1; CAMERA@L,T,R,B for one camera. Repeatable."
     return [
         vsum.Option("events", "Every event of a fixed camera, and nothing else.", False),
-        vsum.Option("pad", "Time before and after each event. [default: 1]", 1.0, "SECONDS"),
+        vsum.Option("pad", "With --events, time around each event. [default: 1]", 1.0, "SECONDS"),
         vsum.Option("region", f"Look for events only there. {shares}", (), BOX),
         vsum.Option("ignore", f"Do not look for events there. {shares}", (), BOX),
     ]
@@ -39,7 +39,7 @@ def vsum_only_events(
         return None
     from vsum_plugins.events.finding import find_events
 
-    return find_events(sources, services, options)
+    return find_events(sources, services, options, options["pad"])
 
 
 @vsum.hookimpl
@@ -57,6 +57,7 @@ def vsum_events(footage: vsum.Footage, options: vsum.Options) -> list[vsum.Segme
         return None
     from vsum_plugins.events.finding import find_events
 
-    events, numbers = find_events(sources, footage, options), {one.number for one in sources}
+    events = find_events(sources, footage, options, pad=0)  # a summary has no room for emptiness
+    numbers = {one.number for one in sources}
     watched = [one for one in footage.segments if one.source.number in numbers]
     return [*events, *empty_stretches(watched, events, any_length=is_asked)]

@@ -17,7 +17,7 @@ APART = 0.1
 
 
 def find_events(
-    sources: Sequence[vsum.Source], services: vsum.Services, options: vsum.Options
+    sources: Sequence[vsum.Source], services: vsum.Services, options: vsum.Options, pad: float
 ) -> list[vsum.Segment]:
     wholes = recordings(sources)
     blocks = [[*filter(_is_near_period, blocks_of(recording))] for recording in wholes]
@@ -32,7 +32,7 @@ def find_events(
         duration = recording[-1].at + recording[-1].end
         found = events_of(bursts, duration, options["pause"])
         apart = max(APART, 1.5 / float(recording[0].source.rate))
-        events += [(recording, *one) for one in _padded(found, options["pad"], apart)]
+        events += [(recording, *one) for one in _padded(found, pad, apart)]
     scores = vsum.percentiles([event.size for _, event, _, _ in events]).tolist()
     return [
         segment
