@@ -15,7 +15,7 @@ from vsum.model.opinions import joined
 from vsum.model.ranges import Range
 from vsum.model.settings import Request
 from vsum.model.source import seconds_in_period
-from vsum.output.composing import film_choices
+from vsum.output.composing import film_choices, film_options
 from vsum.output.summary import Summary
 from vsum.picking.finding import find, found_pins
 from vsum.picking.keep_drop import Pin, with_pins
@@ -68,7 +68,10 @@ def open_review(
     )
     # Only options that are new count, so that the same command line resumes the same review.
     if new := [name for name, value in store.typed.items() if value != before.get(name)]:
-        state = _with_request(rankings, state, request, new)
+        if new == ["wishes"] and _changes_only_the_film(engine, store.typed, before):
+            state = replace(state, choices={**state.choices, **film_choices(engine, typed=True)})
+        else:
+            state = _with_request(rankings, state, request, new)
         review.push(replace(state, label="applied the command line's options"))
     return review
 
@@ -103,6 +106,18 @@ def _typed(engine: Engine, request: Request) -> Mapping[str, Any]:
     options = json.loads(json.dumps(asdict(request) | options, default=str))
     del options["has_usual_length"]
     return {name: value for name, value in options.items() if value not in (None, [], {})}
+
+
+def _changes_only_the_film(
+    engine: Engine, typed: Mapping[str, Any], before: Mapping[str, Any]
+) -> bool:
+    """The picks then stay as they were reviewed, as they do when the app changes the film."""
+    of_film = {option.name for option in film_options(engine)}
+    now, then = (
+        {name: value for name, value in one.get("wishes", {}).items() if name not in of_film}
+        for one in (typed, before)
+    )
+    return not now or now == then
 
 
 def _with_request(

@@ -87,6 +87,12 @@ def test_only_new_options_change_a_resumed_review(review, opener, demo):
     assert set(reviews_folder().iterdir()) == files
 
 
+def test_a_films_options_leave_the_picks_of_a_resumed_review_alone(review, opener):
+    review.toggle(review.picks[0])
+    titled = opener(length="20", settings={"wishes": {"title": "A"}}).summary()
+    assert picks(titled) == picks(review.summary()) and titled.timeline.titles
+
+
 def test_edits_follow_their_files_into_a_folder_that_has_grown(opener, tmp_path):
     make_video(tmp_path / "b.mp4", 4, audio=None)
     review = opener(tmp_path)
