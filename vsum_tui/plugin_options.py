@@ -78,7 +78,7 @@ def _flag(option: Option) -> str:
 
 
 def _parameters(option: Option) -> Iterator[click.Option]:
-    """A switch also has a hidden opposite, to overrule the config file or another option."""
+    """Each also has a hidden opposite, to overrule the config file, a cut list or another one."""
     flag, name, is_switch = _flag(option), _PREFIX + option.name, isinstance(option.default, bool)
     yield click.Option(
         [flag, name],
@@ -88,10 +88,7 @@ def _parameters(option: Option) -> Iterator[click.Option]:
         is_flag=is_switch or None,
         default=None,
     )
-    if is_switch or option.bare:
-        yield click.Option(
-            [f"--no{flag[1:]}", name + _OFF], is_flag=True, default=None, hidden=True
-        )
+    yield click.Option([f"--no{flag[1:]}", name + _OFF], is_flag=True, default=None, hidden=True)
 
 
 def _with_bare_values(args: list[str], options: list[Option]) -> list[str]:

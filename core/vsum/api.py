@@ -185,4 +185,5 @@ def _shapes_picks(engine: Engine, request: Request) -> bool:
     writers = (call.plugin for hook in hooks for call in engine.hooks.of(hook))
     for_writing = {option.name for plugin in writers for option in plugin.added_options}
     typed = request.length, request.variant, request.keep, request.drop
-    return any(typed) or not for_writing.issuperset(engine.settings.wishes)
+    wished = (name for name, value in engine.settings.wishes.items() if value is not False)
+    return any(typed) or not for_writing.issuperset(wished)

@@ -120,6 +120,8 @@ class UnknownOption(UsageError, TypeError):
 
 def _as_given(value: Any, option: Option) -> Any:
     """Unlike with `--set`, one value for a repeatable option is not split at its commas."""
+    if value is False and not isinstance(option.default, bool):  # as from `--no-music`
+        return option.default
     if not isinstance(option.default, tuple):
         return str(value) if isinstance(value, Path) else value
     return tuple(map(str, value if isinstance(value, list | tuple | set) else [value]))

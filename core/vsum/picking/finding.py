@@ -32,7 +32,7 @@ def find(engine: Engine, sources: Sequence[Source]) -> list[Segment]:
 def is_asked(engine: Engine) -> bool:
     """Whether the user gave an option that says what to find."""
     added = (one for call in engine.hooks.of("vsum_find") for one in call.plugin.added_options)
-    return any(one.name in engine.settings.wishes for one in added)
+    return any(engine.settings.wishes.get(one.name, False) is not False for one in added)
 
 
 def listed(engine: Engine, text: str | None, sources: Sequence[Source]) -> list[Segment]:

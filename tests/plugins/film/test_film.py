@@ -49,6 +49,13 @@ def test_each_choice_of_a_film_can_be_overruled(listed):
     assert "loudness" not in other["timeline"]
 
 
+def test_a_choice_can_be_taken_out_of_a_cut_list(listed, take, tmp_path):
+    assert {"music", "titles"} <= {*listed("--film", "--music", take, "--title", "A")["timeline"]}
+    (tmp_path / "out.json").rename(tmp_path / "a.json")
+    film = listed("--no-music", "--no-title", "--no-photos", source="a.json")["timeline"]
+    assert film["fade_in"] and not {"music", "titles"} & {*film}
+
+
 def test_the_config_file_holds_standing_choices(listed):
     config_path().parent.mkdir(parents=True)
     config_path().write_text('film = true\nshare = true\ntransition = "fade"')
