@@ -143,6 +143,11 @@ def test_an_export_names_what_it_cannot_carry(vsum_command, take):
     assert "a.ffconcat: this format cannot carry the film's transitions, titles" in result.err
 
 
+def test_a_batch_names_no_temporary_file_in_such_a_notice(vsum_command, take):
+    result = vsum_command("batch", take, "--title", "A", "--format", "edl", "-o", "out")
+    assert f"{take}: take-summary.edl: this format cannot carry" in result.err
+
+
 def test_clips_and_a_gif_have_the_films_shape(vsum_command, take, tmp_path):
     assert (
         vsum_command(take, *PICKS, "--aspect=1:1", "-o", "a.gif", "-o", "a.clips.mp4").status == 0

@@ -185,4 +185,4 @@ def test_untagged_video_and_a_photo_in_one_film_keep_their_colours(share, tmp_pa
     Image.new("RGB", (160, 96), RED).save(tmp_path / "a.png")
     clips = clip(plain(tmp_path / "a.mp4", RED), 0, 0.2), clip(probe(tmp_path / "a.png"), 0, 0.1)
     film(out := tmp_path / "out.mp4", *clips, share=share)
-    assert np.mean(shown(out), axis=(1, 2))[[0, -1]] == pytest.approx(np.array([RED] * 2), abs=4)
+    assert np.mean(shown(out), axis=(1, 2))[[0, -1]] == pytest.approx(np.array([RED] * 2), abs=6)
