@@ -10,6 +10,7 @@ from tests import sounds
 from tests.tunes import tune
 from vsum_plugins.film.music.pieces import SURE, Piece
 from vsum_plugins.film.music.soundtrack import NEARLY, arrange
+from vsum_plugins.film.rhythm.grid import on_grid
 from vsum_plugins.film.rhythm.tracking import Beats, track_beats
 
 
@@ -41,6 +42,29 @@ def test_beats_and_bars_are_found(style, tempo, manner):
 @pytest.mark.parametrize("make", [sounds.wind, sounds.engine, lambda n: sounds.talk(n)[0]])
 def test_sound_without_a_pulse_has_no_clear_beat(make):
     assert np.mean(track_beats(make(15).astype(np.float32)).sureness >= SURE) < 0.15
+
+
+def test_the_pulse_holds_through_a_passage_of_off_beats():
+    sound, beats = tune(40, 120, "rock", start=0.3)
+    passage = slice(14 * sounds.RATE, 26 * sounds.RATE)
+    sound[passage] = tune(40, 120, "clicks", start=0.55)[0][passage] + 0.02 * sound[passage]
+    assert np.mean(misses(track_beats(sound.astype(np.float32)).times, beats) < 0.04) > 0.95
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_only_a_steady_tempo_has_a_grid(seed):
+    rng = np.random.default_rng(seed)
+    period = rng.uniform(15, 50)
+
+    def chances(beats):
+        return np.exp(-(misses(np.arange(round(beats[-1])), beats) ** 2) / 4)
+
+    steady = period * np.arange(1, 100)
+    found = on_grid(0.8 * chances(steady) + 0.6 * np.roll(chances(steady), int(period / 2)), period)
+    assert found[steady[:-1, None].astype(int) + np.arange(2)].max(axis=1).min() > 0.3
+    assert found[(steady[:-1] + period / 2).astype(int)].max() < 0.1
+    wandering = np.cumsum(period * (1 + 0.15 * np.sin(np.arange(100) / 9 + seed)))
+    assert on_grid(chances(wandering), period).max() < 0.2
 
 
 def random_piece(rng, name):

@@ -106,6 +106,16 @@ def test_music_without_a_beat_moves_no_cut(demo, tmp_path):
     assert ranges(summarize(demo, 16, music=drone)) == ranges(summarize(demo, 16, pace=True))
 
 
+def test_doubtful_beats_count_among_sure_ones_but_not_in_an_introduction(tmp_path):
+    sound, beats = tune(30, TEMPO, "piano", start=12 * BEAT)
+    sound[: 6 * RATE] = talk(6)[0]
+    sound[15 * RATE : 19 * RATE] = 0.06 * sound[15 * RATE : 19 * RATE] + talk(4)[0]
+    found = pieces._listen(write_audio(tmp_path / "a.flac", sound), vsum.Monitor())
+    assert found["sureness"].min() < pieces.SURE
+    assert found["times"][0] > 4
+    assert np.mean(abs(beats[:, None] - found["times"]).min(axis=1) < 0.06) > 0.95
+
+
 def test_a_piece_that_is_never_reached_is_named(demo, song, vsum_command, tmp_path):
     write_audio(tmp_path / "second.flac", tune(3)[0])
     choices = "--ranker", "baseline", "--music", song, "--music", "second.flac", "-o", "a.json"

@@ -20,7 +20,7 @@ from vsum_plugins.sound.ends import (
     within_faults,
 )
 
-OFF_BEAT = 6.0
+OFF_BEAT = 9.0
 """The cost of a cut that is on no beat. One within a word costs over 30: see `cut_costs`."""
 IN_BAR = np.array([0.0, 1.4, 1.0, 1.4])
 """The cost of a cut on each beat of a bar."""

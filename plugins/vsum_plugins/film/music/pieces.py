@@ -20,8 +20,8 @@ SILENT = -70.0
 """The level, in dB of full scale, that the loudest moment must pass."""
 INAUDIBLE, FADED = -40.0, -15.0
 """Levels in dB from a piece's usual one."""
-SURE = 0.4
-"""The sureness from which a beat counts."""
+SURE, FAINT = 0.4, 0.1
+"""The sureness from which a beat counts: in any music, and where most of the others are sure."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,8 @@ def _listen(path: Path, monitor: vsum.Monitor) -> vsum.Columns:
     first, margin = round(start * RATE), RATE // 4
     beats = track_beats(np.pad(sound[first : round(end * RATE)], margin))
     times = beats.times + (first - margin) / RATE
-    is_clear = (beats.sureness >= SURE) & (times > start - 0.1) & (times < end + 0.1)
+    least = FAINT if np.median(beats.sureness) >= SURE else SURE
+    is_clear = (beats.sureness >= least) & (times > start - 0.1) & (times < end + 0.1)
     clear = Beats(times[is_clear], beats.places[is_clear], beats.sureness[is_clear])
     return clear._asdict() | {"extent": np.array([start, fading, end])}
 

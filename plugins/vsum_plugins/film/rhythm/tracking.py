@@ -7,6 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 import vsum
 from vsum_plugins.film.rhythm.accents import FRAMES_A_SECOND, accents
+from vsum_plugins.film.rhythm.grid import on_grid
 from vsum_plugins.film.rhythm.network import beat_odds
 
 PERIODS = np.arange(14, 56)
@@ -15,8 +16,12 @@ STEADINESS = 25.0
 """The cost of a change of tempo, for each unit of its logarithm."""
 ENCOURAGEMENT, MOST_EVIDENCE = 1.2, 4.0
 """What a beat earns beyond its log odds, and the most that those count either way."""
+ON_GRID = 8.0
+"""What a beat earns for lying surely on the grid of the music around it."""
 PLACES = [(meter, place) for meter in (3, 4) for place in range(meter)]
 BROKEN_BAR = 9.0
+SPEEDS = 1.4, 2.0
+"""Bars are also sought at these speeds: slow music is often counted twice, from an off-beat."""
 NEIGHBOURS = 9
 """The beats over which sureness is averaged: a rest does not stop the pulse."""
 JITTER = 0.025
@@ -33,14 +38,31 @@ class Beats(NamedTuple):
 
 def track_beats(sound: vsum.Floats) -> Beats:
     """Find the beats in mono sound at `accents.RATE`. Even noise gets some, with no sureness."""
-    odds = beat_odds(accents(sound)).astype(float)
-    frames = _pulse(odds[:, 0].clip(-MOST_EVIDENCE, MOST_EVIDENCE) + ENCOURAGEMENT)
+    odds = _odds(accents(sound))
+    chances = 1 / (1 + np.exp(-odds.clip(-30, 30)))
+    earnings = odds[:, 0].clip(-MOST_EVIDENCE, MOST_EVIDENCE) + ENCOURAGEMENT
+    frames = _pulse(earnings)
+    if len(frames) > NEIGHBOURS:
+        period = float(np.quantile(np.diff(frames), 0.5, method="nearest"))
+        frames = _pulse(earnings + ON_GRID * on_grid(chances[:, 0], period))
     near = (frames[:, None] + np.arange(-2, 3)).clip(0, len(odds) - 1)
-    chances = 1 / (1 + np.exp(-odds[near].clip(-30, 30)))
-    times = np.average(near, axis=1, weights=chances[..., 0] + 1e-4) / FRAMES_A_SECOND
-    of_beat, of_bar = chances.max(axis=1).T
+    times = np.average(near, axis=1, weights=chances[near, 0] + 1e-4) / FRAMES_A_SECOND
+    of_beat, of_bar = chances[near].max(axis=1).T
     sureness = (of_beat + 2 * _smoothed(of_beat)) / 3
     return Beats(_steadied(times), _places(of_bar / of_beat), sureness)
+
+
+def _odds(heard: vsum.Floats) -> vsum.Floats:
+    """Return the log odds of a beat, and of a bar, in each frame."""
+    odds, count = beat_odds(heard).astype(float), len(heard)
+    faster = (beat_odds(_resampled(heard, int(count / speed) + 1)) for speed in SPEEDS)
+    odds[:, 1] = np.mean([odds, *(_resampled(one, count) for one in faster)], axis=0)[:, 1]
+    return odds
+
+
+def _resampled(values: vsum.Floats, count: int) -> vsum.Floats:
+    rows, wanted = np.arange(len(values)), np.linspace(0, len(values) - 1, count)
+    return np.array([np.interp(wanted, rows, column) for column in values.T], np.float32).T
 
 
 def _pulse(earnings: vsum.Floats) -> vsum.Ints:
