@@ -2,9 +2,11 @@
 
 import pytest
 
+import vsum
 from tests.core.media import players
-from tests.core.media.checking import write
+from tests.core.media.checking import hear, lateness, write
 from tests.videos import make_video
+from vsum.media import probe, write_video
 
 RATE = 30
 WANTED = [*range(7, 27), *range(109, 137), *range(15, 25)]
@@ -72,3 +74,18 @@ def test_a_browser_plays_and_seeks_across_every_join(browser, codecs, cuts, tmp_
         assert seen["duration"] == pytest.approx(len(WANTED) / RATE, abs=0.03)
         assert seen["played"][-1] == WANTED[-1]
         assert is_in_turn(seen["played"])  # a busy machine may skip frames
+
+
+def test_a_film_plays_through_its_dissolves_in_sync(tmp_path):
+    source, out = probe(make_video(tmp_path / "a.mp4", 3, gop=10)), tmp_path / "film.mp4"
+    dissolve = vsum.Transition("dissolve", 0.2)
+    clips = tuple(vsum.Clip(vsum.Segment(source, n, n + 1), transition=dissolve) for n in (2, 0))
+    write_video(vsum.Timeline(clips, fade_in=0.1), out, "mp4", vsum.WriteSettings(), vsum.Monitor())
+    assert max(abs(lateness(hear(out), *times, 0.5)) for times in [(0.2, 2.2), (1.2, 0.2)]) < 0.004
+    for shown, outputs in players.in_vlc(out) if players.VLC else ():
+        assert not shown or (outputs == 1 and shown[-1] > 20)
+    videos = [(out, [(frame + 0.5) / RATE for frame in (5, 20, 35, 59)], [65, 80, 5, 29])]
+    for seen in (
+        players.in_browser(players.CHROMIUM, videos, tmp_path / "p") if players.CHROMIUM else ()
+    ):
+        assert seen["sought"] == [29, 5, 80, 65] and seen["played"][-1] == 29
