@@ -30,7 +30,7 @@ def fixed_sources(footage: vsum.Footage) -> list[vsum.Source]:
     for one in footage.segments:
         cameras[one.source.camera or firsts[one.source.number]].append(one)
     enough = MOST * _seconds(footage.segments)
-    waiting = [own for own in cameras.values() if _rests(own)]
+    waiting = [own for own in cameras.values() if _rests(own) and not _is_a_talk(own)]
     if sum(map(_seconds, waiting)) < enough:
         return []
     fixed = [one for own in waiting if _has_one_view(own, footage) for one in own]
@@ -60,6 +60,11 @@ def _seconds(segments: Sequence[vsum.Segment]) -> float:
 def _rests(segments: Sequence[vsum.Segment]) -> bool:
     still = _seconds([one for one in segments if {"still", "dark"}.intersection(one.flags)])
     return _seconds(segments) >= SHORTEST and still >= RESTING * _seconds(segments)
+
+
+def _is_a_talk(segments: Sequence[vsum.Segment]) -> bool:
+    """Slides, or a speaker before a tripod, are picked by what is heard, and not as events."""
+    return 2 * _seconds([one for one in segments if _is_heard(one)]) > _seconds(segments)
 
 
 def _has_one_view(segments: Sequence[vsum.Segment], footage: vsum.Footage) -> bool:
@@ -95,6 +100,10 @@ def _outside(segment: vsum.Segment, events: Sequence[vsum.Segment]) -> list[vsum
 
 
 def _has_more_than_a_picture(segment: vsum.Segment) -> bool:
-    source, samples = segment.source, segment.samples
-    is_heard = any((samples[kind] >= HEARD).any() for kind in KINDS if kind in samples.measures)
-    return is_heard or any(segment.start <= mark < segment.end + 2 for mark in source.highlights)
+    marks = segment.source.highlights
+    return _is_heard(segment) or any(segment.start <= mark < segment.end + 2 for mark in marks)
+
+
+def _is_heard(segment: vsum.Segment) -> bool:
+    samples = segment.samples
+    return any((samples[kind] >= HEARD).any() for kind in KINDS if kind in samples.measures)

@@ -6,7 +6,7 @@ from scipy import signal
 
 import vsum
 from tests import sounds
-from tests.scenes import film, pan, seconds_within, spoil, view
+from tests.scenes import film, pan, seconds_within, spoil, view, with_subject
 from tests.sounds import RATE, mixed, recorded, talk, voice
 from vsum_plugins.learning import terms
 from vsum_plugins.sound.detector import detect
@@ -59,6 +59,14 @@ def test_a_narrated_slide_is_on_offer_and_a_silent_one_is_not(tmp_path):
     picks = summarize(path).picks
     assert seconds_within(picks, 12, 30) > 12
     assert seconds_within(picks, 0, 12) < 2
+
+
+def test_a_talk_before_a_fixed_camera_is_not_divided_into_events(tmp_path):
+    def scene(time):
+        return with_subject(view(1), time - 20) if 20 <= time < 23 else view(1)
+
+    path = film(tmp_path / "a.mp4", 30, scene, **recorded(talk(30, start=8)[0]))
+    assert not any(one.event for one in summarize(path, 10).segments)
 
 
 def test_talk_excuses_a_dark_scene_but_not_a_blackout_and_good_pictures_come_first(tmp_path):
