@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 import vsum
-from vsum_plugins.events.pictures import Change, Look, Verdict, box_mean, compare
+from vsum_plugins.events.kernels import box_mean
+from vsum_plugins.events.pictures import Change, Look, Verdict, compare
 from vsum_plugins.events.restless import is_caption
 
 SAME_BURST = 0.8

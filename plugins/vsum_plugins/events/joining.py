@@ -9,7 +9,8 @@ import numpy as np
 
 import vsum
 from vsum_plugins.events.bursts import CLOSE, NEAR, SAME_BURST, SOLID, Burst, distance, only_at
-from vsum_plugins.events.pictures import UPHEAVAL, Change, Look, box_mean, compare, slope_of
+from vsum_plugins.events.kernels import box_mean, slope_of
+from vsum_plugins.events.pictures import UPHEAVAL, Change, Look, compare
 
 SHORTEST = 0.7
 """Seconds. What is over sooner is a glitch, a raindrop or a lamp."""

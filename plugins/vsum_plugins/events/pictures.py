@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import vsum
+from vsum_plugins.events.kernels import box_mean, slope_of, smoothed, unexplained
 
 SIDE = 192
 """Cells along the picture's longer side."""
@@ -25,12 +26,8 @@ SWAY = 0.3
 """Cells by which an edge may move."""
 STIR = 1.0
 """Leaves in a gust change by about this many times their texture, and stay as rough."""
-SOFT, WIDE = 0.12, 0.08
-"""The shares of a change of light, nearby and all over, that may show as detail."""
 OVERSHOOT = 1.3
 """Gamma lets detail grow faster than the light, up to this power."""
-OWN = 1.5
-"""A cell's detail counts as changed by at most this many times what its own grey has."""
 UPHEAVAL = 0.2
 """A change of light by this share moves shadows, so nothing can be told across it."""
 GLOW, GLOWING = 0.18, 0.03
@@ -46,11 +43,7 @@ class Look:
     @cached_property
     def smooth(self) -> vsum.Floats:
         """The picture without noise, and without bright lines as thin as rain."""
-        cells = np.pad(self.grey, ((1, 1), (2, 2)), "reflect").astype(np.uint16)
-        cells = np.minimum(cells[:, :-1], cells[:, 1:])
-        cells = np.maximum(cells[:, :-1], cells[:, 1:])
-        cells = cells[:-2] + 2 * cells[1:-1] + cells[2:]
-        return (cells[:, :-2] + 2 * cells[:, 1:-1] + cells[:, 2:]) * np.float32(1 / 16) + DARK
+        return smoothed(self.grey, DARK)
 
     @cached_property
     def light(self) -> vsum.Floats:
@@ -97,14 +90,9 @@ class Difference:
         self._looks, gains = (one, other), other.light / one.light
         sample = gains[::4, ::4].ravel()
         self.light = _median(1 - np.minimum(sample, 1 / sample))
-        self._glow = np.abs(gains / (gain := _median(sample)) - 1)
-        # Light scales the detail, or in a flash leaves it as it is. An object replaces it.
-        plain, growth = other.detail - one.detail, gains**OVERSHOOT
-        scaled = (other.detail - one.detail * growth) / np.minimum(growth, 1)  # as in the brighter
-        change = np.minimum(np.abs(plain), np.abs(scaled)) * (plain * scaled > 0)
-        # An object also shifts the detail around it, which would reach out of an ignored region.
-        change = np.minimum(change, OWN * np.abs(other.smooth - gain * one.smooth))
-        self.unswayed = change - one.light * (SOFT * self._glow + WIDE * self.light)
+        self._gains, self._gain = gains, np.float32(_median(sample))
+        pictures = (one.smooth, one.light), (other.smooth, other.light)
+        self.unswayed = unexplained(*pictures, gains**OVERSHOOT, self._gain, np.float32(self.light))
 
     @cached_property
     def amounts(self) -> vsum.Floats:
@@ -115,7 +103,7 @@ class Difference:
 
     def is_lamp(self, cells: vsum.Mask) -> bool:
         """Whether the light changed well beyond the cells in which the detail did."""
-        beyond = self._glow > GLOW
+        beyond = np.abs(self._gains / self._gain - 1) > GLOW
         if beyond.mean() <= GLOWING:
             return False
         found = np.argwhere(cells)
@@ -133,11 +121,12 @@ def compare(one: Look, other: Look, restless: vsum.Floats) -> Change:
     if cells.any():
         clutter = CLUTTER * min(_clutter(difference.amounts), MOST_CLUTTER)
         bars = np.maximum(restless, max(clutter, FAINTEST))
-        excess = (difference.amounts / bars - 1).clip(0)
-        cells = (excess > 0) & (box_mean(excess, PATCH) * PATCH**2 > LEAST_MASS)
+        excess = difference.amounts / bars - 1
+        if (cells := excess > 0).any():
+            cells &= box_mean(np.maximum(excess, 0), PATCH) > LEAST_MASS / PATCH**2
     if cells.any():
         stirred = STIR * np.minimum(one.texture[cells], other.texture[cells])
-        weight = float((excess[cells] - stirred / bars[cells]).clip(0).sum())
+        weight = float(np.maximum(excess[cells] - stirred / bars[cells], 0).sum())
     if difference.light > UPHEAVAL or (cells.any() and difference.is_lamp(cells)):
         return Change(Verdict.RELIT, cells, difference.light, weight)
     return Change(Verdict.MOVED if cells.any() else Verdict.SAME, cells, difference.light, weight)
@@ -153,16 +142,3 @@ def _clutter(change: vsum.Floats) -> float:
         np.arange(count) * size // count for count, size in zip(TILES, change.shape, strict=True)
     )
     return _median(np.maximum.reduceat(np.maximum.reduceat(change, rows), columns, axis=1).ravel())
-
-
-def slope_of(values: vsum.Floats) -> vsum.Floats:
-    down, across = np.gradient(values)
-    slope: vsum.Floats = np.maximum(np.abs(down), np.abs(across))
-    return slope
-
-
-def box_mean(values: vsum.Floats, size: int) -> vsum.Floats:
-    from scipy.ndimage import uniform_filter
-
-    mean: vsum.Floats = uniform_filter(values, size, mode="nearest")
-    return mean
