@@ -72,13 +72,14 @@ def distance(one: vsum.Floats, other: vsum.Floats) -> float:
 
 
 def stored_bursts(steps: Sequence[Step], restless: vsum.Floats, duration: float) -> vsum.Columns:
-    """Faint ones are kept only where they may belong to a solid one: wind would fill the cache."""
+    """The faintest are kept only where they may belong to a solid one: wind fills a cache."""
     weighed = [(one, _weight(one, restless)) for one in _gathered(steps, restless)]
     ends = [step.place for one, weight in weighed if weight >= SOLID for step in (one[0], one[-1])]
     kept, rows = [], []
     for one, weight in weighed:
         is_near = (distance(step.place, end) <= CLOSE for step in (one[0], one[-1]) for end in ends)
-        if min(one[0].start, duration - one[-1].end) < SAME_BURST or any(is_near):
+        is_at_edge = min(one[0].start, duration - one[-1].end) < SAME_BURST
+        if weight >= SOLID / 2 or is_at_edge or any(is_near):
             best = _best_moment(one, restless) if weight >= SOLID else (one[0].end, 0.0)
             rows.append((one[0].start, one[-1].end, *best, weight, len(one)))
             kept.append(one)
@@ -119,7 +120,8 @@ def _weight(burst: Sequence[Step], restless: vsum.Floats) -> float:
     novelties = []
     for row in rows:
         new = compare(before, Look(burst[row].after), only_at(burst[row].place, restless))
-        if is_speckled and new.weight and row + 1 < len(burst):  # rain is gone by the next look
+        is_followed = row + 1 < len(burst) and burst[row + 1].end - burst[row].end <= SAME_BURST
+        if is_speckled and new.weight and is_followed:  # rain is gone by the next look
             there = np.where(box_mean(new.cells.astype(np.float32), 3) > 0.01, restless, np.inf)
             new = min(
                 new, compare(before, Look(burst[row + 1].after), there), key=lambda one: one.weight

@@ -18,6 +18,8 @@ LONGEST_WAIT = 300.0
 """Seconds after which what has come and not moved belongs to the scene, as a parked car does."""
 OPEN_WAIT = 30.0
 """The same, where the recording begins or ends before that can be told."""
+STEADY = 4
+"""Steps in a row, which rain and noise do not make in one place."""
 SHARPER = 1.15
 """How much stronger an outline is in the picture that has the object."""
 SHORT_WAIT = 15.0
@@ -71,9 +73,21 @@ def _spells(bursts: Sequence[Burst], pause: float) -> list[Burst]:
 def _resumes(one: Burst, other: Burst, pause: float) -> bool:
     """Movement that begins far from where the last ended is someone else's, unless it is prompt."""
     gap, apart = other.start - one.end, distance(one.last_place, other.first_place)
-    if min(one.weight, other.weight) < SOLID:
+    weight = min(one.weight, other.weight)
+    if weight >= SOLID / 2 and apart <= NEAR / 2 and _was_hard_to_see(one, other, pause):
+        return True
+    if weight < SOLID:
         return gap <= pause and apart <= CLOSE
     return gap <= (pause if apart <= NEAR else pause / 2)
+
+
+def _was_hard_to_see(one: Burst, other: Burst, pause: float) -> bool:
+    """Whether a gap between two movements may come from noise, or from a change of light."""
+    gap = other.start - one.end
+    if gap <= pause and min(one.steps, other.steps) >= STEADY:
+        return True
+    pictures = Look(one.after), Look(other.before)
+    return gap <= 2 * pause and compare(*pictures, _restless(one)).light > UPHEAVAL
 
 
 def _joined(one: Burst, other: Burst) -> Burst:

@@ -1,6 +1,6 @@
 """Decoding a block's pictures: at its stops, and closely between two of them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import SupportsInt
 
@@ -37,6 +37,8 @@ class Viewer:
         self.at_stop: dict[int, Timed] = {}
         """What has been seen. A stop that cannot be decoded stays missing."""
         self.after_stop: dict[int, list[Timed]] = {}
+        self.cut_short: set[int] = set()
+        """The stops after which decoding ended before the next."""
 
     def see(self, stops: Iterable[SupportsInt] = (), closely: Iterable[SupportsInt] = ()) -> None:
         """Decode at some stops, and from some up to the next, in one pass."""
@@ -46,7 +48,13 @@ class Viewer:
                 self.after_stop[n] = []
                 wanted += [(n, time, False) for time in self._steps_after(n)]
         for _, group in groupby(sorted(wanted), lambda one: id(self._places[one[0]][0].source)):
-            self._decode(list(group))
+            self._decode(list(group), lambda _: False)
+
+    def see_until(self, stop: int, is_enough: Callable[[vsum.Pixels], bool]) -> None:
+        """Decode closely from a stop on, until a picture has shown enough."""
+        if stop not in self.after_stop and (times := self._steps_after(stop)):
+            self.after_stop[stop] = []
+            self._decode([(stop, time, False) for time in times], is_enough)
 
     def _steps_after(self, stop: int) -> list[float]:
         piece, start = self._places[stop]
@@ -55,7 +63,9 @@ class Viewer:
         steps: list[float] = (start + np.arange(step, length - step / 2, step)).tolist()
         return steps
 
-    def _decode(self, wanted: list[tuple[int, float, bool]]) -> None:
+    def _decode(
+        self, wanted: list[tuple[int, float, bool]], is_enough: Callable[[vsum.Pixels], bool]
+    ) -> None:
         piece = self._places[wanted[0][0]][0]
         owners = {time: (stop, is_stop) for stop, time, is_stop in wanted}
         check, hasty, last = self._services.monitor.check, piece.source.rate >= HASTY_RATE, None
@@ -66,7 +76,10 @@ class Viewer:
                 if is_stop:
                     self.at_stop[stop] = shown, self._painter.paint_grey(frame)
                 elif frame is not last and shown < self.times[stop + 1]:
-                    self.after_stop[stop].append((shown, self._painter.paint_grey(frame)))
+                    self.after_stop[stop].append((shown, grey := self._painter.paint_grey(frame)))
+                    if is_enough(grey):
+                        self.cut_short.add(stop)
+                        return
                 last = frame
 
 

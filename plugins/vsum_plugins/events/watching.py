@@ -8,6 +8,7 @@ import numpy as np
 import vsum
 from vsum_plugins.events.blocks import Block
 from vsum_plugins.events.bursts import SOLID, Step, stored_bursts
+from vsum_plugins.events.close_looks import DRIFT, Pair, is_solid, look_closely
 from vsum_plugins.events.pictures import Look, Verdict, compare
 from vsum_plugins.events.regions import Regions
 from vsum_plugins.events.restless import STRETCHES, restlessness
@@ -19,11 +20,6 @@ LEARNING_PAIRS = 4
 """In each stretch of a block."""
 LONG_ENOUGH = 45.0
 """Seconds. In a briefer clip, what moves throughout may well be what was filmed."""
-DRIFT = 0.04
-"""The change of light after which a picture is too old to compare with."""
-
-Pair = tuple[int, int]
-"""Two stops, with none between them that has been seen."""
 
 
 def watch(
@@ -74,8 +70,7 @@ def _steps(viewer: Viewer, restless: vsum.Floats) -> tuple[list[Step], bool]:
     changed = (range(*pair) for pair, step in coarse.items() if step.change.verdict != Verdict.SAME)
     viewer.see([stop for stops in changed for stop in stops])
     coarse = _coarse_steps(viewer, restless, coarse)
-    close = _worth_a_close_look(coarse, viewer)
-    viewer.see(closely=[stop for pair in close for stop in range(*pair)])
+    close = look_closely(viewer, coarse, restless)
     steps, was_hidden = [], False
     for pair, step in coarse.items():
         is_same = step.change.verdict == Verdict.SAME
@@ -100,25 +95,6 @@ def _coarse_steps(
     return steps
 
 
-def _worth_a_close_look(coarse: dict[Pair, Step], viewer: Viewer) -> set[Pair]:
-    """The middle of an event needs none: only its ends do, and what may hide a brief one."""
-    changes = [step.change for step in coarse.values()]
-    moves = [one.verdict == Verdict.MOVED and one.weight >= SOLID for one in changes]
-    close = set()
-    for row, (pair, change) in enumerate(zip(coarse, changes, strict=True)):
-        around = slice(max(row - 1, 0), row + 2)
-        is_relit = change.verdict == Verdict.RELIT or change.light > DRIFT
-        if change.verdict == Verdict.MOVED:
-            is_wanted = sum(moves[around]) < 3
-        elif is_relit:  # that is what swelled the packets
-            is_wanted = any(moves[around]) and change.verdict == Verdict.RELIT
-        else:
-            is_wanted = bool(viewer.stops.is_doubtful[slice(*pair)].any())
-        if is_wanted or viewer.stops.is_blind[pair[0]]:
-            close.add(pair)
-    return close
-
-
 def _close_steps(viewer: Viewer, pair: Pair, restless: vsum.Floats) -> Iterator[Step]:
     """Compare each look with the last that differed, so that slow movement adds up."""
     inner = [one for stop in range(*pair) for one in viewer.after_stop[stop]]
@@ -128,7 +104,8 @@ def _close_steps(viewer: Viewer, pair: Pair, restless: vsum.Floats) -> Iterator[
         change = compare(reference, look := Look(grey), restless)
         if change.verdict == Verdict.RELIT and reference.grey is not last:  # light adds up too
             change = compare(reference := Look(last), look, restless)
-        if change.verdict != Verdict.SAME:
+        is_after_end = pair[0] in viewer.cut_short and grey is looks[-1][1] and not is_solid(change)
+        if change.verdict != Verdict.SAME and not is_after_end:
             yield Step(start, end, reference.grey, grey, change)
         if change.verdict != Verdict.SAME or change.light > DRIFT:
             reference = look
