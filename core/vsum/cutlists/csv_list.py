@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from vsum.base.errors import UsageError, VsumError, blaming
@@ -35,15 +35,15 @@ def read_csv_list(path: Path, footage: Sequence[Path], engine: Engine) -> CutLis
     table = read_table(path, COLUMNS[:2], bare=COLUMNS, aliases=ALIASES)
     if not table.rows:
         raise VsumError(f"{path}: has no rows")
-    names = [_file_named(cells) for _, cells in table.rows]
-    listed, segments = ListedFootage(path, names, footage, engine), []
-    for (line, cells), name in zip(table.rows, names, strict=True):
+    names = [_files_named(cells) for _, cells in table.rows]
+    listed, segments = ListedFootage(path, [*chain(*names)], footage, engine), []
+    for (line, cells), own in zip(table.rows, names, strict=True):
         where = f"{path}: line {line}"
         with blaming(where, VsumError):
-            segment = _segment(table, cells, listed.source_of(name))
+            parts = _segments(table, cells, [*map(listed.source_of, own)])
         if not cells["end"]:
             engine.monitor.notice(f"{where}: has no end, so it runs to the end of the footage")
-        segments += trimmed(segment, where, engine.monitor)
+        segments += [one for part in parts for one in trimmed(part, where, engine.monitor)]
     segments = list(_unrounded(segments))
     length = sum(segment.duration for segment in segments)
     return CutList(tuple(listed.sources), length, tuple(segments), (path,))
@@ -66,11 +66,14 @@ def _unrounded(segments: list[Segment]) -> Iterator[Segment]:
                 yield replace(segment, start=start, end=end if end > start else segment.end)
 
 
-def _segment(table: Table, cells: dict[str, str], source: Source) -> Segment:
+def _segments(table: Table, cells: dict[str, str], sources: Sequence[Source]) -> list[Segment]:
+    """A row of several files is timed as if they were one."""
+    duration = sum(source.duration for source in sources)
+
     def time(column: str, empty: float) -> float:
         if column not in cells:
             raise VsumError(f"has no {column}; a row is start, end and a label")
-        text = table.with_point(cells[column], source.duration + 1)
+        text = table.with_point(cells[column], duration + 1)
         if re.fullmatch(r"\d+(?:\.\d+)?e[-+]?\d\d?", text, re.I):  # 1.2E+01, or JavaScript's 1e-7
             return float(text)
         try:
@@ -81,10 +84,22 @@ def _segment(table: Table, cells: dict[str, str], source: Source) -> Segment:
 
     if not (cells.get("start") or cells.get("end")):
         raise VsumError("has neither a start nor an end")
-    return checked_segment(source, time("start", 0.0), time("end", source.duration))
+    start, end, parts = time("start", 0.0), time("end", duration), []
+    for source in sources:
+        is_last = source is sources[-1] or end <= source.duration + EDGE
+        if is_last or start < source.duration - EDGE:
+            parts.append(checked_segment(source, start, end if is_last else source.duration))
+        if is_last:
+            break
+        start, end = max(start - source.duration, 0.0), end - source.duration
+    return parts
 
 
-def _file_named(cells: dict[str, str]) -> str:
+def _files_named(cells: dict[str, str]) -> list[str]:
     label = cells.get("label", "")
-    is_footage = Path(label).suffix.lower() in VIDEO_EXTENSIONS | USABLE_PHOTO_EXTENSIONS
-    return cells.get("file") or (label if is_footage else "")
+    fitting = (names for names in (label.split(" + "), [label]) if all(map(_is_footage, names)))
+    return [cells["file"]] if cells.get("file") else next(fitting, [""])
+
+
+def _is_footage(name: str) -> bool:
+    return Path(name).suffix.lower() in VIDEO_EXTENSIONS | USABLE_PHOTO_EXTENSIONS

@@ -1,11 +1,13 @@
 """CSV as LosslessCut imports it: start, end and a label, with no header.
 
-The label is the footage's path, so that vsum can read the file back.
+The label is the footage's path, so that vsum can read the file back. An event that goes on into
+a recording's next files is one row, which names them all and is timed as if they were one file.
 """
 
 import csv
 import io
 import math
+from itertools import islice
 from pathlib import PurePath
 
 import vsum
@@ -25,7 +27,7 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
         return None
     subclips, paths = subclips_of(summary, monitor), media_paths(summary, output)
     labels = [_label(path, output) for path in paths]
-    write_text(output, _table(subclips, labels))
+    write_text(output, _table(_rows(summary, subclips), labels))
     sources = {subclip.source.number: subclip.source for subclip in subclips}
     if len(sources) == 1 or output.stream:
         return None
@@ -33,7 +35,7 @@ def vsum_write(summary: vsum.Summary, output: vsum.Output, monitor: vsum.Monitor
         if source.is_photo:
             monitor.notice("LosslessCut opens no photos, so they are only in the whole list")
             continue
-        own = [subclip for subclip in subclips if subclip.source.number == number]
+        own = [[subclip] for subclip in subclips if subclip.source.number == number]
         name = f"{output.path.stem}-{number + 1}-{source.path.stem[:40]}.csv"
         write_text(output, _table(own, labels), name)
     return "LosslessCut opens one file at a time, so each also has a list of its own"
@@ -48,12 +50,20 @@ def _label(path: PurePath, output: vsum.Output) -> str:
     return text if path.is_absolute() or text[0].isalnum() else f"./{text}"
 
 
-def _table(subclips: list[Subclip], labels: list[str]) -> str:
+def _rows(summary: vsum.Summary, subclips: list[Subclip]) -> list[list[Subclip]]:
+    if not summary.only_events:
+        return [[subclip] for subclip in subclips]
+    rest = iter(subclips)
+    return [list(islice(rest, len(take))) for take in summary.takes]
+
+
+def _table(rows: list[list[Subclip]], labels: list[str]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows(
-        (_start(subclip), f"{float(subclip.end):.6f}", labels[subclip.source.number])
-        for subclip in subclips
-    )
+    for row in rows:
+        sources = [*{one.source.number: one.source for one in row}.values()]
+        end = sum(source.duration for source in sources[:-1]) + float(row[-1].end)
+        label = " + ".join(labels[source.number] for source in sources)
+        csv.writer(text).writerow((_start(row[0]), f"{end:.6f}", label))
     return text.getvalue()
 
 

@@ -169,6 +169,12 @@ def test_an_event_goes_on_across_files_and_only_new_ones_are_read(tmp_path, monk
     assert len(summary.write(tmp_path / "a.clips.mp4").paths) == 1
     summary.write(tmp_path / "a.chapters")
     assert (tmp_path / "a.chapters").read_text().count("title=") == 1
+    summary.write(tmp_path / "a.csv")
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 1
+    again = vsum.summarize(tmp_path / "a.csv").picks
+    assert [(one.source.path, one.start, one.end) for one in again] == [
+        (one.source.path, one.start, pytest.approx(one.end)) for one in summary.picks
+    ]
     record(4)
     read, packets = set(), Reader.packets
     monkeypatch.setattr(Reader, "packets", lambda *a: read.add(a[0].source.number) or packets(*a))
