@@ -57,13 +57,15 @@ class LoadingScreen(BaseScreen):
         self.app.call_later(self.app.switch_screen, screen)  # queued, so no key finds it half built
         gc.freeze()  # or now and then a key would wait while the collector walks every segment
 
-    def _reopen(self, wishes: Options) -> None:
+    def _reopen(self, regions: Options) -> None:
         from vsum.api import cut_list_among
+        from vsum.review import keep_wishes
 
         if cut_list_among(self._inputs):
             raise UsageError("a cut list has its picks already; open its footage to find events")
+        keep_wishes(self._inputs, regions)
         app, settings = self.app, self.app.options.settings
-        settings = replace(settings, wishes={**settings.wishes, **wishes})
+        settings = replace(settings, wishes={**settings.wishes, **regions, "events": True})
         app.options = app.options._replace(settings=settings)
         app.notices.clear()
         app.switch_screen(LoadingScreen(self._inputs))

@@ -13,13 +13,14 @@ from vsum.base.times import parse_length
 from vsum.engine import Engine
 from vsum.model.opinions import joined
 from vsum.model.ranges import Range
-from vsum.model.settings import Request
+from vsum.model.settings import Options, Request
 from vsum.model.source import seconds_in_period
 from vsum.output.composing import film_choices, film_options
 from vsum.output.summary import Summary
 from vsum.picking.finding import find, found_pins
 from vsum.picking.keep_drop import Pin, with_pins
 from vsum.picking.request import read_request
+from vsum.review.kept import kept_wishes
 from vsum.review.ranking import Ranking
 from vsum.review.rankings import Rankings
 from vsum.review.review import Review
@@ -37,6 +38,8 @@ def open_review(
 ) -> Review:
     """Analyse the inputs and return their review. Nothing is saved before the first edit."""
     given, listed = check_request(engine, inputs, request), open_list(engine, inputs)
+    kept = kept_wishes(inputs, engine.settings.wishes, engine.monitor) if resume else {}
+    engine = engine.with_wishes(kept)
     sources = listed.sources if listed else engine.open(inputs)
     if not listed:
         check_length(engine, sources, request)
@@ -45,12 +48,12 @@ def open_review(
     kind = "events" if rankings.footage.only_events else ""
     store = Store(sources, repr(list(map(span, listed.picks))) if listed else kind)
     saved = store.load(engine.monitor, resume=resume)
-    store.typed = before = _typed(engine, request)
+    store.typed = before = _typed(engine, request, kept)
     if saved and saved.is_same_footage:
         before, state = saved.typed, rankings.checked(usable(saved.state, rankings))
     elif listed:
         picks = tuple(Mark(*span(pick), True, True, True) for pick in listed.picks)
-        before = {**_typed(engine, Request()), "wishes": {}}
+        before = {**_typed(engine, Request(), {}), "wishes": {}}
         state = State(listed.length, picks, ordered=list(picks) != sorted(picks))
         state = replace(state, choices=listed.timeline.choices if listed.timeline else {})
     else:
@@ -99,10 +102,10 @@ def usable(state: State, rankings: Rankings) -> State:
     return state
 
 
-def _typed(engine: Engine, request: Request) -> Mapping[str, Any]:
+def _typed(engine: Engine, request: Request, kept: Options) -> Mapping[str, Any]:
     """Return the options that were given, as they will be after a trip through a saved review."""
     rankers = () if engine.settings.has_usual_rankers else engine.settings.rankers
-    options = {"rankers": rankers, "wishes": engine.settings.wishes}
+    options = {"rankers": rankers, "wishes": {**kept, **engine.settings.wishes}}
     options = json.loads(json.dumps(asdict(request) | options, default=str))
     del options["has_usual_length"]
     return {name: value for name, value in options.items() if value not in (None, [], {})}

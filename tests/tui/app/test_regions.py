@@ -17,3 +17,16 @@ def test_a_region_drawn_by_keyboard_limits_the_events(use, tmp_path):
 
     app = use(scene, [yard], wishes={"events": True}, has_usual_rankers=True)
     assert app.written == ["to watch those regions again: --events --ignore 0,0,1,0.39"]
+
+    async def next_day(user):
+        assert [round(start) for start, _ in user.picks] == [8]
+        await user.press("z", "x")
+        before = user.review
+        await user.press("enter")
+        await user.wait(lambda: user.panes and user.review is not before and not user.is_busy)
+
+    async def without_it(user):
+        assert len(user.picks) == 2
+
+    for later in (next_day, without_it):
+        use(later, [yard], wishes={"events": True}, has_usual_rankers=True)

@@ -53,7 +53,7 @@ class RegionScreen(BaseScreen):
     def __init__(
         self, segment: Segment, camera: str, given: Regions, accept: Callable[[Options], object]
     ) -> None:
-        """New boxes are for `camera`, or for all. `accept` gets the options that ask for events."""
+        """New boxes are for `camera`, or for all. `accept` gets them all, as options."""
         super().__init__()
         self._segment, self._camera, self._accept = segment, camera, accept
         boxes = [(kind, box) for kind, own in zip(COLOURS, given, strict=True) for box in own]
@@ -107,7 +107,7 @@ class RegionScreen(BaseScreen):
         boxes = [*self._others, *self._boxes]
         self.action_close()
         values = {kind: tuple(str(box) for k, box in boxes if k == kind) for kind in COLOURS}
-        self._accept({"events": True, **values})
+        self._accept(values)
         if boxes:
             typed = shlex.join(word for kind, box in boxes for word in (f"--{kind}", str(box)))
             self.app.written.append(f"to watch those regions again: --events {typed}")
