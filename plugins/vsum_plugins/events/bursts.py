@@ -8,7 +8,7 @@ import numpy as np
 
 import vsum
 from vsum_plugins.events.kernels import box_mean
-from vsum_plugins.events.pictures import Change, Look, Verdict, compare
+from vsum_plugins.events.pictures import SUDDEN, Change, Look, Verdict, compare
 from vsum_plugins.events.restless import is_caption
 
 SAME_BURST = 0.8
@@ -143,7 +143,9 @@ def _some(burst: Sequence[Step]) -> range:
 def _gathered(steps: Sequence[Step], restless: vsum.Floats) -> list[list[Step]]:
     """Each step joins the burst that it carries on, though a stray flicker may come between."""
     moves = [step for step in steps if step.change.verdict == Verdict.MOVED]
-    relit = [step for step in steps if step.change.verdict == Verdict.RELIT]
+    relit = [
+        step for step in steps if step.change.verdict == Verdict.RELIT or step.change.light > SUDDEN
+    ]
     bursts: list[list[Step]] = []
     for step in steps:
         going = [one for one in bursts[-4:] if step.start - one[-1].end <= SAME_BURST]

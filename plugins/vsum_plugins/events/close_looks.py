@@ -7,11 +7,8 @@ from itertools import pairwise
 import vsum
 from vsum_plugins.events.bursts import SOLID, Step, distance, only_at
 from vsum_plugins.events.joining import SHORT_WAIT
-from vsum_plugins.events.pictures import Change, Look, Verdict, compare
+from vsum_plugins.events.pictures import DRIFT, SUDDEN, Change, Look, Verdict, compare
 from vsum_plugins.events.viewing import Viewer
-
-DRIFT = 0.04
-"""The change of light after which a picture is too old to compare with."""
 
 Pair = tuple[int, int]
 """Two stops, with none between them that has been seen."""
@@ -39,7 +36,7 @@ def look_closely(viewer: Viewer, coarse: dict[Pair, Step], restless: vsum.Floats
 
 
 def is_solid(change: Change) -> bool:
-    return change.verdict == Verdict.MOVED and change.weight >= SOLID
+    return change.verdict == Verdict.MOVED and change.weight >= SOLID and change.light <= SUDDEN
 
 
 def _in_events(steps: Sequence[Step], restless: vsum.Floats) -> list[bool]:

@@ -10,7 +10,7 @@ import numpy as np
 import vsum
 from vsum_plugins.events.bursts import CLOSE, NEAR, SAME_BURST, SOLID, Burst, distance, only_at
 from vsum_plugins.events.kernels import box_mean, slope_of
-from vsum_plugins.events.pictures import UPHEAVAL, Change, Look, compare
+from vsum_plugins.events.pictures import DRIFT, UPHEAVAL, Change, Look, compare
 
 SHORTEST = 0.7
 """Seconds. What is over sooner is a glitch, a raindrop or a lamp."""
@@ -33,7 +33,7 @@ def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Bu
     events, row = list[Burst](), 0
     while row < len(spells):
         event, row = spells[row], row + 1
-        if event.weight < SOLID:
+        if event.weight < (SOLID / 2 if event.steps >= 2 * STEADY else SOLID):
             continue
         while (leaving := _goes_on_in(event, spells, row)) is not None:
             for spell in spells[row : leaving + 1]:
@@ -41,7 +41,7 @@ def events_of(bursts: Sequence[Burst], duration: float, pause: float) -> list[Bu
             row = leaving + 1
         while events and event.start <= events[-1].end:
             event = _joined(events.pop(), event)
-        if event.end - event.start >= SHORTEST and event.steps > 1:
+        if event.end - event.start >= SHORTEST and event.steps > 1 and event.weight >= SOLID:
             events.append(event)
     return _with_open_ends(events, duration) if events else []
 
@@ -76,6 +76,9 @@ def _resumes(one: Burst, other: Burst, pause: float) -> bool:
     weight = min(one.weight, other.weight)
     if weight >= SOLID / 2 and apart <= NEAR / 2 and _was_hard_to_see(one, other, pause):
         return True
+    fewest, most = sorted((one.steps, other.steps))
+    if fewest <= 2 and most >= 2 * STEADY and (weight < SOLID or apart > CLOSE):
+        pause /= 2  # a flicker near an event is not its end
     if weight < SOLID:
         return gap <= pause and apart <= CLOSE
     return gap <= (pause if apart <= NEAR else pause / 2)
@@ -87,7 +90,7 @@ def _was_hard_to_see(one: Burst, other: Burst, pause: float) -> bool:
     if gap <= pause and min(one.steps, other.steps) >= STEADY:
         return True
     pictures = Look(one.after), Look(other.before)
-    return gap <= 2 * pause and compare(*pictures, _restless(one)).light > UPHEAVAL
+    return gap <= 3 * pause and compare(*pictures, _restless(one)).light > UPHEAVAL
 
 
 def _joined(one: Burst, other: Burst) -> Burst:
@@ -130,12 +133,12 @@ def _goes_on_in(event: Burst, spells: Sequence[Burst], first: int) -> int | None
     if not rows:
         return None
     here = compare(before, after, only_at(event.last_place, _restless(event)))
-    if event.steps > 1 and here.cells.any():
+    if event.steps > 1 and (here.cells.any() or here.light > DRIFT):
         for row in takewhile(lambda row: spells[row].start - event.end <= SHORT_WAIT, rows):
             is_here = distance(event.last_place, spells[row].first_place) <= CLOSE
             if is_here and spells[row].weight >= SOLID / 2:
                 return row
-    for cells in _left_in_view(event, before, after, here):
+    for cells in _left_in_view(event, before, after, here) if event.weight >= SOLID else ():
         if _sharpening(before, after, cells) < 1 / SHARPER:
             continue
         for row in rows:

@@ -30,8 +30,12 @@ OVERSHOOT = 1.3
 """Gamma lets detail grow faster than the light, up to this power."""
 UPHEAVAL = 0.2
 """A change of light by this share moves shadows, so nothing can be told across it."""
+SUDDEN = 0.08
+"""A lesser change of light still makes glints come and go, so that alone is no movement."""
+DRIFT = 0.04
+"""The change of light after which a picture is too old to compare with."""
 GLOW, GLOWING = 0.18, 0.03
-"""So does a lamp: light that changes by the first share in the second share of the picture."""
+"""A lamp: light that changes by the first share in the second share of the picture."""
 
 
 class Look:

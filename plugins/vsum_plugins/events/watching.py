@@ -8,8 +8,8 @@ import numpy as np
 import vsum
 from vsum_plugins.events.blocks import Block
 from vsum_plugins.events.bursts import SOLID, Step, stored_bursts
-from vsum_plugins.events.close_looks import DRIFT, Pair, is_solid, look_closely
-from vsum_plugins.events.pictures import Look, Verdict, compare
+from vsum_plugins.events.close_looks import Pair, is_solid, look_closely
+from vsum_plugins.events.pictures import DRIFT, Look, Verdict, compare
 from vsum_plugins.events.regions import Regions
 from vsum_plugins.events.restless import STRETCHES, restlessness
 from vsum_plugins.events.viewing import Viewer

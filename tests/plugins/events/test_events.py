@@ -5,11 +5,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import uniform_filter
 
 import vsum
-from tests.yard import Visit, film_yard
+from tests.yard import RATE, Visit, film_yard
 from vsum.media import Reader
 from vsum.picking.events import GLIMPSE, shares
+from vsum_plugins.events import kernels
 from vsum_plugins.events.regions import Box, Regions
 
 VISITS = [
@@ -66,6 +68,45 @@ def weather(picture, time):
 def test_light_rain_leaves_noise_and_a_clock_are_no_events(tmp_path):
     visit = Visit(44, 47)
     assert_are(spans(film_yard(tmp_path / "a.mp4", 50, [visit], weather=weather, noise=2)), [visit])
+
+
+def test_the_pumping_of_keyframes_in_a_smooth_scene_is_no_event(tmp_path):
+    def smooth(picture, time):
+        picture[:] = 120 + 80 * np.outer(np.sin(np.arange(72) / 9), np.sin(np.arange(128) / 11))
+
+    assert not spans(film_yard(tmp_path / "a.mp4", 30, [], weather=smooth, noise=2, params="qp=34"))
+
+
+def test_a_glint_that_comes_with_the_lights_does_not_begin_an_event(tmp_path):
+    def lights(picture, time):
+        if 3 <= time < 12:
+            picture *= 1.15
+            picture[60:66, 60:66] = 255
+
+    visit = Visit(6, 8)
+    assert_are(spans(film_yard(tmp_path / "a.mp4", 16, [visit], weather=lights)), [visit])
+
+
+def test_a_large_picture_is_decoded_only_where_needed(tmp_path, monkeypatch):
+    def shadow(picture, time):
+        picture *= 1 - 0.4 * np.exp(-(((np.arange(128) - 25 * (time - 38)) / 30) ** 2))
+
+    visits = [Visit(4.4, 12.4), Visit(20.4, 30.4, stands=True), Visit(39, 43)]
+    path = film_yard(tmp_path / "a.mp4", 50, visits, weather=shadow, noise=1, params="qp=28")
+    monkeypatch.setattr("vsum_plugins.events.packets.CHEAP", 0)
+    decoded, decode = [], Reader.decode
+    monkeypatch.setattr(Reader, "decode", lambda *a: decoded.append(a[1]) or decode(*a))
+    assert_are(spans(path), visits)
+    assert len([*filter(None, decoded)]) < 50 * RATE / 2
+
+
+def test_the_kernels_agree_with_scipy_and_numpy():
+    random = np.random.default_rng(0)
+    for shape in ((2, 2), (3, 17), (20, 5)):
+        values = random.normal(size=shape).astype(np.float32)
+        mean = uniform_filter(values, 11, mode="nearest")
+        assert kernels.box_mean(values, 11) == pytest.approx(mean, abs=1e-5)
+        assert kernels.slope_of(values) == pytest.approx(np.abs(np.gradient(values)).max(axis=0))
 
 
 @pytest.mark.parametrize(
