@@ -8,7 +8,10 @@ import vsum
 from vsum_plugins.events.bursts import SOLID, Step, distance, only_at
 from vsum_plugins.events.joining import SHORT_WAIT
 from vsum_plugins.events.pictures import DRIFT, SUDDEN, Change, Look, Verdict, compare
-from vsum_plugins.events.viewing import Viewer
+from vsum_plugins.events.viewing import Timed, Viewer
+
+BRIEFEST = 1.0
+"""The seconds of the briefest event that must be found."""
 
 Pair = tuple[int, int]
 """Two stops, with none between them that has been seen."""
@@ -26,11 +29,15 @@ def look_closely(viewer: Viewer, coarse: dict[Pair, Step], restless: vsum.Floats
             close.add(pair)
         elif may_hide and not (has_begun and is_inside and goes_on):
             close.add(pair)
-            if verdict == Verdict.MOVED and following == stop + 1:
-                if is_inside and goes_on:
-                    viewer.see_until(stop, partial(_has_moved, Look(step.before), restless))
-                elif has_begun or not is_doubtful:
-                    viewer.see_until(stop, partial(_has_settled, Look(step.after), restless))
+            if following > stop + 1:
+                continue
+            if is_inside and goes_on and verdict == Verdict.MOVED:
+                viewer.see_until(stop, partial(_has_moved, Look(step.before), restless))
+                continue
+            # Another event that is over by the next stop would have begun by then.
+            is_an_end = verdict == Verdict.MOVED and (has_begun or not is_doubtful)
+            soonest = step.start if is_an_end else step.end - BRIEFEST
+            viewer.see_until(stop, partial(_has_settled, Look(step.after), restless, soonest))
     viewer.see(closely=[stop for pair in close for stop in range(*pair)])
     return close
 
@@ -60,9 +67,11 @@ def _waits(first: Step, last: Step, following: Step, restless: vsum.Floats) -> b
     return is_solid(compare(Look(first.before), Look(last.after), here))
 
 
-def _has_moved(first: Look, restless: vsum.Floats, grey: vsum.Pixels) -> bool:
-    return is_solid(compare(first, Look(grey), restless))
+def _has_moved(first: Look, restless: vsum.Floats, seen: Timed) -> bool:
+    return is_solid(compare(first, Look(seen[1]), restless))
 
 
-def _has_settled(last: Look, restless: vsum.Floats, grey: vsum.Pixels) -> bool:
-    return compare(Look(grey), last, restless).verdict == Verdict.SAME
+def _has_settled(last: Look, restless: vsum.Floats, soonest: float, seen: Timed) -> bool:
+    time, grey = seen
+    is_late = time >= soonest - vsum.EDGE
+    return is_late and compare(Look(grey), last, restless).verdict == Verdict.SAME

@@ -10,7 +10,7 @@ from vsum_plugins.events.bursts import Burst, read_bursts
 from vsum_plugins.events.joining import LONGEST_WAIT, events_of
 from vsum_plugins.events.regions import Regions
 
-METHOD = 4
+METHOD = 5
 """Raise this when what is found in a block changes within a release."""
 APART = 0.1
 """Seconds left between events whose padding would meet, so that each stays a clip of its own."""

@@ -50,7 +50,7 @@ class Viewer:
         for _, group in groupby(sorted(wanted), lambda one: id(self._places[one[0]][0].source)):
             self._decode(list(group), lambda _: False)
 
-    def see_until(self, stop: int, is_enough: Callable[[vsum.Pixels], bool]) -> None:
+    def see_until(self, stop: int, is_enough: Callable[[Timed], bool]) -> None:
         """Decode closely from a stop on, until a picture has shown enough."""
         if stop not in self.after_stop and (times := self._steps_after(stop)):
             self.after_stop[stop] = []
@@ -64,7 +64,7 @@ class Viewer:
         return steps
 
     def _decode(
-        self, wanted: list[tuple[int, float, bool]], is_enough: Callable[[vsum.Pixels], bool]
+        self, wanted: list[tuple[int, float, bool]], is_enough: Callable[[Timed], bool]
     ) -> None:
         piece = self._places[wanted[0][0]][0]
         owners = {time: (stop, is_stop) for stop, time, is_stop in wanted}
@@ -76,8 +76,8 @@ class Viewer:
                 if is_stop:
                     self.at_stop[stop] = shown, self._painter.paint_grey(frame)
                 elif frame is not last and shown < self.times[stop + 1]:
-                    self.after_stop[stop].append((shown, grey := self._painter.paint_grey(frame)))
-                    if is_enough(grey):
+                    self.after_stop[stop].append((shown, self._painter.paint_grey(frame)))
+                    if is_enough(self.after_stop[stop][-1]):
                         self.cut_short.add(stop)
                         return
                 last = frame
