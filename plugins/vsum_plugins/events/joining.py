@@ -18,8 +18,8 @@ LONGEST_WAIT = 300.0
 """Seconds after which what has come and not moved belongs to the scene, as a parked car does."""
 OPEN_WAIT = 30.0
 """The same, where the recording begins or ends before that can be told."""
-DIM = 30 * SOLID
-"""The weight below which a change of light can hide something that is still there."""
+DIM, UNSEEN_WAIT = 30 * SOLID, 10.0
+"""A change of light can hide something of less than that weight for so many seconds."""
 STEADY = 4
 """Steps in a row, which rain and noise do not make in one place."""
 SHARPER = 1.15
@@ -137,7 +137,8 @@ def _goes_on_in(event: Burst, spells: Sequence[Burst], first: int) -> int | None
     here = compare(before, after, only_at(event.last_place, _restless(event)))
     may_be_unseen = event.weight < DIM and here.light > DRIFT
     if event.steps > 1 and (here.cells.any() or may_be_unseen):
-        for row in takewhile(lambda row: spells[row].start - event.end <= SHORT_WAIT, rows):
+        wait = SHORT_WAIT if here.cells.any() else UNSEEN_WAIT
+        for row in takewhile(lambda row: spells[row].start - event.end <= wait, rows):
             is_here = distance(event.last_place, spells[row].first_place) <= CLOSE
             if is_here and spells[row].weight >= SOLID / 2:
                 return row

@@ -8,6 +8,7 @@ from PIL import Image
 from scipy.ndimage import uniform_filter
 
 import vsum
+from tests.videos import make_video, numbered_picture
 from tests.yard import RATE, Visit, film_yard
 from vsum.media import Reader
 from vsum.picking.events import GLIMPSE, shares
@@ -71,10 +72,13 @@ def test_light_rain_leaves_noise_and_a_clock_are_no_events(tmp_path):
 
 
 def test_the_pumping_of_keyframes_in_a_smooth_scene_is_no_event(tmp_path):
-    def smooth(picture, time):
-        picture[:] = 120 + 80 * np.outer(np.sin(np.arange(72) / 9), np.sin(np.arange(128) / 11))
+    scene, random = numbered_picture(0, (320, 180)), np.random.default_rng(2)
 
-    assert not spans(film_yard(tmp_path / "a.mp4", 30, [], weather=smooth, noise=2, params="qp=34"))
+    def draw(number):
+        return (scene + random.normal(0, 2, (180, 320, 1))).clip(0, 255).astype(np.uint8)
+
+    form = {"size": (320, 180), "rate": 10, "gop": 20, "audio": None, "params": "qpmin=30"}
+    assert not spans(make_video(tmp_path / "a.mp4", 12, draw=draw, **form))
 
 
 def test_a_glint_that_comes_with_the_lights_does_not_begin_an_event(tmp_path):
