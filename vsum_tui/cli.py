@@ -27,6 +27,8 @@ COMMANDS = {
     "cache": "Show or clear the cache.",
     "completion": "Print the completion script for a shell.",
 }
+YOUNG_OBJECTS = 10_000
+"""Between collections. At the usual 700, they take a sixth of a run on thousands of files."""
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 
@@ -97,6 +99,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # vsum fills the cores with its own threads; those of BLAS would only spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(YOUNG_OBJECTS)
     for stream in ("stdout", "stderr"):  # a daemon may have closed them
         if getattr(sys, stream) is None:
             setattr(sys, stream, Path(os.devnull).open("w"))  # noqa: SIM115

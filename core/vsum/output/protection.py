@@ -26,9 +26,11 @@ def _recordings_in(folder: Path) -> Iterator[str]:
 
 def is_protected(path: Path, inputs: Iterable[Path]) -> bool:
     """Whether a file is one of the inputs, under any name, or a recording in a folder of them."""
-    status, is_own = path.stat(), is_summary(path)
+    status = path.stat()
+    may_be_recording = status.st_nlink > 1 or path.resolve().name.lower().endswith(_EXTENSIONS)
+    looks_in_folders = may_be_recording and not is_summary(path)
     for given in inputs:
-        files: list[Path | str] = [given, *(() if is_own else _recordings_in(given))]
+        files: list[Path | str] = [given, *(_recordings_in(given) if looks_in_folders else ())]
         for file in files:
             with suppress(OSError, ValueError):
                 if os.path.samestat(status, os.stat(file)):  # noqa: PTH116
