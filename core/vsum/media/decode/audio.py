@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
+from typing import cast
 
 import av
 import numpy as np
@@ -62,12 +63,12 @@ def sound_frames(
 
 
 def _decoder(stream: AudioStream) -> AudioCodecContext:
-    """Return a decoder with no state. Flushing does not reset the noise generator of AAC's."""
+    """Return a decoder with no state. Flushing resets neither AAC's noise nor MP2's dither."""
     used = stream.codec_context
-    if used.name != "aac":
+    if used.name not in ("aac", "mp2"):
         used.flush_buffers()
         return used
-    fresh = av.CodecContext.create("aac", "r")
+    fresh = cast(AudioCodecContext, av.CodecContext.create(used.name, "r"))
     fresh.extradata, fresh.thread_count = used.extradata, 1
     if not used.extradata and used.sample_rate:
         fresh.sample_rate, fresh.layout = used.sample_rate, used.layout
