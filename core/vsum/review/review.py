@@ -63,9 +63,13 @@ class Review:
         return sum(self.rows[row].duration for row in self.picks)
 
     @property
+    def film_choices(self) -> Options:
+        """The options of a film: those of the run, and over them those chosen in the review."""
+        return {**film_choices(self.footage.engine), **self.state.choices}
+
+    @property
     def is_film(self) -> bool:
-        """Whether any option of a film is set."""
-        return any({**film_choices(self.footage.engine), **self.state.choices}.values())
+        return any(self.film_choices.values())
 
     def summary(self, state: State | None = None, monitor: Monitor | None = None) -> Summary:
         """Return what a state shows once its picks are checked. That may be done on any thread."""

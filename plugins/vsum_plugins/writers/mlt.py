@@ -70,11 +70,8 @@ def _footage(
     # Each clip has a producer of its own, since that is where Shotcut puts a clip's filters.
     for number, (clip, finish) in enumerate(zip(sequence.clips, finishes, strict=True)):
         name, media, (stream, shift) = f"producer{number}", clip.media, reading[clip.media]
-        frames, opening, closing = (
-            clip.frames(sequence.rate, shift),
-            finish.overlap,
-            following[number],
-        )
+        frames = clip.frames(sequence.rate, shift)
+        opening, closing = finish.overlap, following[number]
         length += len(frames)
         first = max(frames.start - opening.before, 0)
         shown = range(first, first + opening.before + len(frames) + closing.after)

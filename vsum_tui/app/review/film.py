@@ -23,7 +23,7 @@ class FilmMenu:
 
     def __str__(self) -> str:
         """The choices that are made, in a few words."""
-        chosen = {**film_choices(self._engine), **self._review.state.choices}
+        chosen = self._review.film_choices
         words = (
             name if one is True else f"{name} {_shown(one)}" for name, one in chosen.items() if one
         )

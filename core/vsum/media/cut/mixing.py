@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from dataclasses import replace
 
 import numpy as np
 
@@ -20,7 +19,7 @@ def mixed(plan: VideoPlan, readers: ReaderPool) -> Iterator[Sound]:
     edges, timeline = np.array(sample_edges(plan, RATE)) / RATE, plan.timeline
     times, ducking = np.array(timeline.ducking or [(0.0, 0.0)]).T
     # A pick lasts whole frames, so its words may come a little before or after their listed time.
-    times = np.interp(times, replace(timeline, clips=tuple(plan.clips)).edges, edges)
+    times = np.interp(times, plan.played.edges, edges)
     ends = edges[-1], max(timeline.fade_in, CLICK), max(timeline.fade_out, CLICK)
     with ExitStack() as stack:
         stretches, at = [stack.enter_context(closing(_Stretch(one))) for one in timeline.music], 0

@@ -1,7 +1,6 @@
 """Putting the picks' sound end to end by sample, with their gains, fades and dissolves."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -39,7 +38,7 @@ def sample_edges(plan: VideoPlan, rate: int) -> list[int]:
 
 def joined(plan: VideoPlan, readers: ReaderPool, read: Read, rate: int) -> Iterator[Sound]:
     """Yield the sound of all the picks, against the picture's clock."""
-    fades = film_fades(replace(plan.timeline, clips=tuple(plan.clips)))
+    fades = film_fades(plan.played)
     count, at = sample_edges(plan, rate)[-1], 0
     for samples in _end_to_end(plan, readers, read, rate):
         fade(samples, at, count, round(fades.rise * rate), round(fades.fall * rate))
@@ -72,7 +71,7 @@ def _end_to_end(plan: VideoPlan, readers: ReaderPool, read: Read, rate: int) -> 
 def _joins(plan: VideoPlan, counts: list[int], rate: int) -> Iterator[Join]:
     """Yield one for the start, for each cut, and for the end."""
     picks, clips, click = plan.schedule.picks, plan.clips, round(CLICK * rate)
-    fades = clip_fades(replace(plan.timeline, clips=tuple(clips)))
+    fades = clip_fades(plan.played)
     is_film = bool(plan.timeline.parts)
     yield Join(rise=click)
     for before, after in pairwise(range(len(clips))):

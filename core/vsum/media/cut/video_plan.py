@@ -78,6 +78,11 @@ class VideoPlan:
     def clips(self) -> list[Clip]:
         return [shot.clip for shot in self.shots]
 
+    @property
+    def played(self) -> Timeline:
+        """The timeline with only the clips that are written, as they were joined."""
+        return replace(self.timeline, clips=tuple(self.clips))
+
     def _passages(self) -> Iterator[list[tuple[int, Copy | Encode]]]:
         passage = self.runs[:1]
         for (before, one), (number, run) in pairwise(self.runs):

@@ -36,11 +36,6 @@ def shots_of(
     picks: Sequence[vsum.Segment], gaps: dict[tuple[int, int], float], services: vsum.Services
 ) -> list[Shot]:
     """`gaps` has the ends that may move, by the pick's id and the side, and how far outward."""
-    runs: list[list[vsum.Segment]] = []
-    for pick in picks:
-        if not runs or not pick.touches(runs[-1][-1]):
-            runs.append([])
-        runs[-1].append(pick)
     blended = _blended_seconds(services)
 
     def shot(run: list[vsum.Segment]) -> Shot:
@@ -50,7 +45,7 @@ def shots_of(
         )
         return Shot(start, end, sum(pick.duration for pick in run))
 
-    return services.map(shot, runs)
+    return services.map(shot, vsum.takes(picks))
 
 
 def _blended_seconds(services: vsum.Services) -> float:

@@ -23,11 +23,11 @@ def accents(sound: vsum.Floats) -> vsum.Floats:
     """Return a row for each frame of mono sound at `RATE`. They hardly depend on its volume."""
     bands, notes = _spectrum(sound, QUICK, ATTACK_BANDS), _spectrum(sound, SLOW, NOTES)
     levels = np.log1p(bands / FLOOR)
-    coarse = _pooled(levels, 8)
+    coarse, attacks = _pooled(levels, 8), _rises(levels, 1)
     octaves = np.sqrt(notes).reshape(len(notes), -1, 12)
     chromas = octaves[:, :BASS_OCTAVES].sum(axis=1), octaves[:, BASS_OCTAVES:].sum(axis=1)
     columns = [
-        _evened(np.column_stack([_rises(levels, 1)[:, :4], _pooled(_rises(levels, 1)[:, 4:], 11)])),
+        _evened(np.column_stack([attacks[:, :4], _pooled(attacks[:, 4:], 11)])),
         _evened(_pooled(_rises(np.log1p(notes / FLOOR), 3), 6)),
         _evened(_pooled(_rises(bands, 1), 3)),
         coarse - _mean_around(coarse, AROUND),
