@@ -66,8 +66,12 @@ def _at_every_stop(
     joined = (join_samples([*seen, more]) for (seen, _), more in zip(plans, found, strict=True))
     # The sample at a segment's end only closes it, so it must stand for no time.
     return [
-        replace(closer, end=max(one.end, float(closer.times[-1])))
-        for one, closer in zip(segments, joined, strict=True)
+        replace(
+            closer,
+            end=max(one.end, float(closer.times[-1])),
+            find_cuts=one.survey.cut_finder(proxy),
+        )
+        for one, proxy, closer in zip(segments, proxies, joined, strict=True)
     ]
 
 

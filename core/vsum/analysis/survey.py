@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from math import ceil, inf, log2
 
 import numpy as np
@@ -45,6 +45,8 @@ class Survey:
         """What the layout, and everything made from it, depends on."""
         self.inspected: dict[int, Samples] = {}
         """What inspections saw at each stop, since the ranges that they are given may overlap."""
+        self.cut_finder = cache(partial(CutFinder, engine, source))
+        """Return what finds exact cuts through a proxy, or with None in the source itself."""
         self._samples: Samples | None = None
         self._layouts: dict[tuple[float, ...], list[FlaggedRange]] = {}
         self._is_known_damaged = bool(source.damage)
@@ -145,4 +147,4 @@ def load_samples(engine: Engine, surveys: Sequence[Survey]) -> None:
     for survey, samples in zip(waiting, results, strict=True):
         if not len(samples):
             raise VsumError(f"{survey.source.path}: no frame of its video can be decoded")
-        survey._samples = replace(samples, find_cuts=CutFinder(engine, survey.source, survey.proxy))
+        survey._samples = replace(samples, find_cuts=survey.cut_finder(survey.proxy))

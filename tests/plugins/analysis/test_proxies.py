@@ -115,6 +115,16 @@ def test_a_fault_in_the_original_alone_stays_out(card, tmp_path, summarize):
     assert not any(one[3] and one[0] < spoilt + 2 and spoilt < one[1] for one in segments)
 
 
+def test_a_cut_in_the_original_alone_stays_out(card, tmp_path, summarize):
+    video, proxy = laid_out(card, tmp_path, "a.mp4", "a.LRV")
+    start, end = next(one[:2] for one in summarize(video)[0] if one[3])
+    cut = (start + end - 1) // 2 - 0.5
+    original(video, lambda t: pan(t, seed=7) if cut <= t < end else scene(t))
+    segments, decoded = summarize(video)
+    assert decoded[proxy] > 20
+    assert not any(one[3] and one[0] < cut < one[1] for one in segments)
+
+
 def test_a_proxy_of_half_the_rate_is_used_only_if_it_would_show_shake(
     card, tmp_path, summarize, monkeypatch
 ):
