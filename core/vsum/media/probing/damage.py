@@ -7,7 +7,7 @@ import numpy as np
 from av.stream import Stream
 
 from vsum.base.times import format_time
-from vsum.media.probing import dav
+from vsum.media.probing import dav, transport
 from vsum.media.probing.container import VideoFile, fraction, opened
 from vsum.media.probing.index import SMALLEST_HOLE, Scan
 from vsum.model.source import PacketIndex, damage_notice
@@ -84,7 +84,7 @@ def _last_byte(stream: Stream) -> int:
 
 
 def _is_hole(file: VideoFile, index: PacketIndex, first: int, last: int) -> bool:
-    """Whether a range of bytes without video is lost, rather than filled by the other streams."""
+    """Whether a range of bytes without video is lost, rather than other streams or padding."""
     if file.is_dav:
         with opened(file.path) as raw:
             within = takewhile(lambda chunk: chunk.position < last, dav.chunks(raw, first))
@@ -92,7 +92,7 @@ def _is_hole(file: VideoFile, index: PacketIndex, first: int, last: int) -> bool
     file.select(*file.container.streams)
     if not file.seek_near(index, max(int(np.searchsorted(index.positions, first)) - 1, 0)):
         return False
-    filled = 0
+    filled = transport.padding(file.path, first, last) if file.demuxer == "mpegts" else 0
     for packet in file.demux(*file.container.streams):
         if (packet.pos or 0) >= last:
             break

@@ -26,6 +26,7 @@ UNKNOWN = np.iinfo(np.int64).min
 MARK, PACKET, PAYLOAD = 0x47, 188, 184
 STRIDES = (188, 192, 204)
 LONGEST_SEARCH = 2**23  # bytes
+NULL_PACKET = bytes([MARK, 0x1F, 0xFF])
 
 
 class SoundNotes:
@@ -98,6 +99,14 @@ def payload(file: BinaryIO, position: int, pid: int, size: int) -> bytes:
             break
         data += more
     return found
+
+
+def padding(path: Path, first: int, last: int) -> int:
+    """Return how many of some bytes are null packets, which keep a stream's bit rate constant."""
+    with opened(path) as file:
+        file.seek(first)
+        sizes = (min(last - at, LONGEST_SEARCH) for at in range(first, last, LONGEST_SEARCH))
+        return PACKET * sum(file.read(size).count(NULL_PACKET) for size in sizes)
 
 
 def _carried(data: bytes, stride: int, pid: int) -> Iterable[bytes]:

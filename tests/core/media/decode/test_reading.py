@@ -364,6 +364,19 @@ def test_a_hole_is_never_silent(name, hole, long_take, tmp_path):
     assert source.duration > (15 if name == "in.ts" and hole[1] < 1 else 5)
 
 
+@pytest.mark.parametrize("name", ["in.ts", "in.m2ts"])
+def test_padding_through_a_pause_is_no_hole(name, tmp_path):
+    times = [number / 10 + 3 * (number >= 10) for number in range(40)]
+    form = {"rate": 10, "gop": 5, "audio": None, "options": {"muxrate": "400k"}}
+    path = make_video(tmp_path / name, times=times, **form)
+    assert not probe(path).damage
+    data = bytearray(path.read_bytes())
+    first, last = len(data) * 7 // 10, len(data) * 9 // 10
+    data[first:last] = bytes(last - first)
+    path.write_bytes(data)
+    assert probe(path).damage
+
+
 def test_a_damaged_start_is_named(tmp_path):
     path = make_video(tmp_path / "in.mp4", 6, audio=None)
     data, index = bytearray(path.read_bytes()), probe(path).index
