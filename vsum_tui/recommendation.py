@@ -96,7 +96,7 @@ def _mention_once(better: Plugin) -> None:
         said.parent.mkdir(parents=True, exist_ok=True)
         said.touch(exist_ok=False)
         model = _model(better)
-        install = "" if model.has_modules else f'pip install "{model.requirement}", and '
+        install = "" if model.has_modules else f"{model.installation}, and "
         size = "" if _is_here(better) else f" (a download of {model.megabytes} MB)"
         report(f"{_pitch(better)}; {install}add --ranker {better.name}{size}")
 

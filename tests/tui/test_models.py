@@ -2,6 +2,8 @@
 
 import bz2
 import hashlib
+import shlex
+import sys
 
 import pytest
 
@@ -75,6 +77,13 @@ def test_only_the_conversion_is_kept(run, own_folders):
     assert [path.read_text() for path in stored(own_folders)] == ["M.DAT.BZ2"]
     run("models", "remove", "toy", fields=fields)
     assert not stored(own_folders)
+
+
+def test_an_environment_without_pip_is_told_to_use_uv(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pip", None)
+    fields = "modules=('no_such_runtime',), requirement='toy[run]'"
+    words = shlex.split(run("models", "get", "toy", fields=fields).err.split("run: ")[1])
+    assert words[:6] == ["uv", "pip", "install", "-p", sys.executable, "toy[run]"]
 
 
 def test_missing_packages_and_wrong_names_are_refused(run, server):

@@ -52,7 +52,7 @@ def command(
 
 def _row(model: Pretrained, chosen: str) -> tuple[str, ...]:
     if not model.has_modules:
-        state = f'no: first pip install "{model.requirement}"'
+        state = f"no: first {model.installation}"
     elif model.missing(folder := model.folder(chosen)):
         state = f"no: not in {folder}" if chosen else f"no: vsum models get {model.name}"
     else:

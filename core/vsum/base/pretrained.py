@@ -4,11 +4,13 @@ import bz2
 import hashlib
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from shlex import quote
 from tempfile import TemporaryDirectory
 
 from vsum.base.downloads import HubRepository, WebFolder
@@ -44,6 +46,12 @@ class Pretrained:
     def has_modules(self) -> bool:
         return all(map(find_spec, self.modules))
 
+    @property
+    def installation(self) -> str:
+        """The command that installs its `modules`. An environment that uv made has no pip."""
+        tool = "pip install" if find_spec("pip") else f"uv pip install -p {quote(sys.executable)}"
+        return f'{tool} "{self.requirement}"'
+
     def folder(self, chosen: str = "") -> Path:
         """Return the folder that the user chose, or else the one that `get` fills."""
         from platformdirs import user_data_path
@@ -52,7 +60,7 @@ class Pretrained:
             then = "" if chosen else f" && vsum models get {self.name}"
             raise VsumError(
                 f"{self.purpose} needs more packages; in vsum's source folder, and in the "
-                f'environment that vsum runs from, run: pip install "{self.requirement}"{then}'
+                f"environment that vsum runs from, run: {self.installation}{then}"
             )
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # the hub reads it when it is first imported
         if chosen:

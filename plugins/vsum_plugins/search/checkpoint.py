@@ -59,8 +59,8 @@ class Checkpoint:
             if (key := (self.folder, self.identity, name)) not in _loaded:
                 try:
                     _loaded[key] = make(self._tensors(name))
-                except (vsum.VsumError, MemoryError):
-                    raise
+                except (vsum.VsumError, MemoryError, ImportError, AttributeError):
+                    raise  # the last two are a library's fault, and not the model's
                 except Exception as error:  # each of three libraries has errors of its own
                     usual = f"is damaged; {SIGLIP.renewal}"
                     cause = "is damaged, or is no SigLIP of size base" if self._chosen else usual
