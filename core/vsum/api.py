@@ -149,7 +149,7 @@ def make_summary(engine: Engine, inputs: Sequence[Path], request: Request) -> Su
     check_length(engine, sources, request)
     found = finding.find(engine, sources)  # first, since it may fail
     summary = summary_of_footage(analysed(engine, sources), request, given, found)
-    engine.close_readers()  # each holds a long file's whole index, and writing opens its own
+    engine.close_readers()  # writing opens exact ones, and needs the memory
     return summary
 
 

@@ -114,13 +114,10 @@ class EarlyReview:
     def _changed(self, row: int, segment: Segment) -> None:
         self.rows[row], self.unsaved = segment, None
         self.picks = self.picks | {row} if segment.included else self.picks - {row}
-        if not self._edits:
+        if self._edits:
+            self.unsaved = self._store.save(self._states[-1])
+        else:
             self._discard()
-            return
-        try:
-            self._store.save(self._states[-1])
-        except OSError as error:
-            self.unsaved = f"{error.filename or 'the review'}: {error.strerror}"
 
     def _discard(self) -> None:
         with suppress(OSError):

@@ -60,13 +60,10 @@ class Handles:
     def move_to(self, time: float) -> bool:
         """Move the active handle to the cut that is nearest to a time, if there is room."""
         (low, high), at = self._room(), int(abs(self._times - time).argmin())
-        if (
-            has_room := low <= at <= high
-            and time <= self._times[-1] + EDGE
-            and time >= self._times[0] - EDGE
-        ):
+        is_in_reach = bool(self._times[0] - EDGE <= time <= self._times[-1] + EDGE)
+        if has_room := is_in_reach and low <= at <= high:
             self._at[self.active] = at
-        return bool(has_room)
+        return has_room
 
     def _room(self) -> tuple[int, int]:
         low, high = self._limits

@@ -258,12 +258,7 @@ class Review:
 
     def _changed(self) -> None:
         self._lay_out()
-        try:
-            if self.store:
-                self.store.save(self.state)
-            self.unsaved = None
-        except OSError as error:
-            self.unsaved = f"{error.filename or 'the review'}: {error.strerror}"
+        self.unsaved = self.store.save(self.state) if self.store else None
 
     def _lay_out(self) -> None:
         marks, ranking = self.state.marks, self.rankings.of(self.state)

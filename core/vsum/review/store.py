@@ -129,8 +129,15 @@ class Store:
         """Note what the review opens with, which is no change by the user."""
         self._own = {mark for mark in state.marks if mark.is_own}
 
-    def save(self, state: State) -> None:
-        """Raises `OSError`."""
+    def save(self, state: State) -> str | None:
+        """Return why the state could not be saved, if it could not."""
+        try:
+            self._write(state)
+        except OSError as error:
+            return f"{error.filename or 'the review'}: {error.strerror}"
+        return None
+
+    def _write(self, state: State) -> None:
         self._time = max(time.time(), self._time + 1e-3)  # the clock may have been set back
         own = {mark for mark in state.marks if mark.is_own}
         changed = self._changed | {Mark(*mark[:3]): self._time for mark in own ^ self._own}

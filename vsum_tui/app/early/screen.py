@@ -105,9 +105,6 @@ class EarlyScreen(BaseScreen):
     def action_redo(self) -> None:
         self._show(self.early.redo(), "redone: ")
 
-    def action_sideways(self, step: int) -> None:
-        self.action_to_pick(step)
-
     def action_to_pick(self, step: int) -> None:
         rows = range(self.table.cursor + step, self.table.count if step > 0 else -1, step)
         if (row := next((row for row in rows if self.early.rows[row].pinned), None)) is None:
