@@ -1,5 +1,6 @@
 """Turning a decoded frame into a small picture of what a viewer sees."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -14,15 +15,18 @@ BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
 )
 
+Shrink = Callable[[VideoFrame, int, int], VideoFrame]
+
 
 class Painter:
     """Paints a source's frames upright, with square pixels, in SDR, `side` pixels long."""
 
-    def __init__(self, source: Source, side: int) -> None:
+    def __init__(self, source: Source, side: int, shrink: Shrink | None = None) -> None:
+        """`shrink` brings a frame near a width and a height more quickly than the scaler."""
         scale = side / max(source.width, source.height)
         self.width = max(round(source.width * scale / 2) * 2, min(side, 16))
         self.height = max(round(source.height * scale / 2) * 2, min(side, 16))
-        self._scaler = VideoReformatter()
+        self._scaler, self._shrink = VideoReformatter(), shrink
 
     def paint(self, frame: VideoFrame) -> Pixels:
         picture = self._scaled(frame, "rgb24")
@@ -35,6 +39,7 @@ class Painter:
     def _scaled(self, frame: VideoFrame, format: str) -> Pixels:
         turns = round(frame.rotation / 90) % 4
         width, height = (self.height, self.width) if turns % 2 else (self.width, self.height)
+        frame = self._shrink(frame, width, height) if self._shrink else frame
         small = self._scaler.reformat(frame, width, height, format, interpolation="AREA", threads=1)
         picture: Pixels = small.to_ndarray()  # type: ignore[assignment]
         return np.ascontiguousarray(np.rot90(picture, turns))

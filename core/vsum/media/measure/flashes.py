@@ -8,6 +8,7 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from vsum.base.arrays import Floats
+from vsum.media.measure.binning import binned
 from vsum.model.source import EDGE
 
 WIDTH, HEIGHT = 128, 72
@@ -27,7 +28,8 @@ class Glimpse(NamedTuple):
 
 
 def glimpse(scaler: VideoReformatter, frame: VideoFrame, time: float) -> Glimpse:
-    small = scaler.reformat(frame, WIDTH, HEIGHT, "gray", interpolation="AREA", threads=1)
+    small = binned(frame, WIDTH, HEIGHT, is_grey=True)
+    small = scaler.reformat(small, WIDTH, HEIGHT, "gray", interpolation="AREA", threads=1)
     grey = small.to_ndarray().astype(np.float32)
     return Glimpse(time, grey, float(grey.mean()), (frame.height, frame.width))
 

@@ -1,4 +1,4 @@
-"""A MobileNetV3-Small without its head, in numpy. `tests/training/scenes.py` trains it."""
+"""A MobileNetV3-Small without its head. `tests/training/scenes.py` trains it."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +9,14 @@ from PIL import Image
 
 import vsum
 from vsum import Floats
+from vsum_plugins.features.scene.kernels import (
+    GATE,
+    LINEAR,
+    RECTIFIED,
+    SWISH,
+    activate,
+    filter_channels,
+)
 from vsum_plugins.weights import read_weights
 
 WEIGHTS = Path(__file__).with_name("network.npz")
@@ -38,28 +46,31 @@ def stages(pictures: vsum.Pixels) -> list[Floats]:
     """Return the feature maps of some `scaled` pictures after each block, and then the last."""
     weights, found = read_weights(WEIGHTS), []
     patches = windows((pictures - MEAN) / DEVIATION, 3, 2)
-    planes = _swish(_mixed(patches.reshape(*patches.shape[:3], -1), "stem"))
+    planes = _mixed(patches.reshape(*patches.shape[:3], -1), "stem", SWISH)
     for block, stride in enumerate(STRIDES):
-        activated = _swish if block >= FIRST_WITH_SWISH else _rectified
-        inner = activated(_mixed(planes, f"{block} widen")) if block else planes
-        kernel = weights[f"{block} filter"]
-        inner = np.einsum("nhwcij,ijc->nhwc", windows(inner, len(kernel), stride), kernel)
-        inner += weights[f"{block} filter bias"]
-        inner = activated(inner)
+        activation = SWISH if block >= FIRST_WITH_SWISH else RECTIFIED
+        wide = _mixed(planes, f"{block} widen", activation) if block else planes
+        inner = np.zeros_like(wide[:, ::stride, ::stride], order="C")
+        filter_channels(wide, weights[f"{block} filter"], stride, inner)
+        _activated(inner, f"{block} filter", activation)
         if f"{block} squeeze" in weights:
-            squeezed = _mixed(inner.mean(axis=(1, 2), keepdims=True), f"{block} squeeze")
-            inner *= _gate(_mixed(_rectified(squeezed), f"{block} excite"))
-        inner = _mixed(inner, f"{block} narrow")
+            means = inner.mean(axis=(1, 2), keepdims=True)
+            inner *= _mixed(_mixed(means, f"{block} squeeze", RECTIFIED), f"{block} excite", GATE)
+        inner = _mixed(inner, f"{block} narrow", LINEAR)
         planes = planes + inner if inner.shape == planes.shape else inner
         found.append(planes)
-    return [*found, _swish(_mixed(planes, "last"))]
+    return [*found, _mixed(planes, "last", SWISH)]
 
 
-def _mixed(planes: Floats, layer: str) -> Floats:
+def _mixed(planes: Floats, layer: str, activation: int) -> Floats:
     """Multiply row by row: BLAS would start threads for a whole picture, and the cores are busy."""
-    result: Floats = planes @ read_weights(WEIGHTS)[layer]
-    result += read_weights(WEIGHTS)[f"{layer} bias"]
-    return result
+    return _activated(planes @ read_weights(WEIGHTS)[layer], layer, activation)
+
+
+def _activated(planes: Floats, layer: str, activation: int) -> Floats:
+    bias = read_weights(WEIGHTS)[f"{layer} bias"]
+    activate(planes.reshape(-1, len(bias)), bias, activation)
+    return planes
 
 
 def windows(planes: Floats, size: int, stride: int) -> Floats:
@@ -68,19 +79,3 @@ def windows(planes: Floats, size: int, stride: int) -> Floats:
     padded, edge = np.zeros((count, height + size - 1, width + size - 1, channels), "f"), size // 2
     padded[:, edge:-edge, edge:-edge] = planes
     return sliding_window_view(padded, (size, size), axis=(1, 2))[:, ::stride, ::stride]
-
-
-def _rectified(values: Floats) -> Floats:
-    np.maximum(values, 0, out=values)
-    return values
-
-
-def _gate(values: Floats) -> Floats:
-    shares = values / 6
-    shares += 0.5
-    return shares.clip(0, 1, out=shares)
-
-
-def _swish(values: Floats) -> Floats:
-    values *= _gate(values)
-    return values

@@ -1,0 +1,46 @@
+"""Making a large frame small by averaging bins of pixels: quicker than the scaler of FFmpeg."""
+
+from typing import Any
+
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.plane import VideoPlane
+from numpy.typing import NDArray
+
+PLANAR = {
+    f"yuv{kind}p{depth}"
+    for kind in ("420", "422", "444", "j420", "j422", "j444")
+    for depth in ("", "10le")
+}
+FEWEST_PIXELS = 1280 * 720
+COLOUR = "colorspace", "color_range", "color_primaries", "color_trc"
+
+
+def binned(frame: VideoFrame, width: int, height: int, *, is_grey: bool = False) -> VideoFrame:
+    """Return a frame to scale to this size in place of the given one. It has no rotation.
+
+    If `is_grey`, only its luma is filled in.
+    """
+    across, down = _bin(frame.width, width), _bin(frame.height, height)
+    is_large = frame.width * frame.height >= FEWEST_PIXELS and min(across, down) > 1
+    if not is_large or frame.format.name not in PLANAR:
+        return frame
+    from vsum.media.measure.kernels import average_bins  # only now: numba is slow to import
+
+    size = frame.width // across // 2 * 2, frame.height // down // 2 * 2
+    small = VideoFrame(*size, frame.format.name)
+    for name in COLOUR:
+        setattr(small, name, getattr(frame, name))
+    kind = np.uint8 if frame.format.components[0].bits == 8 else np.uint16
+    for plane, own in zip(frame.planes, small.planes[: 1 if is_grey else 3], strict=False):
+        average_bins(_rows(plane, kind), _rows(own, kind), own.width, across, down)
+    return small
+
+
+def _bin(side: int, wanted: int) -> int:
+    """Scaling twice blurs, unless the second step does nothing or has pixels to spare."""
+    return side // (2 * wanted) if side % wanted else side // wanted
+
+
+def _rows(plane: VideoPlane, kind: type[np.unsignedinteger[Any]]) -> NDArray[Any]:
+    return np.frombuffer(memoryview(plane), kind).reshape(plane.height, -1)
