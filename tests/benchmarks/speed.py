@@ -24,7 +24,7 @@ import sys, av
 for path in sys.argv[2:]:
     with av.open(path) as container:
         stream = container.streams.video[0]
-        stream.thread_type, stream.codec_context.skip_frame = "AUTO", sys.argv[1]
+        stream.codec_context.thread_type, stream.codec_context.skip_frame = "AUTO", sys.argv[1]
         for frame in container.decode(stream):
             pass
 """

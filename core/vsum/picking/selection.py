@@ -20,6 +20,9 @@ FAVOURED_BEFORE = 0.93
 FULL_ENOUGH = 0.95
 MOST_ROUNDS = 3
 """Of inspection. In repetitive footage, each pick that fails has a look-alike that will too."""
+DOUBT = 0.3
+"""The share of its score that an uninspected segment loses, for that of the footage that
+inspections have cost so far. Or each round would swap what holds up for what only seems better."""
 
 
 class Selection:
@@ -28,9 +31,19 @@ class Selection:
         self._footage, self._ranked = footage, ranked
         self._uses: dict[float, list[Counter[object]]] = {}
 
-    def choose(self, segments: Sequence[Segment], budget: float, variant: int = 0) -> list[Segment]:
-        """Decide `included` for every segment that is not pinned. Reads no footage."""
-        picks = self._select(segments, budget, self._uses_before(variant, budget))
+    def choose(
+        self, segments: Sequence[Segment], budget: float, variant: int = 0, doubt: float = 0.0
+    ) -> list[Segment]:
+        """Decide `included` for every segment that is not pinned. Reads no footage.
+
+        Those that have not been inspected lose the share `doubt` of their score.
+        """
+        doubted = (
+            [s if s.inspected else replace(s, score=s.score * (1 - doubt)) for s in segments]
+            if doubt
+            else segments
+        )
+        picks = self._select(doubted, budget, self._uses_before(variant, budget))
         return [
             s if s.pinned or s.included == (n in picks) else replace(s, included=n in picks)
             for n, s in enumerate(segments)
@@ -42,10 +55,11 @@ class Selection:
         A segment that nothing happened to is returned as the same object: reviews rely on that.
         """
         segments = self._with_room_for_favourite(segments, budget)
+        tried = lost = 0.0
         for number in count():
             if number >= MOST_ROUNDS and _inspected_seconds(segments) >= 1.2 * budget:
                 break
-            segments = self.choose(segments, budget, variant)
+            segments = self.choose(segments, budget, variant, DOUBT * lost / (tried or 1))
             unseen = [s for s in segments if s.is_free_pick and not s.inspected]
             if not unseen and (extra := self._extra(segments, budget)):
                 if extra.inspected or extra.flags:
@@ -55,6 +69,8 @@ class Selection:
                 return segments
             pieces = dict(zip(map(id, unseen), self._footage.inspect(unseen), strict=True))
             segments = [piece for s in segments for piece in pieces.get(id(s), [s])]
+            tried += sum(s.duration for s in unseen)
+            lost += sum(piece.duration for own in pieces.values() for piece in own if piece.flags)
         seen = self.settle([s for s in segments if s.inspected or s.pinned], budget, variant)
         unseen = [s for s in segments if not (s.inspected or s.pinned)]
         rest = [replace(s, included=False) if s.included else s for s in unseen]

@@ -96,8 +96,8 @@ def _x264(target: TargetVideo, quality: int) -> dict[str, str]:
     params = ["stitchable=1:scenecut=0:force-cfr=1:cpu-independent=1"]
     params.append(_b_frames(target, no_pyramid="none"))
     params += _hdr10(target, "mastering-display", "cll")
-    if target.copies:  # a quarter quicker, and only a few frames are the larger for it
-        params.append("cabac=0")
+    if not (target.is_downscaled or target.bit_rate):  # size was not asked for: speed comes first
+        params.append("cabac=0:b-adapt=0")
     if target.bit_rate:
         rate = target.bit_rate // 1000
         params.append(f"vbv-maxrate={rate}:vbv-bufsize={rate}:vbv-init={HEAD_START}")
