@@ -71,12 +71,19 @@ def _spread_over(source: Source) -> list[float]:
 def shows_same(engine: Engine, source: Source, proxy: Source, time: float | None = None) -> bool:
     """Compare the two at one of the source's stops, or else here and there."""
 
-    def compare() -> Columns:
+    def matches_at(time: float) -> bool:
         from vsum.media.measure.copies import is_copy
 
+        with (
+            engine.decoding,
+            engine.readers().borrow(source) as one,
+            engine.proxy_readers().borrow(proxy) as other,
+        ):
+            return is_copy(one, other, time, engine.monitor.check)
+
+    def compare() -> Columns:
         times = _spread_over(source) if time is None else [time]
-        with engine.readers().borrow(source) as one, engine.proxy_readers().borrow(proxy) as other:
-            return {"same": np.array(is_copy(one, other, times, engine.monitor.check))}
+        return {"same": np.array(all(engine.map(matches_at, times)))}
 
     key = cache_key("proxy", source_key(source), source_key(proxy), [time])
     return bool(engine.cache.remember(key, compare)["same"])

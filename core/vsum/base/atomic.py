@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+LARGE = 32 * 2**20
+
 
 def new_partial(path: Path) -> Path:
     """Return a hidden, unused name beside `path`. It is private if it will replace a file."""
@@ -23,6 +25,13 @@ def flush_to_disk(path: Path) -> None:
         raise FileNotFoundError(errno.ENOENT, "nothing was written")
     with path.open("r+b") as file:
         os.fsync(file.fileno())
+
+
+def write_behind(path: Path) -> None:
+    """Have the disk start on a large file that is still growing, and free the memory that it held."""
+    with suppress(OSError, AttributeError), path.open("rb", buffering=0) as file:  # Linux only
+        if os.fstat(file.fileno()).st_size > LARGE:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def put_in_place(partial: Path, path: Path) -> Path:

@@ -57,7 +57,7 @@ class Selection:
         segments = self._with_room_for_favourite(segments, budget)
         tried = lost = 0.0
         for number in count():
-            if number >= MOST_ROUNDS and _inspected_seconds(segments) >= 1.2 * budget:
+            if _is_enough(segments, budget, number):
                 break
             segments = self.choose(segments, budget, variant, DOUBT * lost / (tried or 1))
             unseen = [s for s in segments if s.is_free_pick and not s.inspected]
@@ -151,8 +151,11 @@ def _used(segment: Segment, times: int) -> Segment:
     return replace(segment, score=segment.score * USED_BEFORE**times, favour=favour)
 
 
-def _inspected_seconds(segments: Sequence[Segment]) -> float:
-    return sum(s.duration for s in segments if s.inspected and not s.flags and not s.pinned)
+def _is_enough(segments: Sequence[Segment], budget: float, rounds: int) -> bool:
+    """Whether to choose among what has been inspected. The more rounds, the less will do."""
+    seen = sum(s.duration for s in segments if s.inspected and not s.flags and not s.pinned)
+    share = max(1.2 - 0.1 * (rounds - MOST_ROUNDS), FULL_ENOUGH)
+    return rounds >= MOST_ROUNDS and seen >= share * budget
 
 
 def _room(segments: Sequence[Segment], budget: float) -> float:

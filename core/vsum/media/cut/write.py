@@ -10,6 +10,7 @@ from typing import BinaryIO
 import av
 from av.video.stream import VideoStream
 
+from vsum.base.atomic import write_behind
 from vsum.base.errors import VsumError
 from vsum.base.monitor import Monitor
 from vsum.base.times import format_time
@@ -109,6 +110,8 @@ class _Writer:
                 output.mux_one(packet)
                 if count % 32 == 0:
                     self._monitor.progress(STAGE, max(time, 0) / schedule.seconds)
+                if count % 256 == 0 and isinstance(file, Path):
+                    write_behind(file)
         self._monitor.progress(STAGE, 1)
 
     def _video_packets(self, stream: VideoStream) -> Iterator[AnyPacket]:

@@ -1,12 +1,13 @@
 """Telling whether one file shows what another does, at the same times."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 
 from vsum.media.decode.glances import frames_near
 from vsum.media.decode.picture import Painter
 from vsum.media.decode.reader import Reader
+from vsum.media.measure.binning import binned
 
 SIDE = 64
 SAME_MOMENT = 0.04
@@ -15,18 +16,12 @@ MEAN, MOST = 4.0, 24.0
 """Levels by which two encodings of a frame may differ: on average, and in 99% of the cells."""
 
 
-def is_copy(
-    original: Reader, copy: Reader, times: Sequence[float], check: Callable[[], None]
-) -> bool:
-    """Compare them at some times, which had better be the original's stops."""
-    painter = Painter(original.source, SIDE)
-    for time in times:
-        if not (found := next(frames_near(original, [time], check), None)):
-            return False
-        picture = painter.paint(found[1]).astype(np.int16)
-        shown = original.time(found[1])
-        frames = copy.frames(shown, shown + SAME_MOMENT, check)
-        gaps = (np.abs(painter.paint(frame) - picture) for frame in frames)
-        if not any(gap.mean() <= MEAN and np.quantile(gap, 0.99) <= MOST for gap in gaps):
-            return False
-    return True
+def is_copy(original: Reader, copy: Reader, time: float, check: Callable[[], None]) -> bool:
+    """Compare them at a time, which had better be one of the original's stops."""
+    if not (found := next(frames_near(original, [time], check), None)):
+        return False
+    painter, shown = Painter(original.source, SIDE, binned), original.time(found[1])
+    picture = painter.paint(found[1]).astype(np.int16)
+    frames = copy.frames(shown, shown + SAME_MOMENT, check)
+    gaps = (np.abs(painter.paint(frame) - picture) for frame in frames)
+    return any(gap.mean() <= MEAN and np.quantile(gap, 0.99) <= MOST for gap in gaps)
