@@ -28,7 +28,7 @@ def flush_to_disk(path: Path) -> None:
 
 
 def write_behind(path: Path) -> None:
-    """Have the disk start on a large file that is still growing, and free the memory that it held."""
+    """Have the disk start on a large file that is still growing, and free its memory."""
     with suppress(OSError, AttributeError), path.open("rb", buffering=0) as file:  # Linux only
         if os.fstat(file.fileno()).st_size > LARGE:
             os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)

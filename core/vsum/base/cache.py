@@ -21,7 +21,7 @@ from vsum.base.atomic import replacing
 from vsum.base.errors import blaming
 from vsum.base.version import __version__
 
-ANALYSIS_VERSION = 3
+ANALYSIS_VERSION = 4
 """Raise this when the engine's own sampling or layout changes within a release."""
 LARGEST = 4 * 2**30
 SMALL = 2**20

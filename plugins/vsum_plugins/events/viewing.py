@@ -30,9 +30,8 @@ class Viewer:
         self._places.append((last, last.start))
         self._origin = first.at + first.start
         self.times = np.array([piece.at + time - self._origin for piece, time in self._places])
-        self._painter = Painter(
-            first.source, min(SIDE, max(first.source.width, first.source.height))
-        )
+        side = min(SIDE, max(first.source.width, first.source.height))
+        self._painter = Painter(first.source, side, binning=True)
         self.shape = self._painter.height, self._painter.width
         self.at_stop: dict[int, Timed] = {}
         """What has been seen. A stop that cannot be decoded stays missing."""

@@ -59,6 +59,14 @@ def test_overlapping_inspections_sample_each_stop_once(clip, monkeypatch):
     assert 12 < len(on_stops) == len(set(on_stops))
 
 
+def test_nothing_beyond_a_cut_is_inspected_for_a_pick_to_grow_into(clip):
+    with Engine(Settings(cache=False)) as engine:
+        footage = AnalysedFootage(engine, engine.open([clip]))
+        first = footage.segments[0]
+        assert footage.extend([(first, 22)]) == [8]
+        assert max(first.evidence.survey.inspected) < 10
+
+
 def test_footage_replaced_with_the_same_size_and_date_is_analysed_again(clip, tmp_path):
     dark = film(tmp_path / "b.mp4", 24, lambda time: spoil("dark", time)).read_bytes()
     assert "dark" not in listing(clip)

@@ -86,7 +86,7 @@ def test_a_detector_that_dies_is_reported_and_replaced(weights, astronaut):
 def test_what_is_missing_is_named(vsum_command, tmp_path, monkeypatch):
     Image.fromarray(numbered_picture(0)).save(tmp_path / "photo.png")
     command = "list", "never opened.mp4", "--person", "photo.png"
-    monkeypatch.setattr(pretrained, "find_spec", lambda name: None)
+    monkeypatch.setattr(pretrained, "find_spec", lambda name: name == "pip")
     assert 'pip install ".[faces]" && vsum models get faces' in vsum_command(*command).err
     monkeypatch.setattr(pretrained, "find_spec", lambda name: True)
     assert "run: vsum models get faces" in vsum_command(*command).err

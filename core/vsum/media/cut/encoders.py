@@ -97,7 +97,7 @@ def _x264(target: TargetVideo, quality: int) -> dict[str, str]:
     params.append(_b_frames(target, no_pyramid="none"))
     params += _hdr10(target, "mastering-display", "cll")
     if not (target.is_downscaled or target.bit_rate):  # size was not asked for: speed comes first
-        params.append("cabac=0:b-adapt=0")
+        params.append("cabac=0:b-adapt=0:partitions=none")
     if target.bit_rate:
         rate = target.bit_rate // 1000
         params.append(f"vbv-maxrate={rate}:vbv-bufsize={rate}:vbv-init={HEAD_START}")

@@ -102,6 +102,8 @@ class _Run:
             for frame in fitted(frames, reader, clip, picture, wanted, pix_fmt):
                 read.append(frame.pts or 0)
                 yield read[-1], frame
+                if read[-1] == self.ticks[-1] and len(read) == len(self.ticks):
+                    break  # rather than decode one more, most often a keyframe, to see the end
             plan.losses.compare(source, self.ticks, read, reader.damaged)
 
 

@@ -1,6 +1,5 @@
 """Turning a decoded frame into a small picture of what a viewer sees."""
 
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -8,6 +7,7 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from vsum.base.arrays import Floats, Pixels
+from vsum.media.decode.binning import binned
 from vsum.model.source import Source
 
 PQ, HLG = 16, 18  # FFmpeg's numbers for the HDR transfer curves
@@ -15,18 +15,18 @@ BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
 )
 
-Shrink = Callable[[VideoFrame, int, int], VideoFrame]
-
 
 class Painter:
-    """Paints a source's frames upright, with square pixels, in SDR, `side` pixels long."""
+    """Paints a source's frames upright, with square pixels, in SDR, `side` pixels long.
 
-    def __init__(self, source: Source, side: int, shrink: Shrink | None = None) -> None:
-        """`shrink` brings a frame near a width and a height more quickly than the scaler."""
+    With `binning`, large frames take half the time, but the first must wait for numba to load.
+    """
+
+    def __init__(self, source: Source, side: int, *, binning: bool = False) -> None:
         scale = side / max(source.width, source.height)
         self.width = max(round(source.width * scale / 2) * 2, min(side, 16))
         self.height = max(round(source.height * scale / 2) * 2, min(side, 16))
-        self._scaler, self._shrink = VideoReformatter(), shrink
+        self._scaler, self._binning = VideoReformatter(), binning
 
     def paint(self, frame: VideoFrame) -> Pixels:
         picture = self._scaled(frame, "rgb24")
@@ -39,10 +39,19 @@ class Painter:
     def _scaled(self, frame: VideoFrame, format: str) -> Pixels:
         turns = round(frame.rotation / 90) % 4
         width, height = (self.height, self.width) if turns % 2 else (self.width, self.height)
-        frame = self._shrink(frame, width, height) if self._shrink else frame
-        small = self._scaler.reformat(frame, width, height, format, interpolation="AREA", threads=1)
-        picture: Pixels = small.to_ndarray()  # type: ignore[assignment]
+        picture = scaled(self._scaler, frame, (width, height), format, binning=self._binning)
         return np.ascontiguousarray(np.rot90(picture, turns))
+
+
+def scaled(
+    scaler: VideoReformatter, frame: VideoFrame, size: tuple[int, int], format: str, binning: bool
+) -> Pixels:
+    is_grey = format == "gray"
+    if binning:
+        frame = binned(frame, *size, is_grey=is_grey)
+    matrix = "ITU601" if is_grey else None  # with any other, FFmpeg mixes the chroma into grey
+    small = scaler.reformat(frame, *size, format, matrix, interpolation="AREA", threads=1)
+    return small.to_ndarray()  # type: ignore[return-value]
 
 
 def tone_map(picture: Pixels, transfer: int) -> Pixels:

@@ -7,7 +7,6 @@ import numpy as np
 from vsum.media.decode.glances import frames_near
 from vsum.media.decode.picture import Painter
 from vsum.media.decode.reader import Reader
-from vsum.media.measure.binning import binned
 
 SIDE = 64
 SAME_MOMENT = 0.04
@@ -20,7 +19,7 @@ def is_copy(original: Reader, copy: Reader, time: float, check: Callable[[], Non
     """Compare them at a time, which had better be one of the original's stops."""
     if not (found := next(frames_near(original, [time], check), None)):
         return False
-    painter, shown = Painter(original.source, SIDE, binned), original.time(found[1])
+    painter, shown = Painter(original.source, SIDE, binning=True), original.time(found[1])
     picture = painter.paint(found[1]).astype(np.int16)
     frames = copy.frames(shown, shown + SAME_MOMENT, check)
     gaps = (np.abs(painter.paint(frame) - picture) for frame in frames)

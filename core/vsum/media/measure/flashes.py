@@ -8,7 +8,7 @@ from av.video.frame import VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from vsum.base.arrays import Floats
-from vsum.media.measure.binning import binned
+from vsum.media.decode.picture import scaled
 from vsum.model.source import EDGE
 
 WIDTH, HEIGHT = 128, 72
@@ -28,9 +28,7 @@ class Glimpse(NamedTuple):
 
 
 def glimpse(scaler: VideoReformatter, frame: VideoFrame, time: float) -> Glimpse:
-    small = binned(frame, WIDTH, HEIGHT, is_grey=True)
-    small = scaler.reformat(small, WIDTH, HEIGHT, "gray", interpolation="AREA", threads=1)
-    grey = small.to_ndarray().astype(np.float32)
+    grey = scaled(scaler, frame, (WIDTH, HEIGHT), "gray", binning=True).astype(np.float32)
     return Glimpse(time, grey, float(grey.mean()), (frame.height, frame.width))
 
 

@@ -15,7 +15,6 @@ from av.video.stream import VideoStream
 
 from vsum.media.decode.picture import Painter
 from vsum.media.decode.reader import Reader
-from vsum.media.measure.binning import binned
 from vsum.media.measure.flashes import FLASH, Glimpse, glimpse, without_flashes
 from vsum.media.measure.motion import Burst
 from vsum.model.samples import PICTURE_SIDE, pack_picture
@@ -38,7 +37,7 @@ class Looker:
 
     def __init__(self, reader: Reader, stops: Stops, check: Callable[[], None]) -> None:
         self._reader, self._stops, self._check = reader, stops, check
-        self._painter = Painter(reader.source, PICTURE_SIDE, binned)
+        self._painter = Painter(reader.source, PICTURE_SIDE, binning=True)
         self._grey_scaler = VideoReformatter()
         self.damaged: list[float] = []
         """The times of the packets that could not be decoded."""

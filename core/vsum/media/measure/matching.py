@@ -19,7 +19,7 @@ def mismatch(before: Array, after: Array) -> float:
     Blocks are matched by normalised cross-correlation, which ignores the strength and colour of
     the light. Neighbouring frames of fast action give up to 0.5, and unrelated views about 0.8.
     """
-    from vsum.media.measure.kernels import detail, match_blocks
+    from vsum.media.measure.blocks import detail, match_blocks
 
     inner = within_bars(np.maximum(before, after))
     blocks = match_blocks(detail(_shrunk(before[inner])), detail(_shrunk(after[inner])))

@@ -8,9 +8,9 @@ from av.video.plane import VideoPlane
 from numpy.typing import NDArray
 
 PLANAR = {
-    f"yuv{kind}p{depth}"
-    for kind in ("420", "422", "444", "j420", "j422", "j444")
-    for depth in ("", "10le")
+    name.format(sampling)
+    for name in ("yuv{}p", "yuvj{}p", "yuv{}p10le")
+    for sampling in (420, 422, 444)
 }
 FEWEST_PIXELS = 1280 * 720
 COLOUR = "colorspace", "color_range", "color_primaries", "color_trc"
@@ -25,7 +25,7 @@ def binned(frame: VideoFrame, width: int, height: int, *, is_grey: bool = False)
     is_large = frame.width * frame.height >= FEWEST_PIXELS and min(across, down) > 1
     if not is_large or frame.format.name not in PLANAR:
         return frame
-    from vsum.media.measure.kernels import average_bins  # only now: numba is slow to import
+    from vsum.media.decode.kernels import average_bins  # only now: numba is slow to import
 
     size = frame.width // across // 2 * 2, frame.height // down // 2 * 2
     small = VideoFrame(*size, frame.format.name)
