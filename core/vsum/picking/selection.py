@@ -21,8 +21,8 @@ FULL_ENOUGH = 0.95
 MOST_ROUNDS = 3
 """Of inspection. In repetitive footage, each pick that fails has a look-alike that will too."""
 DOUBT = 0.3
-"""The share of its score that an uninspected segment loses, for that of the footage that
-inspections have cost so far. Or each round would swap what holds up for what only seems better."""
+"""An uninspected segment loses this share of its score, times the share of the inspected footage
+that failed. Otherwise each round would swap what holds up for what only seems better."""
 
 
 class Selection:

@@ -155,3 +155,13 @@ def test_settling_picks_only_what_it_inspected_and_touches_nothing_else(
     settled = proposer.selection.settle(given, min(first.duration, 3) / 1.3)
     assert all(segment.inspected for segment in settled if segment.included)
     assert sum(one is other for one in settled for other in given) >= len(given) - 2
+
+
+def test_in_doubt_an_inspected_segment_beats_one_that_only_seems_better(footage):
+    proposer = Proposer(footage, ())
+    first, *_, last = (segment for segment in proposer.segments if not segment.flags)
+    seen = replace(first, end=first.start + 2, score=0.8, inspected=True)
+    unseen = replace(last, end=last.start + 2, score=0.9, inspected=False)
+    for doubt, picked in (0.0, [False, True]), (selection.DOUBT, [True, False]):
+        chosen = proposer.selection.choose([seen, unseen], 2.5, doubt=doubt)
+        assert [(s.included, s.score) for s in chosen] == list(zip(picked, (0.8, 0.9), strict=True))

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from vsum.media.decode.outlines import OPENING
 from vsum.media.decode.reader import Reader
 from vsum.media.probing.container import fraction
 
-PACKETS = 3
 SLACK = 16384  # bytes of sound between those packets
 
 
@@ -25,7 +25,7 @@ def _ranges(reader: Reader, gop: int | None, start: float, end: float) -> Iterat
     index = reader.index
     if gop is not None:
         key = index.keys[gop]
-        yield int(index.positions[gop]), int(index.sizes[key : key + PACKETS].sum()) + SLACK
+        yield int(index.positions[gop]), int(index.sizes[key : key + OPENING].sum()) + SLACK
     for audio in reader.audio_streams[:1]:
         entries, tick = reader.entries(audio), float(fraction(audio.time_base))
         stamps = (int((index.origin * reader.tick + time) / tick) for time in (start, end))
