@@ -2,12 +2,15 @@ import shutil
 from collections import Counter
 from functools import lru_cache
 
+import numpy as np
 import pytest
+from PIL import Image
 
 import vsum
 from tests.scenes import RATE, SIZE, film, pan, spoil
 from tests.videos import make_video
 from vsum.media import Reader, probe
+from vsum.media.measure.copies import is_copy
 
 SECONDS = 20
 
@@ -159,3 +162,17 @@ def test_no_output_replaces_a_proxy(card, tmp_path, summarize):
     proxy.unlink()
     for _ in range(2):  # an earlier summary is no proxy, wherever it lies
         summary.write(proxy, overwrite=True)
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080), (2704, 1520)], ids=str)
+def test_sharp_edges_of_colour_do_not_tell_a_true_proxy_apart(size, tmp_path):
+    patches = Image.fromarray(np.random.default_rng(0).choice(np.uint8([0, 255]), (13, 23, 3)))
+
+    def recorded(name, size):
+        picture = np.asarray(patches.resize(size, Image.Resampling.NEAREST))
+        return probe(
+            make_video(tmp_path / name, 0.2, size=size, draw=lambda _: picture, audio=None)
+        )
+
+    with Reader(recorded("a.mp4", size)) as large, Reader(recorded("b.mp4", (848, 480))) as small:
+        assert is_copy(large, small, 0.0, lambda: None)
