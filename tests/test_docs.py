@@ -103,8 +103,12 @@ def test_commands_use_only_options_that_exist(page):
 
 @each_page
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\((?!\w+:)([^)#]+)[^)]*\)", page.read_text("utf-8")):
-        assert os.path.lexists(page.parent / target), target
+    for target, place in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert os.path.lexists(path), target
+        if place:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.M)
+            assert place in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings]
 
 
 def test_the_hook_reference_is_current():
