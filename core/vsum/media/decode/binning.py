@@ -25,10 +25,11 @@ def binned(frame: VideoFrame, width: int, height: int, *, is_grey: bool = False)
     is_large = frame.width * frame.height >= FEWEST_PIXELS and min(across, down) > 1
     if not is_large or frame.format.name not in PLANAR:
         return frame
+    if any(plane.line_size < 0 for plane in frame.planes):  # stored from the bottom up
+        return frame
     from vsum.media.decode.kernels import average_bins  # only now: numba is slow to import
 
-    size = frame.width // across // 2 * 2, frame.height // down // 2 * 2
-    small = VideoFrame(*size, frame.format.name)
+    small = VideoFrame(frame.width // across, frame.height // down, frame.format.name)
     for name in COLOUR:
         setattr(small, name, getattr(frame, name))
     kind = np.uint8 if frame.format.components[0].bits == 8 else np.uint16
@@ -38,8 +39,12 @@ def binned(frame: VideoFrame, width: int, height: int, *, is_grey: bool = False)
 
 
 def _bin(side: int, wanted: int) -> int:
-    """Scaling twice blurs, unless the second step does nothing or has pixels to spare."""
-    return side // (2 * wanted) if side % wanted else side // wanted
+    """Scaling twice blurs, unless the second step does nothing or has pixels to spare.
+
+    The bins must cover the side exactly, in the chroma too, or the picture would be cropped.
+    """
+    most = side // (2 * wanted) if side % wanted else side // wanted
+    return next((size for size in range(most, 1, -1) if side % (2 * size) == 0), 1)
 
 
 def _rows(plane: VideoPlane, kind: type[np.unsignedinteger[Any]]) -> NDArray[Any]:

@@ -11,7 +11,7 @@ from tests.scenes import pan
 from vsum.media.decode.binning import PLANAR, binned
 from vsum.media.decode.picture import HLG, Painter
 
-SIZES = (1280, 720), (1920, 1080), (1080, 1920), (1442, 1082), (2704, 1520), (1921, 1081)
+SIZES = (1280, 720), (1920, 1080), (1080, 1920), (1440, 1080), (2704, 1520), (2028, 1520)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -28,6 +28,23 @@ def test_a_binned_frame_is_painted_like_the_whole(seed):
     assert binned(frame, plain.width, plain.height).width <= width / 2
     for paint in Painter.paint, Painter.paint_grey:
         assert np.abs(paint(quick, frame) - paint(plain, frame).astype(int)).mean() < 2.5
+
+
+@pytest.mark.parametrize("size", [(5312, 2988), (1442, 1082), (1921, 1081), (1080, 1920)], ids=str)
+@pytest.mark.parametrize("is_bottom_up", [False, True])
+def test_binning_neither_crops_nor_flips(size, is_bottom_up):
+    luma = np.zeros(size[::-1], np.uint8)
+    luma[-12:], luma[:, -12:] = 255, 255
+    frame = av.VideoFrame.from_ndarray(luma, "gray").reformat(format="yuv420p")
+    if is_bottom_up:
+        graph = av.filter.Graph()
+        source = graph.add_buffer(width=size[0], height=size[1], format="yuv420p", time_base=1)
+        graph.link_nodes(source, graph.add("vflip"), graph.add("buffersink")).configure()
+        graph.push(frame)
+        frame = graph.pull()
+        assert frame.planes[0].line_size < 0
+    plain, quick = (Painter(frame, 320, binning=b).paint_grey(frame) for b in (False, True))
+    assert np.abs(plain.astype(int) - quick).max() < 40
 
 
 @pytest.mark.parametrize("format", sorted(PLANAR))
