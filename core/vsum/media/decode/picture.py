@@ -11,6 +11,8 @@ from vsum.media.decode.binning import binned
 from vsum.model.source import Source
 
 PQ, HLG = 16, 18  # FFmpeg's numbers for the HDR transfer curves
+SCALABLE_MATRICES = {0, 1, 2, 4, 5, 6, 7, 9}
+"""FFmpeg's scaler refuses the rest, such as YCgCo and ICtCp. They are painted with wrong hues."""
 BT2020_TO_BT709 = np.array(
     [[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32
 )
@@ -49,7 +51,8 @@ def scaled(
     is_grey = format == "gray"
     if binning:
         frame = binned(frame, *size, is_grey=is_grey)
-    matrix = "ITU601" if is_grey else None  # with any other, FFmpeg mixes the chroma into grey
+    # With any other matrix, FFmpeg mixes the chroma into grey.
+    matrix = "ITU601" if is_grey or frame.colorspace not in SCALABLE_MATRICES else None
     small = scaler.reformat(frame, *size, format, matrix, interpolation="AREA", threads=1)
     return small.to_ndarray()  # type: ignore[return-value]
 

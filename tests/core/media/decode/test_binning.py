@@ -61,3 +61,11 @@ def test_grey_is_the_luma_whatever_the_colours_are_tagged_as(format):
 def test_a_small_or_packed_frame_is_left_to_the_scaler(size, format):
     frame = av.VideoFrame(*size, format)
     assert binned(frame, 320, 180) is frame
+
+
+@pytest.mark.parametrize("matrix", range(1, 15))
+def test_a_frame_is_painted_whatever_its_colour_matrix(matrix):
+    frame = av.VideoFrame.from_ndarray(np.full((720, 1280), 99, np.uint8), "gray")
+    frame = frame.reformat(format="yuv420p")
+    frame.colorspace = matrix
+    assert np.ptp(Painter(frame, 320, binning=True).paint(frame)) <= 2
