@@ -9,7 +9,6 @@ from PIL import Image
 import vsum
 from vsum import Floats, Pixels
 from vsum.media import find_cuts, own_motion, picture_pairs, within_bars
-from vsum_plugins.film.shape.finder import find_subjects
 
 VERSION = "1"
 """Raise this with each training of the finder, and each change to what is cached here."""
@@ -60,6 +59,8 @@ def cuts_between(source: vsum.Source, start: float, end: float, services: vsum.S
 
 
 def _look(time: float, picture: Pixels, following: Pixels) -> Look:
+    from vsum_plugins.film.shape.finder import find_subjects  # only now: numba is slow to import
+
     maps, scene = find_subjects(picture)
     maps["moving"] = own_motion(picture, following)
     grey = np.asarray(Image.fromarray(picture).convert("L"))
