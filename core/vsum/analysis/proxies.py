@@ -83,7 +83,8 @@ def shows_same(engine: Engine, source: Source, proxy: Source, time: float | None
 
     def compare() -> Columns:
         times = _spread_over(source) if time is None else [time]
-        return {"same": np.array(all(engine.map(matches_at, times)))}
+        rounds = (times[first : first + engine.jobs] for first in range(0, len(times), engine.jobs))
+        return {"same": np.array(all(all(engine.map(matches_at, some)) for some in rounds))}
 
     key = cache_key("proxy", source_key(source), source_key(proxy), [time])
     return bool(engine.cache.remember(key, compare)["same"])

@@ -85,16 +85,19 @@ def _last_byte(stream: Stream) -> int:
 
 def _is_hole(file: VideoFile, index: PacketIndex, first: int, last: int) -> bool:
     """Whether a range of bytes without video is lost, rather than other streams or padding."""
+    enough = (last - first) / 4
     if file.is_dav:
         with opened(file.path) as raw:
             within = takewhile(lambda chunk: chunk.position < last, dav.chunks(raw, first))
-            return sum(chunk.size for chunk in within) < (last - first) / 4
+            return sum(chunk.size for chunk in within) < enough
     file.select(*file.container.streams)
     if not file.seek_near(index, max(int(np.searchsorted(index.positions, first)) - 1, 0)):
         return False
     filled = transport.padding(file.path, first, last) if file.demuxer == "mpegts" else 0
+    if filled >= enough:
+        return False
     for packet in file.demux(*file.container.streams):
         if (packet.pos or 0) >= last:
             break
         filled += packet.size * ((packet.pos or first) >= first)
-    return filled < (last - first) / 4
+    return filled < enough
