@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, compress, groupby
 
+import av
 import numpy as np
 from av.video.codeccontext import VideoCodecContext
 from av.video.frame import VideoFrame
 
+from vsum.base.errors import VsumError
 from vsum.media.cut.filtering import DEINTERLACE, Filters, colour_options, filtered
 from vsum.media.cut.layout import Layout
 from vsum.media.cut.picture_format import Colour, PictureFormat
 from vsum.media.decode.colour_codes import BT709, LIMITED_RANGE, RGB, UNSPECIFIED
+from vsum.media.decode.picture import SCALABLE_MATRICES
 from vsum.media.decode.reader import Reader
 from vsum.media.probing.container import fraction, pixel_aspect
 from vsum.model.timeline import Clip
@@ -36,8 +39,17 @@ def fitted(
             found = replace(found, colour=replace(found.colour, matrix=source.colour.matrix))
         if found.matches(target) and first.format.name == pix_fmt and not clip.crop:
             yield from chain([first], rest)
-        else:
+            continue
+        try:
             yield from _converted(first, rest, clip, found, target, pix_fmt, reader.tick)
+        except av.FFmpegError as error:
+            if {found.colour.matrix, target.colour.matrix} <= SCALABLE_MATRICES:
+                raise
+            whose = "the other footage's" if found.colour.matrix in SCALABLE_MATRICES else "its"
+            raise VsumError(
+                f"{clip.pick.source.path}: cannot be scaled or converted: {whose} colours are in"
+                " a matrix that FFmpeg cannot convert, such as YCgCo or ICtCp"
+            ) from error
 
 
 def padded(

@@ -8,6 +8,7 @@ import pytest
 
 from tests.core.media.checking import RATE, assert_exact, hear, lateness, play, shown, write
 from tests.videos import make_video, numbered_picture
+from vsum import VsumError
 from vsum.media import probe
 
 
@@ -95,6 +96,25 @@ def test_hdr_and_sdr_are_mapped_to_whichever_leads(main_is_hdr, tmp_path):
     level = shown(out)[-1].mean()
     assert 135 < level < 160 if main_is_hdr else level > 175
     assert any("HDR" in notice for notice in notices) != main_is_hdr
+
+
+@pytest.mark.parametrize("matrix", [8, 10, 14], ids=["YCgCo", "constant luminance", "ICtCp"])
+def test_colours_that_cannot_be_converted_are_named_as_the_cause(matrix, tmp_path):
+    plain, odd = (
+        make_video(tmp_path / name, 1, audio=None, video={"colorspace": code})
+        for name, code in (("plain.mp4", 1), ("odd.mp4", matrix))
+    )
+    out = tmp_path / "out.mp4"
+    with pytest.raises(VsumError, match=r"odd\.mp4: .* its colours"):
+        write(out, (odd, 0, 1), height=48)
+    with pytest.raises(VsumError, match=r"odd\.mp4: .* its colours"):
+        write(out, (plain, 0, 1), (odd, 0, 0.2))
+    with pytest.raises(VsumError, match=r"plain\.mp4: .* the other footage's colours"):
+        write(out, (odd, 0, 1), (plain, 0, 0.2))
+    write(out, (odd, 0.1, 0.9))
+    with av.open(odd) as source, av.open(out) as cut:  # as planes, which need no scaler
+        given, kept = (np.array([f.to_ndarray() for f in v.decode(video=0)]) for v in (source, cut))
+    assert np.abs(kept - given[3:27].astype(float)).mean() < 2
 
 
 def test_a_size_change_in_mid_stream_is_fitted(tmp_path):
