@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 
@@ -70,21 +71,24 @@ def _spread_over(source: Source) -> list[float]:
 
 def shows_same(engine: Engine, source: Source, proxy: Source, time: float | None = None) -> bool:
     """Compare the two at one of the source's stops, or else here and there."""
+    differs = Event()
 
-    def matches_at(time: float) -> bool:
+    def compare_at(time: float) -> None:
         from vsum.media.measure.copies import is_copy
 
+        if differs.is_set():
+            return
         with (
             engine.decoding,
             engine.readers().borrow(source) as one,
             engine.proxy_readers().borrow(proxy) as other,
         ):
-            return is_copy(one, other, time, engine.monitor.check)
+            if not is_copy(one, other, time, engine.monitor.check):
+                differs.set()
 
     def compare() -> Columns:
-        times = _spread_over(source) if time is None else [time]
-        rounds = (times[first : first + engine.jobs] for first in range(0, len(times), engine.jobs))
-        return {"same": np.array(all(all(engine.map(matches_at, some)) for some in rounds))}
+        engine.map(compare_at, _spread_over(source) if time is None else [time])
+        return {"same": np.array(not differs.is_set())}
 
     key = cache_key("proxy", source_key(source), source_key(proxy), [time])
     return bool(engine.cache.remember(key, compare)["same"])

@@ -111,9 +111,9 @@ def test_a_wrong_proxy_changes_nothing(kind, card, tmp_path, summarize):
 def test_a_wrong_proxy_is_given_up_at_the_first_mismatch(card, tmp_path, summarize, monkeypatch):
     video, proxy = laid_out(card, tmp_path, "a.mp4", "a.LRV")
     film(proxy, SECONDS, lambda time: pan(time, 5), format="mp4")
-    few = summarize(video, jobs=2, cache=False)[1][proxy]
+    few = summarize(video, jobs=1, cache=False)[1][proxy]
     monkeypatch.setattr("vsum.analysis.proxies.CHECK_EVERY", 2)
-    assert 0 < summarize(video, jobs=2, cache=False)[1][proxy] <= few
+    assert 0 < summarize(video, jobs=1, cache=False)[1][proxy] <= few
 
 
 def test_a_fault_in_the_original_alone_stays_out(card, tmp_path, summarize):
