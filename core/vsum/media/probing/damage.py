@@ -94,10 +94,8 @@ def _is_hole(file: VideoFile, index: PacketIndex, first: int, last: int) -> bool
     if not file.seek_near(index, max(int(np.searchsorted(index.positions, first)) - 1, 0)):
         return False
     filled = transport.padding(file.path, first, last) if file.demuxer == "mpegts" else 0
-    if filled >= enough:
-        return False
     for packet in file.demux(*file.container.streams):
-        if (packet.pos or 0) >= last:
+        if filled >= enough or (packet.pos or 0) >= last:
             break
         filled += packet.size * ((packet.pos or first) >= first)
     return filled < enough
